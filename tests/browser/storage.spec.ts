@@ -194,7 +194,7 @@ test('a backup takes no other job for its own, and says when it could not read t
   await expect(app.button('Add cell and run')).toBeEnabled();
   await app.button('Just keep the file').click();
   await page.evaluate(
-    () => new Promise((resolve) => (indexedDB.open('kindling-files', 3).onsuccess = () => resolve(undefined))),
+    () => new Promise((resolve) => (indexedDB.open('kindling-files', 99).onsuccess = () => resolve(undefined))),
   );
   const panel = await openPanel(app);
   await app.button('Download all stored work').click();

@@ -1,14 +1,8 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Store } from '../common/store.ts';
 import { areSameFiles, renameFiles, withFileSuffix } from '../persistence/file-copies.ts';
-import {
-  addUserFiles,
-  deleteFiles,
-  findFiles,
-  groupFiles,
-  isSavingFiles,
-  mentionsFile,
-} from '../persistence/user-files.ts';
+import { groupFiles } from '../persistence/file-groups.ts';
+import { addUserFiles, deleteFiles, findFiles, isSavingFiles, mentionsFile } from '../persistence/user-files.ts';
 import { refreshFiles, userFiles, type NewFile } from '../persistence/user-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { planImports, type FileImport } from './plan-imports.ts';

@@ -9,18 +9,28 @@ import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog, RemovalDialog } from '../components/dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
-import { withFolders, refreshFiles, userFiles, type UserFile } from '../persistence/user-files.ts';
+import { contentOf } from '../persistence/disk-files.ts';
+import { totalSize } from '../persistence/file-groups.ts';
+import { withFolders, refreshFiles, userFiles, type ListedFile } from '../persistence/user-files.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { filesToImport, removeFile } from './file-actions.ts';
 import { UrlDialog } from './url-dialog.tsx';
 import './files.css';
 
 type Question =
-  { about: 'url' } | { about: 'removal'; file: UserFile } | { about: 'formulas'; file: UserFile; guarded: Guarded };
+  | { about: 'url' }
+  | { about: 'removal'; file: ListedFile }
+  | { about: 'formulas'; file: ListedFile; content: Blob; guarded: Guarded };
 
-function describe({ content, isWritten, unsaved, parts }: UserFile & { parts?: number }): string {
+function describe({ files, isFolder }: ListedFile): string {
+  const [{ isWritten, unsaved }] = files;
   const state = unsaved && (unsaved.failure ? 'not kept after a reload' : 'saving…');
-  return [formatBytes(content.size), parts && countOf(parts, 'part'), isWritten && 'written by a cell', state]
+  return [
+    formatBytes(totalSize(files)),
+    isFolder && countOf(files.length, 'part'),
+    isWritten && 'written by a cell',
+    state,
+  ]
     .filter(Boolean)
     .join(' · ');
 }
@@ -38,7 +48,7 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
     return () => removeEventListener('focus', refresh);
   }, []);
 
-  function remove({ name }: UserFile): void {
+  function remove({ name }: ListedFile): void {
     close();
     removeFile(workspace, name).catch((error: unknown) =>
       workspace.problem.set(`${name} was not removed: ${toErrorData(error).message}`),
@@ -50,11 +60,12 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
     download(name, content);
   }
 
-  async function offerDownload(file: UserFile): Promise<void> {
+  async function offerDownload(file: ListedFile): Promise<void> {
+    const content = await contentOf(file.files[0]);
     const guarded =
-      file.isWritten && /\.(csv|tsv|txt)$/i.test(file.name) ? await guardFormulas(file.content) : undefined;
-    if (guarded?.formulas) setQuestion({ about: 'formulas', file, guarded });
-    else save(file.name, file.content);
+      file.files[0].isWritten && /\.(csv|tsv|txt)$/i.test(file.name) ? await guardFormulas(content) : undefined;
+    if (guarded?.formulas) setQuestion({ about: 'formulas', file, content, guarded });
+    else save(file.name, content);
   }
 
   return (
@@ -83,7 +94,7 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
               <span>{file.name}</span>
               <small className="muted">{describe(file)}</small>
             </button>
-            {!file.parts && (
+            {!file.isFolder && (
               <IconButton icon={Download} label={`Download ${file.name}`} onClick={() => void offerDownload(file)} />
             )}
             <IconButton
@@ -111,7 +122,7 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
           onClose={close}
           actions={
             <>
-              <Button onClick={() => save(question.file.name, question.file.content)}>Unchanged, for a program</Button>
+              <Button onClick={() => save(question.file.name, question.content)}>Unchanged, for a program</Button>
               <Button variant="primary" onClick={() => save(question.file.name, question.guarded.content)}>
                 Safe for a spreadsheet
               </Button>

@@ -4,6 +4,7 @@ import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/
 import type { FileRef, FileStore, WriteMode } from '../../engine/core/host/host.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import type { Store } from '../common/store.ts';
+import { contentOf } from '../persistence/disk-files.ts';
 import { haveSameBytes } from '../persistence/file-copies.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
 import {
@@ -35,10 +36,10 @@ const openSample = memoizeAsync(async (name) => {
 
 export async function openUserFile(name: string): Promise<FileRef> {
   const found = await findFiles(name.replace(/\/$/, ''));
-  const parts = found.map((file) => toFileRef(file.name, file.content, file.version));
+  const parts = await Promise.all(found.map(async (file) => toFileRef(file.name, await contentOf(file), file.version)));
   if (parts[0]?.name === name) return parts[0];
   if (parts.length > 0) {
-    const whole = new Blob(found.map(({ content }) => content));
+    const whole = new Blob(parts.map(({ content }) => content));
     return { ...toFileRef(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
   }
   await refreshFiles();
@@ -139,8 +140,10 @@ export const fileStore: FileStore = {
   async write(name, content, { mode }) {
     checkWritable(name);
     const writer = current.notebook?.id;
-    const check = (present: UserFile[]): void => present.forEach((file) => checkReplaceable(name, file, mode, writer));
-    await storeFiles(name, [{ name, content, isWritten: true, writer }], check).catch((error: unknown) => {
+    await storeFiles(name, (present) => {
+      for (const file of present) checkReplaceable(name, file, mode, writer);
+      return [{ name, content, isWritten: true, writer }];
+    }).catch((error: unknown) => {
       if (error instanceof KindlingError) throw error;
       const { name: kind, message } = toErrorData(error);
       throw new KindlingError(

@@ -1,6 +1,7 @@
 // What adding and restoring need in order to keep a file or a folder beside another of the same name.
 import { splitSampleName } from '../../engine/sampling/sample-names.ts';
-import type { NewFile } from './user-files.ts';
+import { describeOnDisk, isSameOnDisk } from './disk-files.ts';
+import type { NewFile, UserFile } from './user-files.ts';
 
 const COMPARED_BYTES = 4 * 2 ** 20;
 
@@ -15,12 +16,17 @@ export async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
   return true;
 }
 
-/** Whether two files, or two folders, have the same names and contents. */
-export async function areSameFiles(a: NewFile[], b: NewFile[]): Promise<boolean> {
-  if (a.length !== b.length) return false;
-  const contents = new Map(b.map(({ name, content }) => [name, content]));
-  for (const { name, content } of a) {
-    if (!contents.has(name) || !(await haveSameBytes(content, contents.get(name)!))) return false;
+/** Whether two files, or two folders, have the same names and contents. One that is read in place is not read through. */
+export async function areSameFiles(present: UserFile[], added: NewFile[]): Promise<boolean> {
+  if (present.length !== added.length) return false;
+  const contents = new Map(added.map(({ name, content }) => [name, content]));
+  for (const { name, content } of present) {
+    const other = contents.get(name);
+    const isSame =
+      content instanceof Blob
+        ? other && (await haveSameBytes(content, other))
+        : other instanceof File && isSameOnDisk(content, await describeOnDisk(other));
+    if (!isSame) return false;
   }
   return true;
 }
@@ -32,6 +38,6 @@ export function withFileSuffix(name: string, suffix: string): string {
 }
 
 /** A file or a folder's parts, moved from one name to another. */
-export function renameFiles(files: NewFile[], from: string, to: string): NewFile[] {
+export function renameFiles<F extends NewFile>(files: F[], from: string, to: string): F[] {
   return files.map((file) => ({ ...file, name: to + file.name.slice(from.length) }));
 }

@@ -1,187 +1,190 @@
-import { openDB, type DBSchema, type IDBPDatabase, type IDBPObjectStore } from 'idb';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { Store } from '../common/store.ts';
-import { explainOpenFailure } from './newer-version.ts';
+import { attach, checkOnDisk, contentOf, describeOnDisk, isInPlace, isSameOnDisk } from './disk-files.ts';
+import { readStoredFiles, replaceStored, type StoredFile } from './file-database.ts';
+import { groupFiles } from './file-groups.ts';
 import { retryWithoutResults } from './notebook-store.ts';
 
-/** The version of the stored format. Version 2 added `writer`, which the files of version 1 go without. */
-const DATABASE_VERSION = 2;
-
-interface StoredFile {
-  name: string;
-  /** Changes whenever the content does. */
-  version: string;
+export interface NewFile extends Omit<StoredFile, 'version'> {
   content: Blob;
-  /** Whether a cell wrote it. Otherwise the user added it. */
-  isWritten: boolean;
-  /** The id of the notebook that wrote it, where that is known. */
-  writer?: string;
 }
 
-export type NewFile = Omit<StoredFile, 'version'>;
+/** A file from the user's disk. The name of its content is its path there. */
+export interface NewDiskFile extends NewFile {
+  content: File;
+}
 
 export interface UserFile extends StoredFile {
   /** Present while the file exists only in this tab: it is being saved, or `failure` says why saving failed. */
   unsaved?: { failure?: string };
 }
 
-interface Schema extends DBSchema {
-  files: { key: string; value: StoredFile };
-}
-
 /** Sorted by name. Other tabs share the database, so this is only as recent as the last `refreshFiles`. */
 export const userFiles = new Store<UserFile[]>([]);
+
+/** The names of the files and folders on the disk of which a copy is being made. */
+export const filesBeingCopied = new Store<readonly string[]>([]);
 
 /** By the name of the file or folder. They hide what is stored under that name. */
 const unsavedFiles = new Map<string, UserFile[]>();
 
-/** Connections are short-lived, so that none blocks a database upgrade by a later version. */
-async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
-  const database = await openDB<Schema>('kindling-files', DATABASE_VERSION, {
-    upgrade(database, oldVersion) {
-      if (oldVersion === 0) database.createObjectStore('files', { keyPath: 'name' });
-    },
-  }).catch((error: unknown) => {
-    throw explainOpenFailure(error, 'the files');
-  });
-  return use(database).finally(() => database.close());
-}
-
-function setUserFiles(files: UserFile[]): void {
+function withUnsaved(files: UserFile[]): UserFile[] {
   const stored = [...groupFiles(files)].flatMap(([name, group]) => (unsavedFiles.has(name) ? [] : group));
-  userFiles.set([...stored, ...[...unsavedFiles.values()].flat()].sort((a, b) => a.name.localeCompare(b.name)));
+  return [...stored, ...[...unsavedFiles.values()].flat()].sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** Rejects if the stored files cannot be read. */
-export function readStoredFiles(): Promise<UserFile[]> {
-  return withDatabase((database) => database.getAll('files'));
+/**
+ * The files whose names start with `prefix`, in order. A failed read throws, or the caller might overwrite a file that it
+ * thinks absent. Blocked storage is empty.
+ */
+export async function listFiles(prefix: string): Promise<UserFile[]> {
+  // A long copy locks the database, so that a read would wait for it, and no other tab can change anything.
+  const stored =
+    filesBeingCopied.get().length > 0
+      ? userFiles.get()
+      : await readStoredFiles(prefix).catch((error: unknown) => {
+          if (toErrorData(error).name === 'SecurityError') return [];
+          throw error;
+        });
+  return withUnsaved(stored).filter(({ name }) => name.startsWith(prefix));
 }
 
 export async function refreshFiles(): Promise<void> {
   // A failure is ignored here: if storage is blocked, each file reports that when it is added.
-  setUserFiles(await readStoredFiles().catch(() => []));
+  userFiles.set(await listFiles('').catch(() => withUnsaved([])));
 }
 
-type FileTable<Mode extends IDBTransactionMode> = IDBPObjectStore<Schema, ['files'], 'files', Mode>;
-
-async function storedUnder(files: FileTable<'readonly' | 'readwrite'>, name: string): Promise<StoredFile[]> {
-  const [file, inside] = await Promise.all([
-    files.get(name),
-    // "." is the character after "-".
-    files.getAll(IDBKeyRange.bound(`${name}/part-`, `${name}/part.`, false, true)),
-  ]);
-  const parts = inside.filter((part) => !part.isWritten && tableNameOf(part.name) === name);
-  return [...(file ? [file] : []), ...parts.sort((a, b) => a.name.localeCompare(b.name))];
+function listedAs<F extends StoredFile>(name: string, files: F[]): F[] {
+  return groupFiles(files).get(name) ?? files.filter((file) => file.name === name);
 }
 
-function unsavedUnder(name: string): UserFile[] | undefined {
-  const part = unsavedFiles.get(tableNameOf(name))?.find((other) => other.name === name);
-  return part ? [part] : unsavedFiles.get(name);
+/** The file of that name, or the parts of that folder in order. */
+export async function findFiles(name: string): Promise<UserFile[]> {
+  return unsavedFiles.get(name) ?? listedAs(name, await listFiles(name));
+}
+
+function withVersion<F extends Omit<StoredFile, 'version'>>(file: F): F & StoredFile {
+  return { version: newCellId(), ...file };
 }
 
 /**
- * The file of that name, or the parts of that folder in order. A failed read throws, or the caller might overwrite a
- * file that it thinks absent. Blocked storage is empty.
+ * Changes a file, or all that is below a folder. `change` is given what is there, and gives what is to be there, which
+ * may include some of that. If it refuses by throwing, or saving fails, this rejects and nothing has changed.
  */
-export async function findFiles(name: string): Promise<UserFile[]> {
-  try {
-    return (
-      unsavedUnder(name) ?? (await withDatabase((database) => storedUnder(database.transaction('files').store, name)))
-    );
-  } catch (error) {
-    if (toErrorData(error).name === 'SecurityError') return [];
-    throw error;
-  }
-}
-
-/** Replaces all that is stored under `name`, whole or not at all. `check` sees what that is, and may refuse by throwing. */
-function replaceStored(name: string, files: StoredFile[], check?: (present: UserFile[]) => void): Promise<void> {
-  return withDatabase(async (database) => {
-    const transaction = database.transaction('files', 'readwrite');
-    const { store } = transaction;
-    const replace = async (): Promise<unknown> => {
-      const present = await storedUnder(store, name);
-      check?.(unsavedUnder(name) ?? present);
-      const added = files.map((file) => store.put(file));
-      const names = new Set(files.map((file) => file.name));
-      const removed = present.filter((old) => !names.has(old.name)).map((old) => store.delete(old.name));
-      return Promise.all([...added, ...removed]);
-    };
-    await Promise.all([replace(), transaction.done]).catch((error: unknown) => {
-      // When storage is full, the requests only say that they were aborted. The transaction knows why.
-      throw transaction.error ?? error;
-    });
-  });
-}
-
-function withVersion(file: NewFile): StoredFile {
-  return { ...file, version: newCellId() };
-}
-
-/** Stores a file or a folder's parts. If `check` refuses or saving fails, this rejects and nothing has changed. */
-export async function storeFiles(name: string, files: NewFile[], check: (present: UserFile[]) => void): Promise<void> {
-  await retryWithoutResults(() => replaceStored(name, files.map(withVersion), check));
+export async function storeFiles(name: string, change: (present: UserFile[]) => (NewFile | UserFile)[]): Promise<void> {
+  await retryWithoutResults(() =>
+    replaceStored(name, (present) =>
+      change(unsavedFiles.get(name) ?? present).map((file) => ('version' in file ? file : withVersion(file))),
+    ),
+  );
   unsavedFiles.delete(name);
   await refreshFiles();
 }
 
-/**
- * Adds a file or a folder's parts in place of what has that name. They are readable immediately, and for the life of
- * the tab even if saving fails. Resolves once they are saved, or with the error message.
- */
-export async function addUserFiles(name: string, files: NewFile[]): Promise<string | undefined> {
-  const stored = files.map(withVersion);
-  const saving = stored.map((file) => ({ ...file, unsaved: {} }));
+/** Replaces what is listed as `name`. Other files in a folder of that name stay. */
+function replaceListed(name: string, files: StoredFile[], handle?: FileSystemHandle): Promise<void> {
+  const change = (present: StoredFile[]): StoredFile[] => {
+    const replaced = new Set(listedAs(name, present));
+    return [...present.filter((file) => !replaced.has(file)), ...files];
+  };
+  return retryWithoutResults(() => replaceStored(name, change, handle));
+}
+
+function failureOf(saving: Promise<void>): Promise<string | undefined> {
+  return saving.then(
+    () => undefined,
+    (error: unknown) => toErrorData(error).message || toErrorData(error).name,
+  );
+}
+
+/** Makes the files readable at once, and for the life of the tab if `save` fails. Gives the reason for that. */
+async function addWhile(name: string, files: StoredFile[], save: () => Promise<void>): Promise<string | undefined> {
+  const saving = files.map((file) => ({ ...file, unsaved: {} }));
   unsavedFiles.set(name, saving);
-  setUserFiles(userFiles.get());
-  const failure = await retryWithoutResults(() => replaceStored(name, stored)).catch((error: unknown) => {
-    const { name: kind, message } = toErrorData(error);
-    return message || kind;
-  });
+  userFiles.set(withUnsaved(userFiles.get()));
+  void checkOnDisk(name, []);
+  const failure = await failureOf(save());
   if (unsavedFiles.get(name) === saving) {
-    if (failure)
-      unsavedFiles.set(
-        name,
-        stored.map((file) => ({ ...file, unsaved: { failure } })),
-      );
+    const failed = files.map((file) => ({ ...file, unsaved: { failure } }));
+    if (failure) unsavedFiles.set(name, failed);
     else unsavedFiles.delete(name);
   }
   await refreshFiles();
-  return failure || undefined;
+  return failure;
 }
 
-/** Deletes a file, or a folder with its parts. */
+/** Adds a copy of a file or of a folder's parts, in place of what has that name. Resolves once saved, or with the error. */
+export function addUserFiles(name: string, files: NewFile[]): Promise<string | undefined> {
+  const stored = files.map(withVersion);
+  return addWhile(name, stored, () => replaceListed(name, stored));
+}
+
+/**
+ * Describes files that are to be read in place, and ties them to this tab. One that is the same as a `present` file
+ * keeps its version, and with it its cached results and its ties to other tabs.
+ */
+export function describeInPlace(files: NewDiskFile[], present: StoredFile[]): Promise<StoredFile[]> {
+  const before = new Map(present.map((file) => [file.name, file]));
+  return Promise.all(
+    files.map(async (file) => {
+      const [content, old] = [await describeOnDisk(file.content), before.get(file.name)];
+      const isSame = old && isInPlace(old) && isSameOnDisk(old.content, content);
+      const stored = { ...file, content, version: isSame ? old.version : newCellId() };
+      attach(stored, file.content);
+      return stored;
+    }),
+  );
+}
+
+/** The same as `addUserFiles`, for files that `describeInPlace` gave. */
+export function addInPlace(name: string, files: StoredFile[], handle?: FileSystemHandle): Promise<string | undefined> {
+  return addWhile(name, files, () => replaceListed(name, files, handle));
+}
+
+/** Copies a file or folder that is read in place into the browser. If that fails, it stays as it was. */
+export async function keepCopy(name: string): Promise<void> {
+  await refreshFiles();
+  const copies = await Promise.all(
+    (await findFiles(name)).map(async (file) => ({
+      name: file.name,
+      version: file.version,
+      isWritten: false,
+      content: await contentOf(file),
+    })),
+  );
+  filesBeingCopied.set([...filesBeingCopied.get(), name]);
+  try {
+    await replaceListed(name, copies);
+    unsavedFiles.delete(name);
+  } finally {
+    filesBeingCopied.set(filesBeingCopied.get().filter((other) => other !== name));
+    await refreshFiles();
+  }
+}
+
+/** Deletes a file, or a folder with its parts. Nothing on the user's disk is touched. */
 export async function deleteFiles(name: string): Promise<void> {
   const wasUnsaved = unsavedFiles.delete(name);
-  await replaceStored(name, []).catch((error: unknown) => {
+  await replaceListed(name, []).catch((error: unknown) => {
     if (!wasUnsaved) throw error;
   });
   await refreshFiles();
 }
 
 export function isSavingFiles(): boolean {
-  return [...unsavedFiles.values()].some(([{ unsaved }]) => !unsaved?.failure);
+  return filesBeingCopied.get().length > 0 || [...unsavedFiles.values()].some(([{ unsaved }]) => !unsaved?.failure);
 }
 
-// A folder of part files, as Spark writes, is stored part by part, under names such as `best.csv/part-00000.csv`.
-
-/** The name under which a file is read: that of its folder, if it is a part. */
-function tableNameOf(name: string): string {
-  return /^(.+)\/part-[^/]+$/.exec(name)?.[1] ?? name;
+/** A file or a folder, as it is listed for the user. */
+export interface ListedFile {
+  name: string;
+  files: UserFile[];
+  isFolder: boolean;
 }
 
-/** Each file by itself, and the parts of each added folder together. */
-export function groupFiles<F extends Pick<NewFile, 'name' | 'isWritten'>>(files: readonly F[]): Map<string, F[]> {
-  return Map.groupBy(files, ({ name, isWritten }) => (isWritten ? name : tableNameOf(name)));
-}
-
-/** The files as they are listed for the user, with the parts of each folder combined into one entry. */
-export function withFolders(files: readonly UserFile[]): (UserFile & { parts?: number })[] {
-  return Array.from(groupFiles(files), ([name, parts]) => {
-    if (parts[0].name === name) return parts[0];
-    return { ...parts[0], name, content: new Blob(parts.map(({ content }) => content)), parts: parts.length };
-  });
+export function withFolders(files: readonly UserFile[]): ListedFile[] {
+  return Array.from(groupFiles(files), ([name, group]) => ({ name, files: group, isFolder: group[0].name !== name }));
 }
 
 /** Whether source code has a file's name as a string literal. */

@@ -2,6 +2,7 @@ import { FileUp } from 'lucide-react';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../common/format.ts';
+import { TABLE_LOGS } from '../persistence/file-groups.ts';
 
 const MAX_DROPPED_FILES = 2000;
 
@@ -17,7 +18,7 @@ async function* entriesIn(folder: FileSystemDirectoryEntry): AsyncGenerator<File
 async function collect(folder: FileSystemDirectoryEntry, found: File[]): Promise<void> {
   for await (const entry of entriesIn(folder)) {
     // As in Spark, names that start with "_" or "." are markers and checksums, not data.
-    if (/^[_.]/.test(entry.name)) continue;
+    if (/^(\.|_[^=]*$)/.test(entry.name) && !TABLE_LOGS.includes(entry.name)) continue;
     if (entry.isDirectory) await collect(entry as FileSystemDirectoryEntry, found);
     else {
       const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));

@@ -8,9 +8,12 @@ import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { download } from '../../common/download.ts';
 import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';
+import { isInPlace } from '../../persistence/disk-files.ts';
+import { readStoredFiles } from '../../persistence/file-database.ts';
+import { groupFiles } from '../../persistence/file-groups.ts';
 import { postponeReminder } from '../../persistence/lasting-storage.ts';
 import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
-import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
+import { refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
 import { countsIn, describeCounts } from './counts.ts';
@@ -80,7 +83,10 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   // `refreshFiles` treats a failed read as an empty store, which would make the backup look complete.
   await attempt('the files', readStoredFiles);
   await refreshFiles();
+  for (const name of groupFiles(userFiles.get().filter(isInPlace)).keys())
+    omissions.push(`Not in it: ${name}. It is read from your disk, where it stays.`);
   for (const { name, isWritten, writer, content } of userFiles.get()) {
+    if (!(content instanceof Blob)) continue;
     await attempt(name, async () =>
       index.files.push({
         name,

@@ -1,5 +1,5 @@
 import { countOf } from '../../common/format.ts';
-import { groupFiles } from '../../persistence/user-files.ts';
+import { groupFiles } from '../../persistence/file-groups.ts';
 import type { BackupIndex } from './archive.ts';
 
 export type Counts = Record<'units' | 'collections' | 'notebooks' | 'files', number>;
