@@ -44,6 +44,7 @@ export class BlockStore {
       bytes: slices.reduce((total, slice) => total + byteLength(slice), 0),
       allocations,
       owner,
+      job,
       retention: dataset.retention,
       planId: dataset.plan.id,
       readers: 1,
@@ -122,6 +123,10 @@ export class BlockStore {
 
   dropDataset(key: string): void {
     this.dropWhere((stored) => stored.datasetKey === key);
+  }
+
+  dropMadeBy(job: number): void {
+    this.dropWhere((stored) => stored.job === job);
   }
 
   dropUnpinned(): void {

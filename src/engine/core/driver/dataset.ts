@@ -62,6 +62,8 @@ export interface StageSpec<Shared = unknown, Own = unknown, Output = unknown> {
   partitions: NoInfer<readonly Lazy<Own>[] | (undefined extends Own ? number : never)>;
   /** The tasks' relative costs, for the scheduler. By default, the size of their own input. */
   weights?: readonly number[];
+  /** Sees each task's output on the driver before it is stored. If it throws, the task has failed. */
+  check?: (partition: number, output: NoInfer<Output>) => void;
 }
 
 /** A stage's task and inputs, with their types erased. */
@@ -70,12 +72,13 @@ export interface StageRecipe {
   shared: unknown;
   own: readonly unknown[];
   weights: readonly number[] | undefined;
+  check?(partition: number, output: unknown): void;
 }
 
 export function recipeOf<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output>): StageRecipe {
-  const { task, shared, partitions, weights } = spec;
+  const { task, shared, partitions, weights, check } = spec;
   const own = typeof partitions === 'number' ? Array.from({ length: partitions }) : (partitions as unknown[]);
-  return { task: task.name, shared, own, weights };
+  return { task: task.name, shared, own, weights, check };
 }
 
 export type ProcedureRecipe = (procedure: Procedure, partition: number) => unknown;
@@ -158,6 +161,8 @@ export interface StoredBlock {
   readonly allocations: readonly number[];
   /** The block is lost when this executor dies. A block that the driver uploaded has no owner. */
   readonly owner: number | undefined;
+  /** The job that made it. */
+  readonly job: number;
   retention: Retention;
   /** The plan node that used it last, for `unpersist`. */
   planId: number;

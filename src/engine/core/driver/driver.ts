@@ -101,24 +101,16 @@ export class Driver {
 
   private async runPlan(plan: Plan, request: JobRequest): Promise<JobOutcome> {
     const { emit, accumulatorUpdates } = this.state;
-    const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
-    const scope = new Scope(job);
+    let job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const { memory } = this.state.store;
     const before = memory.use;
     if (this.running.size === 0) memory.peak = memory.use;
-    this.running.set(job, request.origin);
     emit({ type: 'job-started', job: job.id, name: plan.operator, site: plan.site, origin: request.origin });
-    let ending: JobEnding;
-    try {
-      // A stopped job answers at once, while its tasks wind down behind it.
-      ending = await Promise.race([job.whenStopped(), scope.track(() => this.execute(scope, plan))]);
-      emit({ type: 'job-ended', job: job.id, status: 'succeeded' });
-    } catch (thrown) {
-      ending = { error: toErrorData(thrown) };
-      emit({ type: 'job-ended', job: job.id, status: statusOfError(thrown), error: ending.error.message });
-    }
-    this.running.delete(job);
-    void this.cleanUp(scope, 'error' in ending);
+    let ending: JobEnding | 'plan again';
+    while ((ending = await this.attempt(job, plan, request.origin)) === 'plan again') job = job.nextAttempt();
+    if ('error' in ending)
+      emit({ type: 'job-ended', job: job.id, status: statusOfError(ending.error), error: ending.error.message });
+    else emit({ type: 'job-ended', job: job.id, status: 'succeeded' });
     return {
       ...ending,
       job: job.id,
@@ -212,6 +204,39 @@ export class Driver {
     this.recentPlans.clear();
   }
 
+  private async attempt(job: JobState, plan: Plan, origin: JobOrigin): Promise<JobEnding | 'plan again'> {
+    const scope = new Scope(job);
+    this.running.set(job, origin);
+    const execute = (): Promise<JobEnding | 'plan again'> =>
+      this.execute(scope, plan).catch(async (thrown: unknown) => {
+        job.throwIfStopped();
+        if (await job.shouldPlanAgain(toErrorData(thrown))) return 'plan again' as const;
+        throw thrown;
+      });
+    // A stopped job answers at once, while its tasks wind down behind it.
+    const ending = await Promise.race([job.whenStopped(), scope.track(execute)]).catch((thrown: unknown) => ({
+      error: toErrorData(thrown),
+    }));
+    this.running.delete(job);
+    if (ending === 'plan again') return this.windDown(scope, origin);
+    if ('error' in ending) job.abandon();
+    else job.succeed();
+    void this.cleanUp(scope, 'error' in ending);
+    return ending;
+  }
+
+  /** Waits until nothing of an attempt is running. The job can be stopped meanwhile. */
+  private windDown(scope: Scope, origin: JobOrigin): Promise<JobEnding | 'plan again'> {
+    const waiting = scope.job.nextAttempt();
+    this.running.set(waiting, origin);
+    return Promise.race([waiting.whenStopped(), this.cleanUp(scope, true)])
+      .then(
+        () => 'plan again' as const,
+        (thrown: unknown) => ({ error: toErrorData(thrown) }),
+      )
+      .finally(() => this.running.delete(waiting));
+  }
+
   private async execute(scope: Scope, plan: Plan): Promise<JobEnding> {
     const lowered = await lowerOnce(scope, plan);
     const blocks = blocksIn(lowered);
@@ -230,7 +255,10 @@ export class Driver {
     // A reused lowering's recipes may still refer to this job.
     scope.job.lowered.clear();
     scope.job.sources.clear();
-    if (failed) this.releaseResult(scope.job.id);
+    if (failed) {
+      scope.job.abandon();
+      this.releaseResult(scope.job.id);
+    }
     this.emitMetrics();
   }
 

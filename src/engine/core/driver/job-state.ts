@@ -1,4 +1,4 @@
-import { CancelledError } from '../common/errors.ts';
+import { CancelledError, type ErrorData } from '../common/errors.ts';
 import type { Emit } from '../events/events.ts';
 import { JobPrintout } from '../executor/printout.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
@@ -21,7 +21,7 @@ export interface DriverState {
   callService(name: string, request: unknown): Promise<unknown>;
 }
 
-/** One action's run. */
+/** One attempt at an action. There is another only if the job is planned again. */
 export class JobState {
   readonly lowered = new Map<Plan, Promise<unknown>>();
   /** This job's descriptions of the sources under reused lowerings, by key. Older ones may hold stale handles to files. */
@@ -34,6 +34,10 @@ export class JobState {
   readonly planningStages = new Map<string, readonly number[]>();
   /** The first stage of each kind, for the log to group the repeats with. */
   readonly firstStages = new Map<string, number>();
+  readonly failureHandlers: ((error: ErrorData) => boolean | Promise<boolean>)[] = [];
+  readonly successHandlers: (() => void)[] = [];
+  /** While the plan rests on a guess, these count only if the attempt succeeds. */
+  private readonly heldUpdates: AccumulatorUpdate[] = [];
   private readonly controller = new AbortController();
   private readonly stopListeners = new Set<() => void>();
   stageCount = 0;
@@ -44,6 +48,36 @@ export class JobState {
     readonly driver: DriverState,
     readonly isQuestion = false,
   ) {}
+
+  /** The same job from the start. Its stages and procedures go on counting. */
+  nextAttempt(): JobState {
+    const next = new JobState(this.id, this.driver, this.isQuestion);
+    next.stageCount = this.stageCount;
+    next.procedureCount = this.procedureCount;
+    return next;
+  }
+
+  addAccumulatorUpdate(update: AccumulatorUpdate): void {
+    (this.failureHandlers.length > 0 ? this.heldUpdates : this.driver.accumulatorUpdates).push(update);
+  }
+
+  /** Asks every handler, since each may have something to learn. */
+  async shouldPlanAgain(error: ErrorData): Promise<boolean> {
+    let hasLearned = false;
+    for (const learn of this.failureHandlers) if (await learn(error)) hasLearned = true;
+    return hasLearned;
+  }
+
+  succeed(): void {
+    for (const report of this.successHandlers) report();
+    for (const update of this.heldUpdates.splice(0)) this.driver.accumulatorUpdates.push(update);
+  }
+
+  /** Drops the blocks whose tasks' effects do not count, so that the next attempt does not skip those tasks. */
+  abandon(): void {
+    const hasPrinted = this.failureHandlers.length > 0 && this.printout.printed.lines.length > 0;
+    if (hasPrinted || this.heldUpdates.length > 0) this.driver.store.dropMadeBy(this.id);
+  }
 
   stagesOf(blocks: readonly Block[]): number[] {
     const keys = new Set(blocks.map(({ dataset }) => dataset.$fingerprint));

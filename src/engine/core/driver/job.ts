@@ -1,3 +1,4 @@
+import type { ErrorData } from '../common/errors.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
@@ -43,6 +44,14 @@ export interface Job extends Planner {
   callService(name: string, request: unknown): Promise<unknown>;
   /** Tells the user something that is no error, under the cell. */
   notify(message: string): void;
+  /**
+   * For a lowering that rests on a guess. If the job fails, `learn` is asked whether it now knows better, and may run
+   * stages to find out. If so the job is planned again, and what its tasks printed or accumulated so far does not count.
+   * It must say so only finitely often.
+   */
+  onFailure(learn: (error: ErrorData) => boolean | Promise<boolean>): void;
+  /** Calls `report` once the job's result has been computed. It may `notify`. */
+  onSuccess(report: () => void): void;
 }
 
 /**

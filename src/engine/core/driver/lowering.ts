@@ -1,4 +1,4 @@
-import { withSite } from '../common/errors.ts';
+import { withSite, type ErrorData } from '../common/errors.ts';
 import { fingerprint } from '../common/fingerprint.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -61,6 +61,14 @@ class NodeLowering extends NodePlanner implements Job {
 
   notify(message: string): void {
     this.scope.job.notices.add(message);
+  }
+
+  onFailure(learn: (error: ErrorData) => boolean | Promise<boolean>): void {
+    this.scope.job.failureHandlers.push(learn);
+  }
+
+  onSuccess(report: () => void): void {
+    this.scope.job.successHandlers.push(report);
   }
 
   /** Sources are lowered in every job, which is how a replaced file or table is noticed. */

@@ -107,13 +107,14 @@ class Stage {
   }
 
   private commit(partition: number, output: TaskOutput, executor: number): void {
+    this.run.recipe.check?.(partition, output.value);
     this.run.commit(partition, output.value, executor);
     const { keptAs } = this.run;
-    const { driver, isQuestion } = this.scope.job;
+    const { job } = this.scope;
     // Browsing an output must not add to accumulators. The exception is a stage whose blocks outlast the job, since a
     // cell's next action skips that stage and would miss its updates.
-    if (!isQuestion || keptAs !== undefined) {
-      for (const update of output.accumulatorUpdates) driver.accumulatorUpdates.push({ ...update, keptAs });
+    if (!job.isQuestion || keptAs !== undefined) {
+      for (const update of output.accumulatorUpdates) job.addAccumulatorUpdate({ ...update, keptAs });
     }
     this.remaining.delete(partition);
   }
