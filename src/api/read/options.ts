@@ -59,8 +59,20 @@ export interface CsvOptions extends TableOptions {
   multiLine?: boolean;
 }
 
+/** Options for a workbook. Those that it shares with delimited text mean the same. */
+export interface ExcelOptions extends Omit<
+  CsvOptions,
+  'encoding' | 'sep' | 'delimiter' | 'quote' | 'escape' | 'comment' | 'multiLine'
+> {
+  /** A workbook's sheet, by name or by position from 0. The default is the first visible one with data. */
+  sheet?: string | number;
+}
+
+/** Options for a table in whichever format the file turns out to have. */
+export interface LoadOptions extends CsvOptions, ExcelOptions {}
+
 /** Columns are chosen by name, or by position from 0. */
-export interface RatingsOptions extends CsvOptions {
+export interface RatingsOptions extends LoadOptions {
   user?: string | number;
   item?: string | number;
   /** False if the file has no ratings, so that each row counts as 1. */
@@ -70,13 +82,15 @@ export interface RatingsOptions extends CsvOptions {
 }
 
 /** Columns are chosen by name, or by position from 0. */
-export interface GraphFileOptions extends CsvOptions {
+export interface GraphFileOptions extends LoadOptions {
   src?: string | number;
   dst?: string | number;
   /** The default is what the file states. An edge list that states nothing is directed. */
   directed?: boolean;
   /** The name of a file with a row for each vertex. */
   vertices?: string;
+  /** That file's sheet, if it is a workbook. It may be the same workbook as the edges'. */
+  vertexSheet?: string | number;
   /** The column of ids in that file. */
   id?: string | number;
 }
@@ -114,24 +128,34 @@ export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
 
 export const JSON_RULES: Record<keyof JsonOptions, Rule> = { ...TABLE_RULES, multiLine: is.boolean };
 
-export const CSV_RULES: Record<keyof CsvOptions, Rule> = {
-  ...TABLE_RULES,
+const GRID_RULES = {
   header: is.boolean,
-  sep: separator,
-  delimiter: separator,
   skipRows: is.integer(0),
-  quote: textLike(/^[!-~]?$/, 'one character, or empty'),
-  escape: is.oneOf(['\\', '"']),
-  comment: textLike(/^[!-~]*$/, 'the characters that start a comment, such as "#"'),
   trim: is.boolean,
   decimal: is.oneOf(['.', ',']),
   nullValue: is.either(is.text, is.arrayOf(is.text)),
   inferSchema: is.boolean,
+};
+
+export const CSV_RULES: Record<keyof CsvOptions, Rule> = {
+  ...TABLE_RULES,
+  ...GRID_RULES,
+  sep: separator,
+  delimiter: separator,
+  quote: textLike(/^[!-~]?$/, 'one character, or empty'),
+  escape: is.oneOf(['\\', '"']),
+  comment: textLike(/^[!-~]*$/, 'the characters that start a comment, such as "#"'),
   multiLine: is.boolean,
 };
 
+const { encoding: _encoding, ...VALUE_RULES } = TABLE_RULES;
+
+export const EXCEL_RULES: Record<keyof ExcelOptions, Rule> = { ...VALUE_RULES, ...GRID_RULES, sheet: column };
+
+export const LOAD_RULES: Record<keyof LoadOptions, Rule> = { ...CSV_RULES, ...EXCEL_RULES };
+
 export const RATINGS_RULES: Record<keyof RatingsOptions, Rule> = {
-  ...CSV_RULES,
+  ...LOAD_RULES,
   user: column,
   item: column,
   rating: optionalColumn,
@@ -139,11 +163,12 @@ export const RATINGS_RULES: Record<keyof RatingsOptions, Rule> = {
 };
 
 export const GRAPH_RULES: Record<keyof GraphFileOptions, Rule> = {
-  ...CSV_RULES,
+  ...LOAD_RULES,
   src: column,
   dst: column,
   directed: is.boolean,
   vertices: is.text,
+  vertexSheet: column,
   id: column,
 };
 

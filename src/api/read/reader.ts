@@ -9,10 +9,27 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { checkCall, checkFormat } from '../session/file-options.ts';
 import type { Session } from '../session/session.ts';
-import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './options.ts';
-import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './options.ts';
+import {
+  CSV_RULES,
+  EXCEL_RULES,
+  GRAPH_RULES,
+  JSON_RULES,
+  LOAD_RULES,
+  RATINGS_RULES,
+  TABLE_RULES,
+  toSettings,
+} from './options.ts';
+import type {
+  CsvOptions,
+  ExcelOptions,
+  GraphFileOptions,
+  JsonOptions,
+  LoadOptions,
+  RatingsOptions,
+  TableOptions,
+} from './options.ts';
 
-const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
+const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet', excel: 'excel' } as const;
 
 /**
  * Reads files: `spark.read`. A name is a file that you added, a path from the notebook's folder on the command line,
@@ -59,16 +76,21 @@ export class DataFrameReader {
     return this.#table('parquet', name, options, TABLE_RULES, 'parquet');
   }
 
+  /** A table from one sheet of an Excel workbook (.xlsx). Titles, totals and notes around the table are left out. */
+  excel(name: string, options: ExcelOptions = {}): DataFrame {
+    return this.#table('excel', name, options, EXCEL_RULES, 'excel');
+  }
+
   /** Sets the format for `load`. */
-  format(format: 'csv' | 'json' | 'parquet'): this {
+  format(format: 'csv' | 'json' | 'parquet' | 'excel'): this {
     checkArgument('The format', format, is.oneOf(Object.keys(FORMATS)));
     this.#format = format;
     return this;
   }
 
   /** A table in the format that was set, or else in the one that the file's content shows. */
-  load(name: string, options: CsvOptions = {}): DataFrame {
-    return this.#table('load', name, options, CSV_RULES, this.#format && FORMATS[this.#format]);
+  load(name: string, options: LoadOptions = {}): DataFrame {
+    return this.#table('load', name, options, LOAD_RULES, this.#format && FORMATS[this.#format]);
   }
 
   /**
@@ -87,7 +109,7 @@ export class DataFrameReader {
   graph(name: string, options: GraphFileOptions = {}): Graph {
     const checked = this.#check('graph', name, options, GRAPH_RULES);
     const { directed, vertices } = checked;
-    if (vertices === undefined) refuseUnused('spark.read.graph', checked, ['id'], 'without vertices');
+    if (vertices === undefined) refuseUnused('spark.read.graph', checked, ['id', 'vertexSheet'], 'without vertices');
     return new Graph(this.#session, readGraph([], { name, settings: this.#settings(checked), directed, vertices }));
   }
 

@@ -257,7 +257,7 @@ describe('bad rows', () => {
 
 test.each([
   ['an empty file', '', /no rows and no header/],
-  ['a workbook', 'PK\x03\x04rest', /Excel workbook/],
+  ['an archive', 'PK\x03\x04rest', /ZIP archive/],
   ['a web page', '<!DOCTYPE html><p>', /web page/],
   ['JSON', '[{"a": 1}]', /spark.read.json/],
   ['a gzip file that was cut short', gzipSync('x\n1\n'.repeat(99)).subarray(0, 25), /cut short/],

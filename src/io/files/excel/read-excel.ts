@@ -36,9 +36,13 @@ type SheetText = Source & {
   report: { name: string; size: number; workbook: SheetChoice; top: TableTop; warnings: string[] };
 };
 
-const DIALECT = { sep: '\t', quote: '"', escape: '"', comment: '' } satisfies ReadSettings;
+const DIALECT = { sep: '\t', quote: '"', escape: '"', comment: '', isSheet: true } satisfies ReadSettings;
 
-async function withWorkbook<T>(task: TaskContext, source: Source, use: (workbook: Workbook) => Promise<T> | T): Promise<T> {
+async function withWorkbook<T>(
+  task: TaskContext,
+  source: Source,
+  use: (workbook: Workbook) => Promise<T> | T,
+): Promise<T> {
   try {
     if (source.size > MAX_WORKBOOK_BYTES) throw new Unreadable(`it has ${formatBytes(source.size)}, and ${TOO_LARGE}`);
     return await use(await openWorkbook(await readBytes(task, source, 0, source.size)));

@@ -29,7 +29,17 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
   // The two files share how values are written, but each has its own layout.
   const { encoding, mode, decimal, dateOrder, timeZone, nullValues, id } = read.settings;
   const headerIfUnclear = file.rows.layout?.hasHeader ?? true;
-  const settings = { encoding, mode, decimal, dateOrder, timeZone, nullValues, id, headerIfUnclear };
+  const settings = {
+    encoding,
+    mode,
+    decimal,
+    dateOrder,
+    timeZone,
+    nullValues,
+    id,
+    headerIfUnclear,
+    sheet: read.settings.vertexSheet,
+  };
   const vertexRows = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
   return { ...file, vertices: vertexRows.table, vertexRows };
 }

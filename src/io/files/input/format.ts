@@ -2,6 +2,7 @@ export const FORMAT_NAMES = {
   delimited: 'delimited text',
   json: 'JSON',
   parquet: 'Parquet',
+  excel: 'an Excel workbook',
   'node-link': 'node-link JSON',
   gexf: 'GEXF',
   graphml: 'GraphML',
@@ -25,8 +26,20 @@ const UNPACK = 'Unpack it first: of compressed files, only gzip is read directly
 const SIGNATURES: [RegExp, Detection][] = [
   [/^\x1f\x8b/, { format: 'gzip' }],
   [/^PAR1[\x00-\x08\x0e-\x1f]/, { format: 'parquet' }],
-  [/^PK\x03\x04/, { refusal: 'this is a ZIP archive or an Excel workbook. Unpack it, or save the sheet as CSV.' }],
-  [/^\xd0\xcf\x11\xe0/, { refusal: 'this is an Excel workbook. Save the sheet as CSV.' }],
+  // A ZIP archive starts with the name of its first entry.
+  [/^PK\x03\x04[^]{26}(\[Content_Types\]|\[trash\]|(_rels|docProps|customXml|xl)\/)/, { format: 'excel' }],
+  [
+    /^PK\x03\x04[^]*opendocument\.spreadsheet/,
+    { refusal: 'this is an OpenDocument spreadsheet (.ods). Save it as .xlsx, or the sheet as CSV.' },
+  ],
+  [/^PK\x03\x04/, { refusal: `this is a ZIP archive. ${UNPACK}` }],
+  [
+    /^\xd0\xcf\x11\xe0/,
+    {
+      refusal:
+        'this is an Excel 97-2003 workbook (.xls), or a workbook with a password. Save it as .xlsx, without a password.',
+    },
+  ],
   [/^(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf)/, { refusal: `this is a compressed file. ${UNPACK}` }],
   [/^[^]{257}ustar[\x00 ]/, { refusal: `this is a tar archive. ${UNPACK}` }],
   [/^(%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a)/, { refusal: 'this is a document or a picture, not a data file.' }],

@@ -1,23 +1,20 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { isNested, sameType, STRING } from '../../../engine/data/columns/data-types.ts';
-import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
-import type { DataType, Field } from '../../../engine/data/columns/types.ts';
 import { afterLineBreak, decodeText, endOfLine } from '../input/bytes.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
-import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
+import { excerpt, inFile, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readBytes, type Source } from '../input/source.ts';
 import { MIN_SPLITS, withLines } from '../input/splits.ts';
 import { addBadRow, noFaults, locateFaults, reportFaults } from '../rows/bad-rows.ts';
 import type { SplitFaults, LocatedFaults } from '../rows/bad-rows.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
-import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
-import { buildTypedRows, planTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';
+import type { ParsedRows, Purpose } from '../rows/roles.ts';
+import { buildTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';
 import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
-import { addToShape, mergeShape, textOfJson, typeOfShape, valueOfJson, withTextLeaves, type Shape } from './shape.ts';
+import { columnShapes, planRows } from './plan-rows.ts';
+import { addToShape, mergeShape, textOfJson, valueOfJson, type Shape } from './shape.ts';
 import { splitJson, type JsonRange } from './split.ts';
 
 export interface JsonRows extends ParsedRows {
@@ -117,47 +114,6 @@ const parseSplit = defineTask(
     return { ...batch, report: { rows: batch.rows, faults } };
   },
 );
-
-const READ_FROM_TEXT = ['string', 'binary', 'decimal', 'timestamp_ntz'];
-
-/** A double would round a decimal's digits, and a timestamp would lose its written time. */
-function decodeAs(inferred: DataType, wanted: DataType): DataType {
-  const isOwn = isNested(wanted) && sameType(inferred, wanted);
-  return !isOwn && (isNested(wanted) || READ_FROM_TEXT.includes(wanted.kind)) ? withTextLeaves(wanted) : inferred;
-}
-
-/** A number with a fraction is kept as written where it is an id, or where the schema asks for text. */
-function planRows(
-  shapes: Map<string, Shape>,
-  purpose: Purpose,
-  settings: ReadSettings,
-): { plan: TypedPlan; names: string[] } {
-  const names = uniqueColumnNames([...shapes.keys()]);
-  const schema = Array.from(shapes.values(), (shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
-  const plan = planTypedRows(schema, purpose, settings, decodeAs);
-  const columns = plan.columns.map((column) => {
-    const isId = !column.role && isIdColumn(column.name, names);
-    const isInexactId = isId && !column.isDeclared && ['double', 'date', 'timestamp'].includes(column.type.kind);
-    return isInexactId ? { ...column, type: STRING, sourceType: STRING } : column;
-  });
-  return { plan: { ...plan, columns }, names };
-}
-
-/** What each column holds, given the shape of all the records. */
-function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: ReadSettings): Map<string, Shape> {
-  const shapes = shape.fields ?? new Map<string, Shape>();
-  if (shapes.size > MAX_INFERRED_FIELDS)
-    throw fileError(
-      name,
-      `its records have more than the limit of ${MAX_INFERRED_FIELDS} different names. Save it as an array of records with the same names.`,
-    );
-  // JSON may omit nulls, so a declared column need not occur.
-  for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
-    if (!shapes.has(field.name)) shapes.set(field.name, { kinds: 0 });
-  if (shapes.size === 0 && purpose !== 'table')
-    throw fileError(name, `the file has no ${purpose}. Check that it was saved in full.`);
-  return shapes;
-}
 
 /** Reads the splits twice: to infer the types that hold in all of them, and to build the columns. */
 export async function readJson(

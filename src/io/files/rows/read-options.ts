@@ -17,6 +17,12 @@ export type ColumnChoice = string | number;
 /** A reader's options after checking, under one spelling each. What is absent is guessed from the file. */
 export interface ReadSettings {
   encoding?: string;
+  /** A workbook's sheet: its name, or its position from 0. */
+  sheet?: string | number;
+  /** The same, for a graph's file of vertices. */
+  vertexSheet?: string | number;
+  /** Whether the text was written from a sheet, whose rows are then numbered without the line breaks in its cells. */
+  isSheet?: boolean;
   mode?: BadRowMode;
   schema?: DeclaredSchema;
   inferSchema?: boolean;

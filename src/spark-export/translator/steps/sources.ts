@@ -175,6 +175,12 @@ function encodingOf({ encoding }: ReadSettings): string {
 
 /** The Scala that reads these rows. */
 function readerCode(input: Input, rows: Rows, settings: ReadSettings, { helpers, inputs }: TranslationContext): string {
+  if (input.format === 'excel')
+    throw unreadable(
+      input,
+      'it is an Excel workbook',
+      'Write the sheet with write.parquet in another notebook, and read that',
+    );
   const encoding = encodingOf(settings);
   if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && !rows.layout))
     throw unreadable(input, `it is in ${encoding}`, 'Save it as UTF-8');
