@@ -24,6 +24,8 @@ export class BlockStore {
   private readonly blocks = new Map<string, StoredBlock>();
   private readonly cachedByPlan = new Map<number, string[]>();
   private readonly generations = new BlockGenerations();
+  /** Blocks that a scan too large for memory has passed, the latest last. */
+  private readonly spent = new Set<StoredBlock>();
   private cachedDatasets = new Set<string>();
 
   constructor(heap: Heap, budget: number) {
@@ -62,10 +64,21 @@ export class BlockStore {
     if (!stored) return undefined;
     this.blocks.delete(key);
     this.blocks.set(key, stored);
+    this.spent.delete(stored);
     stored.readers++;
     stored.planId = dataset.plan.id;
     if (outlastsJobs(dataset.retention) && stored.retention !== 'kept') this.retain(stored, dataset.retention);
     return stored;
+  }
+
+  /** The block's size, if it exists. */
+  bytesOf({ $fingerprint: key }: Block): number | undefined {
+    return this.blocks.get(key)?.bytes;
+  }
+
+  /** Puts a block first in line for eviction, until it is read again. */
+  markSpent(stored: StoredBlock): void {
+    if (this.exists(stored)) this.spent.add(stored);
   }
 
   unlock(stored: StoredBlock): void {
@@ -155,18 +168,23 @@ export class BlockStore {
     return [...datasets.values()];
   }
 
-  /** Least recently used first. A pinned block is evicted only when no other can be. */
+  /** A pinned block is evicted only when no other can be. */
   private evictOne(includesPinned = true): boolean {
-    let victim: StoredBlock | undefined;
-    for (const stored of this.blocks.values()) {
-      if (stored.readers > 0) continue;
-      if (includesPinned) victim ??= stored;
-      if (this.isCached(stored)) continue;
-      victim = stored;
-      break;
-    }
+    const victim = this.nextVictim(false) ?? (includesPinned ? this.nextVictim(true) : undefined);
     if (victim) this.drop(victim, 'evicted');
     return victim !== undefined;
+  }
+
+  /**
+   * The latest spent block, so that a long scan reuses its own memory and leaves its first splits for the next one.
+   * Otherwise the least recently used.
+   */
+  private nextVictim(isPinned: boolean): StoredBlock | undefined {
+    const suits = (stored: StoredBlock): boolean => stored.readers === 0 && this.isCached(stored) === isPinned;
+    const spent = [...this.spent].findLast(suits);
+    if (spent) return spent;
+    for (const stored of this.blocks.values()) if (suits(stored)) return stored;
+    return undefined;
   }
 
   private retain(stored: StoredBlock, retention: Retention): void {
@@ -193,6 +211,7 @@ export class BlockStore {
   private drop(stored: StoredBlock, cause?: DropCause): void {
     if (this.blocks.delete(stored.key)) this.status.noteDropped(stored, cause);
     this.generations.forget(stored);
+    this.spent.delete(stored);
     if (stored.readers === 0) this.releaseMemory(stored);
   }
 

@@ -1,10 +1,11 @@
 import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
-import { findAll } from '../common/nested-values.ts';
+import { findAll, replaceAll } from '../common/nested-values.ts';
 import type { Site } from '../common/site.ts';
 import type { StageOperator } from '../events/stage-operators.ts';
 import type { Task } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
+import { flowOf, type Flow } from './flow.ts';
 import type { Procedure } from './job.ts';
 
 /**
@@ -66,6 +67,16 @@ export interface StageSpec<Shared = unknown, Own = unknown, Output = unknown> {
   check?: (partition: number, output: NoInfer<Output>) => void;
 }
 
+export interface DatasetSpec<Shared, Own, Output> extends StageSpec<Shared, Own, Output> {
+  /** By default, `job`. */
+  retention?: Retention;
+  /**
+   * For a source: a rough size of all its blocks, which is no part of the key. Datasets whose tasks read its blocks
+   * inherit it, and are computed a few partitions at a time when it is large.
+   */
+  expectedBytes?: number;
+}
+
 /** A stage's task and inputs, with their types erased. */
 export interface StageRecipe {
   task: string;
@@ -95,6 +106,7 @@ interface DatasetDescription {
   plan: Plan;
   operators: readonly StageOperator[];
   recipe: StageRecipe | ProcedureRecipe;
+  expectedBytes?: number;
 }
 
 /**
@@ -111,14 +123,18 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly recipe: StageRecipe | ProcedureRecipe;
   readonly blocks: readonly Block<T>[];
 
-  constructor({ $fingerprint, name, partitions, retention, plan, operators, recipe }: DatasetDescription) {
+  constructor(description: DatasetDescription) {
+    const { $fingerprint, name, partitions, retention, plan, operators, recipe, expectedBytes } = description;
     this.$fingerprint = $fingerprint;
     this.name = name;
     this.retention = plan.isTransient && retention !== 'once' ? 'job' : retention;
     this.plan = plan;
     this.operators = operators;
     this.recipe = recipe;
-    this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition));
+    const share = expectedBytes === undefined ? undefined : expectedBytes / partitions;
+    const flowAt = (partition: number): Flow | undefined =>
+      typeof recipe === 'function' ? undefined : flowOf(blocksIn(recipe.own[partition]), share);
+    this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition, flowAt(partition)));
   }
 
   /** The line that it is the result of. */
@@ -136,6 +152,7 @@ export class Block<T = unknown> implements Fingerprinted {
   constructor(
     readonly dataset: Dataset<T>,
     readonly partition: number,
+    readonly flow: Flow | undefined,
   ) {
     this.$fingerprint = `${dataset.$fingerprint}/${partition}`;
   }
@@ -147,6 +164,13 @@ export function isReference(value: object): value is Dataset | Block {
 
 export function blocksIn(value: unknown): Block[] {
   return findAll(value, isReference).flatMap((found) => (found instanceof Dataset ? found.blocks : [found]));
+}
+
+/** `value` with the contents of its blocks and datasets in their places. */
+export function resolveWith(value: unknown, contentOf: (block: Block) => unknown): unknown {
+  return replaceAll(value, isReference, (found) =>
+    found instanceof Dataset ? found.blocks.map(contentOf) : contentOf(found),
+  );
 }
 
 /** A block that has been computed, as the block store holds it. */

@@ -40,6 +40,8 @@ export class JobState {
   private readonly heldUpdates: AccumulatorUpdate[] = [];
   private readonly controller = new AbortController();
   private readonly stopListeners = new Set<() => void>();
+  /** Set once locking all of some blocks has run out of memory, which means that their sizes were underestimated. */
+  isShortOfMemory = false;
   stageCount = 0;
   private procedureCount = 0;
 
@@ -82,6 +84,13 @@ export class JobState {
   stagesOf(blocks: readonly Block[]): number[] {
     const keys = new Set(blocks.map(({ dataset }) => dataset.$fingerprint));
     return [...keys].flatMap((key) => this.stagesOfDataset.get(key) ?? []);
+  }
+
+  /** Memory ran out with all of `blocks` to be locked. Says whether taking them a few at a time is worth a try. */
+  noteShortOfMemory(blocks: readonly Block[]): boolean {
+    const canSlide = blocks.filter(({ flow }) => flow).length > 1;
+    this.isShortOfMemory ||= canSlide;
+    return canSlide;
   }
 
   nextProcedureId(): number {

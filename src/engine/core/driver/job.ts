@@ -3,12 +3,12 @@ import type { FileRef } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Block, Dataset, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+import type { Block, Dataset, DatasetSpec, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 
 /** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
 export interface Planner {
-  /** Describes a stage without running it. Its key is a hash of the task and its inputs. The default retention is `job`. */
-  dataset<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { retention?: Retention }): Dataset<Output>;
+  /** Describes a stage without running it. Its key is a hash of the task and its inputs. */
+  dataset<Shared, Own, Output>(spec: DatasetSpec<Shared, Own, Output>): Dataset<Output>;
 
   /**
    * Describes a block that the driver makes by running stages in a loop, such as the supersteps of PageRank. Its key is
@@ -21,8 +21,17 @@ export interface Planner {
     retention?: Retention,
   ): Block<Output>;
 
-  /** Computes the blocks and datasets in `value`, and gives their metadata, such as row counts, for planning. */
+  /**
+   * Computes the blocks and datasets in `value`, and gives their metadata, such as row counts, for planning. They need
+   * not fit in memory together.
+   */
   summarize<T>(value: T): Promise<Summary<Resolved<T>>>;
+
+  /** Calls `read` for one block after another, each while it is locked, and computes the next few meanwhile. */
+  forEachInOrder<T>(
+    blocks: readonly Block<T>[],
+    read: (value: T, index: number) => void | Promise<void>,
+  ): Promise<void>;
 
   /** The memory budget in bytes, for refusing early what cannot fit. It must never change a result. */
   readonly memoryBudget: number;

@@ -1,9 +1,10 @@
 import { fingerprint } from '../common/fingerprint.ts';
 import { distinctOperators, type StageOperator } from '../events/stage-operators.ts';
 import type { Plan } from '../plan/plan.ts';
-import { blocksIn, Dataset, procedureKey, recipeOf } from './dataset.ts';
-import type { Block, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+import { blocksIn, Dataset, procedureKey, resolveWith, recipeOf } from './dataset.ts';
+import type { Block, DatasetSpec, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 import type { Planner, Procedure } from './job.ts';
+import { readInOrder, valuesOf } from './reading.ts';
 import type { Scope } from './scope.ts';
 
 /** Describes datasets on behalf of one plan node. */
@@ -20,8 +21,8 @@ export class NodePlanner implements Planner {
     return this.scope.job.driver.store.memory.budget;
   }
 
-  dataset<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { retention?: Retention }): Dataset<Output> {
-    const { name, retention = 'job' } = spec;
+  dataset<Shared, Own, Output>(spec: DatasetSpec<Shared, Own, Output>): Dataset<Output> {
+    const { name, retention = 'job', expectedBytes } = spec;
     const recipe = recipeOf(spec);
     const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
     this.notePlanningStages($fingerprint);
@@ -31,6 +32,7 @@ export class NodePlanner implements Planner {
       partitions: recipe.own.length,
       retention,
       recipe,
+      expectedBytes,
       ...this.describe(spec),
     });
   }
@@ -49,11 +51,17 @@ export class NodePlanner implements Planner {
   }
 
   async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {
-    const locks = await this.scope.lockForReading(blocksIn(value));
-    const summary = locks.resolve(value) as Summary<Resolved<T>>;
-    locks.release();
+    const values = await valuesOf(this.scope, blocksIn(value));
     this.dependOn(value);
-    return summary;
+    return resolveWith(value, (block) => values.get(block.$fingerprint)) as Summary<Resolved<T>>;
+  }
+
+  async forEachInOrder<T>(
+    blocks: readonly Block<T>[],
+    read: (value: T, index: number) => void | Promise<void>,
+  ): Promise<void> {
+    await this.scope.track(() => readInOrder(this.scope, blocks, (value, index) => read(value as T, index)));
+    this.dependOn(blocks);
   }
 
   /** An operator that no line asked for, such as the limit of a preview, counts as this node's. */

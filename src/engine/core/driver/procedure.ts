@@ -10,7 +10,9 @@ import { IterationStateLost, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
-import { MAX_ATTEMPTS, runStage } from './stage.ts';
+import { MAX_ATTEMPTS, Stage, type Commit } from './stage.ts';
+import { needsWindows } from './window-plan.ts';
+import { WindowedRun } from './windowed-run.ts';
 
 /** Clearing more than this would hold up the driver for longer than a stage takes. */
 const MAX_BYTES_CLEARED_BY_DRIVER = 2 * 1024 * 1024;
@@ -66,22 +68,26 @@ class ProcedureRun extends NodePlanner implements Procedure {
     const recipe = recipeOf(spec);
     const outputs: Output[] = Array.from({ length: recipe.own.length });
     const after = this.latestStages;
-    const id = await runStage(this.scope, {
+    const stage = new Stage(this.scope, {
       name: spec.name,
       procedure: this.identity,
       after,
       operators: spec.operators ?? this.result.operators,
       recipe,
       keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
-      partitions: [...recipe.own.keys()],
+      taskCount: recipe.own.length,
       repeatable: spec.repeatable ?? true,
-      commit: (partition, value, executor) => {
-        this.retain(value);
-        outputs[partition] = value as Output;
-        this.lastExecutor = executor;
-      },
     });
-    if (id !== undefined) this.latestStages = [...this.latestStages.filter((stage) => !after.includes(stage)), id];
+    const commit: Commit = (partition, value, executor) => {
+      this.retain(value);
+      outputs[partition] = value as Output;
+      this.lastExecutor = executor;
+    };
+    const inputs = blocksIn(recipe.own);
+    if (!needsWindows(this.scope.job, inputs)) await stage.runToEnd([...recipe.own.keys()], commit);
+    else await WindowedRun.over(this.scope, inputs, (run) => run.runStage(stage, commit));
+    const { id } = stage;
+    if (id !== undefined) this.latestStages = [...this.latestStages.filter((other) => !after.includes(other)), id];
     return outputs;
   }
 

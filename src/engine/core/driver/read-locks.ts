@@ -1,6 +1,5 @@
-import { replaceAll } from '../common/nested-values.ts';
 import type { BlockStore } from './block-store.ts';
-import { Dataset, isReference, type Block, type StoredBlock } from './dataset.ts';
+import { resolveWith, type Block, type StoredBlock } from './dataset.ts';
 
 /** Read locks on a set of blocks, which cannot be evicted or freed until `release` is called. */
 export class ReadLocks {
@@ -27,15 +26,17 @@ export class ReadLocks {
     this.adopt(this.store.add(block, value, owner, this.job));
   }
 
+  has(block: Block): boolean {
+    return this.locked.has(block.$fingerprint);
+  }
+
   get(block: Block): StoredBlock {
     return this.locked.get(block.$fingerprint)!;
   }
 
   /** `value` with the contents of its blocks and datasets, all of which must be locked, in their places. */
   resolve(value: unknown): unknown {
-    return replaceAll(value, isReference, (found) =>
-      found instanceof Dataset ? found.blocks.map((block) => this.get(block).value) : this.get(found).value,
-    );
+    return resolveWith(value, (block) => this.get(block).value);
   }
 
   release(): void {

@@ -1,9 +1,12 @@
 import { withSite } from '../common/errors.ts';
-import { outlastsJobs, type Block, type Dataset, type StoredBlock } from './dataset.ts';
+import type { Block, Dataset, StoredBlock } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { runProcedure } from './procedure.ts';
 import { ReadLocks } from './read-locks.ts';
-import { runStage } from './stage.ts';
+import { blameGathered, isOutOfMemory } from './refusal.ts';
+import { Stage, type Commit } from './stage.ts';
+import { needsWindows } from './window-plan.ts';
+import { WindowedRun } from './windowed-run.ts';
 
 /** The lifetime of a job or of a procedure within it. It gets blocks for them, from the store or from their lineage. */
 export class Scope {
@@ -12,12 +15,16 @@ export class Scope {
 
   constructor(readonly job: JobState) {}
 
-  /** Locks all of `blocks`, computing those that are missing. The caller releases the locks. */
-  lockForReading(blocks: readonly Block[]): Promise<ReadLocks> {
+  newLocks(): ReadLocks {
+    return new ReadLocks(this.job.driver.store, this.used, this.job.id);
+  }
+
+  /** Locks all of `blocks`, computing those that are missing, within `run` if any. The caller releases the locks. */
+  lockForReading(blocks: readonly Block[], run?: WindowedRun): Promise<ReadLocks> {
     return this.track(async () => {
-      const locks = new ReadLocks(this.job.driver.store, this.used, this.job.id);
+      const locks = this.newLocks();
       try {
-        await this.lockAll(blocks, locks);
+        await this.lockAll(blocks, locks, run);
         return locks;
       } catch (error) {
         locks.release();
@@ -43,7 +50,7 @@ export class Scope {
   }
 
   /** Repeats until all exist at once, since some may be lost with an executor while others are being computed. */
-  private async lockAll(blocks: readonly Block[], locks: ReadLocks): Promise<void> {
+  async lockAll(blocks: readonly Block[], locks: ReadLocks, run?: WindowedRun): Promise<void> {
     for (;;) {
       this.job.throwIfStopped();
       const missing = new Map<string, Set<Block>>();
@@ -62,18 +69,40 @@ export class Scope {
         if (isFound) this.noteIfSkipped(block.dataset);
       }
       if (missing.size === 0) return;
-      const outcomes = await Promise.allSettled([...missing.values()].map((group) => this.compute([...group], locks)));
-      for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+      try {
+        await this.computeAll(
+          [...missing.values()].map((group) => [...group]),
+          locks,
+          run,
+        );
+      } catch (error) {
+        throw blameGathered(error, blocks, locks, this.job.driver.store.memory);
+      }
     }
   }
 
+  /** Makes the missing blocks of several datasets: in windows if their inputs are large, and else each in one go. */
+  private async computeAll(groups: Block[][], locks: ReadLocks, outer: WindowedRun | undefined): Promise<void> {
+    const blocks = groups.flat();
+    if (outer && blocks.length === 1) return this.compute(blocks, locks, blocks[0].flow && outer);
+    if (outer) return outer.forEachInput(blocks, (block) => this.lockAll([block], locks, outer));
+    const inputs = blocks.flatMap(({ flow }) => flow?.inputs ?? []);
+    if (!needsWindows(this.job, inputs)) {
+      const outcomes = await Promise.allSettled(groups.map((group) => this.compute(group, locks)));
+      const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+      if (!failure) return;
+      if (!isOutOfMemory(failure.reason) || !this.job.noteShortOfMemory(inputs)) throw failure.reason;
+    }
+    await WindowedRun.over(this, blocks, (run) => run.forEach(blocks, (block) => this.lockAll([block], locks, run)));
+  }
+
   /** Makes missing blocks of one dataset, or waits for the stage that is already making them. */
-  private async compute(blocks: Block[], locks: ReadLocks): Promise<void> {
+  private async compute(blocks: Block[], locks: ReadLocks, run?: WindowedRun): Promise<void> {
     const { inProgress } = this.job.driver;
     const awaited = new Set(blocks.flatMap((block) => inProgress.get(block.$fingerprint) ?? []));
     const claimed = blocks.filter((block) => !inProgress.has(block.$fingerprint));
     if (claimed.length > 0) {
-      const made = this.make(claimed, locks).finally(() => {
+      const made = this.make(claimed, locks, run).finally(() => {
         for (const block of claimed) inProgress.delete(block.$fingerprint);
       });
       const settled = made.catch(() => {});
@@ -83,11 +112,11 @@ export class Scope {
     await Promise.all(awaited);
   }
 
-  private async make(blocks: Block[], locks: ReadLocks): Promise<void> {
+  private async make(blocks: Block[], locks: ReadLocks, run?: WindowedRun): Promise<void> {
     // Yielding here keeps a long lineage from overflowing the stack.
     await Promise.resolve();
     const { dataset } = blocks[0];
-    const { name, operators, recipe, plan, $fingerprint: datasetKey } = dataset;
+    const { recipe, plan } = dataset;
     try {
       if (typeof recipe === 'function') {
         for (const block of blocks) {
@@ -101,23 +130,16 @@ export class Scope {
         }
         return;
       }
-      await runStage(this, {
-        name,
-        operators,
-        recipe,
-        datasetKey,
-        after: this.job.planningStages.get(datasetKey),
-        keptAs: outlastsJobs(dataset.retention) ? datasetKey : undefined,
-        partitions: blocks.map((block) => block.partition),
-        repeatable: true,
-        commit: (partition, value, executor) => locks.add(dataset.blocks[partition], value, executor),
-      });
+      const commit: Commit = (partition, value, executor) => locks.add(dataset.blocks[partition], value, executor);
+      if (run) return await run.make(blocks[0], commit);
+      const partitions = blocks.map((block) => block.partition);
+      await Stage.of(this, dataset, blocks.length).runToEnd(partitions, commit);
     } catch (error) {
       throw withSite(error, plan.site);
     }
   }
 
-  private noteIfSkipped({ $fingerprint: key, name, operators, blocks }: Dataset): void {
+  noteIfSkipped({ $fingerprint: key, name, operators, blocks }: Dataset): void {
     const { job } = this;
     if (job.stagesOfDataset.has(key)) return;
     const stage = job.nextStageId();

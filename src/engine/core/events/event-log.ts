@@ -6,6 +6,7 @@ import {
   findStage,
   launchTasks,
   noWork,
+  resizeStage,
   rollUp,
   skipStage,
   startStage,
@@ -83,6 +84,7 @@ export class EventLog {
         const job = this.findJob(event.job);
         return job && (event.type === 'stage-started' ? startStage(job, event) : skipStage(job, event));
       }
+      case 'stage-resized':
       case 'stage-ended':
       case 'tasks-launched':
         return this.changeStage(event);
@@ -136,10 +138,11 @@ export class EventLog {
     removeOldest(this.streams, MAX_ENDED_STREAMS, hasEnded);
   }
 
-  private changeStage(event: EventOf<'stage-ended' | 'tasks-launched' | 'tasks-ended'>): void {
+  private changeStage(event: EventOf<'stage-resized' | 'stage-ended' | 'tasks-launched' | 'tasks-ended'>): void {
     const job = this.findJob(event.job);
     const stage = job && findStage(job, event.stage);
     if (!stage) return;
+    if (event.type === 'stage-resized') return resizeStage(job, stage, event.taskCount);
     if (event.type === 'stage-ended') return endStage(job, stage, event.status, event.time);
     this.taskCount -= stage.tasks.length;
     if (event.type === 'tasks-ended') endTasks(job, stage, event);

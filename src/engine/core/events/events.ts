@@ -89,6 +89,8 @@ export type EventBody =
   | { type: 'job-ended'; job: number; status: Ending; error?: string }
   | ({ type: 'stage-started' } & InStage & StageDescription & StageLineage)
   | ({ type: 'stage-skipped' } & InStage & StageDescription)
+  /** A stage that runs in windows needs other tasks than it began with, as after a loss. */
+  | ({ type: 'stage-resized'; taskCount: number } & InStage)
   | ({ type: 'stage-ended'; status: Ending } & InStage)
   | ({ type: 'tasks-launched'; executor: number; tasks: { partition: number; attempt: number }[] } & InStage)
   | ({ type: 'tasks-ended'; executor: number; tasks: TaskEnding[] } & InStage)

@@ -69,6 +69,11 @@ export function startStage(job: JobRecord, event: EventOf<'stage-started'>): voi
   addWork(job, stage, { stages: 1, taskCount, shuffleRead: shuffles.reduce((total, { bytes }) => total + bytes, 0) });
 }
 
+export function resizeStage(job: JobRecord, stage: StageRecord, taskCount: number): void {
+  addWork(job, stage, { taskCount: taskCount - stage.taskCount });
+  stage.taskCount = taskCount;
+}
+
 export function endStage(job: JobRecord, stage: StageRecord, status: StageRecord['status'], end: number): void {
   Object.assign(stage, { status, end });
   const group = findGroup(job, stage.group);

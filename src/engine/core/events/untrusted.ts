@@ -30,6 +30,7 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
     repeats: v.optional(number),
   },
   'stage-skipped': stage,
+  'stage-resized': { ...inStage, taskCount: number },
   'stage-ended': { ...inStage, status: ending },
   'tasks-launched': { ...inStage, executor: number, tasks: v.array(v.object({ partition: number, attempt: number })) },
   'tasks-ended': {

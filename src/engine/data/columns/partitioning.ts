@@ -19,6 +19,17 @@ export function defaultPartitionCount(size: number, sizePerPartition = ROWS_PER_
   return Math.min(MAX_DEFAULT_PARTITIONS, Math.max(1, Math.ceil(needed / MIN_PARTITIONS)) * MIN_PARTITIONS);
 }
 
+const MAX_SOURCE_ROWS_PER_PARTITION = 1_000_000;
+
+/** The driver keeps a record of each partition of each stage. */
+const MAX_SOURCE_PARTITIONS = 50_000;
+
+/** For generated rows, which need not fit in memory together, so that a partition of them stays small. */
+export function sourcePartitionCount(rows: number): number {
+  const needed = Math.min(MAX_SOURCE_PARTITIONS, Math.ceil(rows / MAX_SOURCE_ROWS_PER_PARTITION));
+  return Math.max(defaultPartitionCount(rows), needed);
+}
+
 /** From `start` up to but not including `end`. */
 export interface Range {
   start: number;

@@ -1,5 +1,3 @@
-import { KindlingError } from '../../core/common/errors.ts';
-import { formatCount, formatBytes } from '../../core/common/format.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import { upload, type Payload } from '../../core/driver/payload.ts';
@@ -7,7 +5,7 @@ import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { LONG, STRING } from '../../data/columns/data-types.ts';
-import { defaultPartitionCount, evenRanges } from '../../data/columns/partitioning.ts';
+import { evenRanges, sourcePartitionCount } from '../../data/columns/partitioning.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
@@ -91,12 +89,7 @@ export function rangeTable(
   { start, end, step, partitions, place }: Range & { place?: Place },
 ): Table {
   const rows = Math.max(0, Math.ceil((end - start) / step));
-  if (4 * rows > planner.memoryBudget) {
-    throw new KindlingError(
-      `A range of ${formatCount(rows)} rows needs at least ${formatBytes(4 * rows)}, but the memory budget is ${formatBytes(planner.memoryBudget)}. Make it shorter.`,
-    );
-  }
-  const parts = evenRanges(rows, partitions ?? defaultPartitionCount(rows)).map((part) => ({
+  const parts = evenRanges(rows, partitions ?? sourcePartitionCount(rows)).map((part) => ({
     first: start + part.start * step,
     rows: part.end - part.start,
   }));
@@ -108,6 +101,7 @@ export function rangeTable(
       task: countUp,
       shared: step,
       partitions: parts,
+      expectedBytes: rows * ([start, end].every((value) => (value | 0) === value) ? 4 : 8),
       retention: 'kept',
     }).blocks,
   };

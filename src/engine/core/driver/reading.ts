@@ -1,0 +1,79 @@
+import type { Block } from './dataset.ts';
+import { isOutOfMemory } from './refusal.ts';
+import type { ReadLocks } from './read-locks.ts';
+import type { Scope } from './scope.ts';
+import { needsWindows } from './window-plan.ts';
+import { WindowedRun } from './windowed-run.ts';
+
+// Readers on the driver that need each block only for a moment.
+
+type Read = (value: unknown, index: number) => void | Promise<void>;
+
+/** The blocks' values, by key. Their slices may be freed at any time. */
+export async function valuesOf(scope: Scope, blocks: readonly Block[]): Promise<Map<string, unknown>> {
+  const values = new Map<string, unknown>();
+  const note = (block: Block, value: unknown): void => void values.set(block.$fingerprint, value);
+  if (await readTogether(scope, blocks, (value, index) => note(blocks[index], value))) return values;
+  await WindowedRun.over(scope, blocks, (run) =>
+    run.forEach(blocks, (block) => readOne(scope, run, block, (value) => note(block, value))),
+  );
+  return values;
+}
+
+/** Calls `read` for one block after another, each while it is locked. The next few are computed meanwhile. */
+export async function readInOrder(scope: Scope, blocks: readonly Block[], read: Read): Promise<void> {
+  if (await readTogether(scope, blocks, read)) return;
+  await WindowedRun.over(scope, blocks, (run) => {
+    let previous = Promise.resolve();
+    const runLane = (block: Block, index: number): Promise<void> => {
+      const turn = previous;
+      return (previous = readOne(scope, run, block, async (value) => {
+        await turn;
+        scope.job.throwIfStopped();
+        await read(value, index);
+      }));
+    };
+    return run.runLanes(
+      blocks.map((block, index) => ({ index, bytes: block.flow?.bytes ?? 0, run: () => runLane(block, index) })),
+    );
+  });
+}
+
+/** Reads the blocks under one lock, unless they are too large for that. Says whether it did. */
+async function readTogether(scope: Scope, blocks: readonly Block[], read: Read): Promise<boolean> {
+  const { job } = scope;
+  if (needsWindows(job, blocks)) return false;
+  let locks: ReadLocks;
+  try {
+    locks = await scope.lockForReading(blocks);
+  } catch (error) {
+    if (isOutOfMemory(error) && job.noteShortOfMemory(blocks)) return false;
+    throw error;
+  }
+  try {
+    for (const [index, block] of blocks.entries()) {
+      const reading = read(locks.get(block).value, index);
+      if (!reading) continue;
+      await reading;
+      job.throwIfStopped();
+    }
+    return true;
+  } finally {
+    locks.release();
+  }
+}
+
+async function readOne(
+  scope: Scope,
+  run: WindowedRun,
+  block: Block,
+  read: (value: unknown) => void | Promise<void>,
+): Promise<void> {
+  const locks = await scope.lockForReading([block], run);
+  try {
+    await read(locks.get(block).value);
+    run.noteRead([block], locks);
+  } finally {
+    locks.release();
+  }
+}

@@ -1,0 +1,47 @@
+import { formatBytes, formatCount } from '../common/format.ts';
+import { OutOfMemoryError } from '../memory/heap.ts';
+import type { MemoryManager } from '../memory/memory-manager.ts';
+import type { Block } from './dataset.ts';
+import type { ReadLocks } from './read-locks.ts';
+
+/** Blocks that take less of the budget than this are not what filled it. */
+const MIN_BLAMED_SHARE = 1 / 4;
+
+export function isOutOfMemory(error: unknown): error is Error {
+  return error instanceof Error && error.name === 'OutOfMemoryError';
+}
+
+/** Says that what a step must keep is larger than the budget, and what the user can do. */
+export function tooMuchToKeep(
+  step: string,
+  { done, total, bytes }: { done: number; total: number; bytes: number },
+  { budget, heap }: Pick<MemoryManager, 'budget' | 'heap'>,
+): OutOfMemoryError {
+  const needed = (bytes * total) / done;
+  const raise = budget < heap.maxBudget && needed < heap.maxBudget;
+  return new OutOfMemoryError(
+    `All that "${step}" gives has to be in memory at once, but the first ${formatCount(done)} of its ` +
+      `${formatCount(total)} partitions take ${formatBytes(bytes)}, which leaves no room for the rest in the memory ` +
+      `budget of ${formatBytes(budget)}. Filter, sample or select fewer columns before this step, or follow a sort ` +
+      `with limit(n).${raise ? ` Or raise the budget with spark.configure({ memory: '4g' }).` : ''}`,
+  );
+}
+
+/** A task was refused memory while `blocks` were being gathered. If they are what filled it, the error says so. */
+export function blameGathered(
+  error: unknown,
+  blocks: readonly Block[],
+  locks: ReadLocks,
+  memory: MemoryManager,
+): unknown {
+  if (!isOutOfMemory(error)) return error;
+  const lacking = blocks.find((block) => block.flow && !locks.has(block));
+  if (!lacking) return error;
+  const flowing = blocks.filter(({ flow }) => flow?.depth === lacking.flow!.depth);
+  const made = flowing.filter((block) => locks.has(block));
+  const bytes = made.reduce((total, block) => total + locks.get(block).bytes, 0);
+  if (bytes < MIN_BLAMED_SHARE * memory.budget) return error;
+  const refusal = tooMuchToKeep(lacking.dataset.name, { done: made.length, total: flowing.length, bytes }, memory);
+  refusal.details = { site: lacking.dataset.site };
+  return refusal;
+}
