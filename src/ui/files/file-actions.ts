@@ -1,34 +1,27 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { Store } from '../common/store.ts';
+import { checkOnDisk, isInPlace } from '../persistence/disk-files.ts';
 import { areSameFiles, renameFiles, withFileSuffix } from '../persistence/file-copies.ts';
 import { groupFiles } from '../persistence/file-groups.ts';
-import { addUserFiles, deleteFiles, findFiles, isSavingFiles, mentionsFile } from '../persistence/user-files.ts';
-import { refreshFiles, userFiles, type NewFile } from '../persistence/user-files.ts';
+import { addInPlace, addUserFiles, deleteFiles, describeInPlace, findFiles } from '../persistence/user-files.ts';
+import { mentionsFile, refreshFiles, userFiles, type NewDiskFile } from '../persistence/user-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { planImports, type FileImport } from './plan-imports.ts';
+import type { DiskItem } from './disk-access.ts';
+import { clashQuestion, filesToImport, type Clash, type ClashAnswer } from './file-questions.ts';
+import { planImports } from './plan-imports.ts';
 
-/** The files that wait for the import view, which shows the first. */
-export const filesToImport = new Store<FileImport[]>([]);
+/** A larger file or folder is read in place: a copy would take more than a few seconds, and much of the quota. */
+const MAX_COPIED_BYTES = 256 * 2 ** 20;
 
-/** A name that is taken by other contents, and a free one for keeping both. */
-export interface Clash {
+/** A download is on no disk, so it has to be copied whatever its size. */
+type Item = DiskItem & { isDownload?: boolean };
+
+/** A file, or a folder that is one table, and what it came in. */
+interface Addition {
   name: string;
-  freeName: string;
+  files: NewDiskFile[];
+  item: Item;
+  staysOnDisk: boolean;
 }
-
-type ClashAnswer = 'replace' | 'keep-both' | 'cancel';
-
-export interface ClashQuestion {
-  clashes: Clash[];
-  answer(answer: ClashAnswer): void;
-}
-
-export const clashQuestion = new Store<ClashQuestion | undefined>(undefined);
-
-/** Files and folders, by name. */
-type Additions = Map<string, NewFile[]>;
-
-addEventListener('beforeunload', (event) => isSavingFiles() && event.preventDefault());
 
 async function findFreeName(name: string, taken: Set<string>): Promise<string> {
   for (let copy = 2; ; copy++) {
@@ -39,37 +32,99 @@ async function findFreeName(name: string, taken: Set<string>): Promise<string> {
   }
 }
 
+function renamed(addition: Addition, name: string): Addition {
+  return { ...addition, name, files: renameFiles(addition.files, addition.name, name) };
+}
+
 /** Files from several folders can come at once under one name. The later ones are numbered. */
-async function toAdditions(files: File[]): Promise<Additions> {
-  const taken = new Set(files.map(({ name }) => name));
-  const named = new Map<string, NewFile>();
-  for (const content of files) {
-    const name = named.has(content.name) ? await findFreeName(content.name, taken) : content.name;
-    named.set(name, { name, content, isWritten: false });
+async function toAdditions(items: Item[]): Promise<Addition[]> {
+  const additions = items.flatMap((item) => {
+    const staysOnDisk = !item.isDownload && item.files.reduce((sum, { size }) => sum + size, 0) > MAX_COPIED_BYTES;
+    const groups = groupFiles(item.files.map((content) => ({ name: content.name, content, isWritten: false })));
+    return Array.from(groups, ([name, files]) => ({ name, files, item, staysOnDisk }));
+  });
+  const taken = new Set(additions.map(({ name }) => name));
+  const named = new Map<string, Addition>();
+  for (const addition of additions) {
+    const name = named.has(addition.name) ? await findFreeName(addition.name, taken) : addition.name;
+    named.set(name, renamed(addition, name));
   }
-  return groupFiles([...named.values()]);
+  return [...named.values()];
+}
+
+async function losesNothing({ name, files, staysOnDisk }: Addition, listed: Set<string>): Promise<boolean> {
+  const present = await findFiles(name);
+  // A cell may have written a file under the name of one of a folder's parts.
+  if (present.length === 0) return !files.some((file) => listed.has(file.name));
+  const problem = await checkOnDisk(name, present);
+  if (problem === 'changed' || problem === 'gone') return true;
+  // A file that could not be copied may not be readable once it has changed on the disk.
+  return areSameFiles(present, files, { atAGlance: staysOnDisk }).catch(() => false);
 }
 
 /** Asks before anything is replaced by other contents, and gives what is to be added. */
-async function resolveClashes(additions: Additions): Promise<Additions> {
-  const taken = new Set(additions.keys());
+async function resolveClashes(additions: Addition[]): Promise<Addition[]> {
+  const taken = new Set(additions.map(({ name }) => name));
   const clashes: Clash[] = [];
   await refreshFiles();
   const listed = new Set(userFiles.get().map(({ name }) => name));
-  for (const [name, files] of additions) {
-    const present = await findFiles(name);
-    // A cell may have written a file under the name of one of a folder's parts.
-    const isFree = present.length === 0 && !files.some((file) => listed.has(file.name));
-    // A file that was added from the disk may not be readable once it has changed there.
-    if (isFree || (await areSameFiles(present, files).catch(() => false))) continue;
-    clashes.push({ name, freeName: await findFreeName(name, taken) });
+  for (const addition of additions) {
+    const { name } = addition;
+    if (!(await losesNothing(addition, listed))) clashes.push({ name, freeName: await findFreeName(name, taken) });
   }
   if (clashes.length === 0) return additions;
   const answer = await new Promise<ClashAnswer>((resolve) => clashQuestion.set({ clashes, answer: resolve }));
   clashQuestion.set(undefined);
-  if (answer !== 'keep-both') return answer === 'replace' ? additions : new Map();
+  if (answer !== 'keep-both') return answer === 'replace' ? additions : [];
   const freeNames = new Map(clashes.map(({ name, freeName }) => [name, freeName]));
-  return groupFiles([...additions].flatMap(([name, files]) => renameFiles(files, name, freeNames.get(name) ?? name)));
+  return additions.map((addition) => renamed(addition, freeNames.get(addition.name) ?? addition.name));
+}
+
+function reportUnsaved(workspace: Workspace, name: string, failure: string | undefined): void {
+  if (!failure) return;
+  workspace.problem.set(
+    `${name} could not be kept in this browser (${failure}). It can be used until the page is reloaded.`,
+  );
+}
+
+/** Resolves once the files can be read, which is before their description is saved. */
+export async function leaveOnDisk(
+  workspace: Workspace,
+  name: string,
+  files: NewDiskFile[],
+  handle: FileSystemHandle | undefined,
+): Promise<void> {
+  const present = await findFiles(name);
+  const described = await describeInPlace(files, present);
+  void addInPlace(name, described, handle).then((failure) => reportUnsaved(workspace, name, failure));
+  const versions = new Set(present.map(({ version }) => version));
+  if (described.length !== present.length || described.some(({ version }) => !versions.has(version)))
+    workspace.runner.fileChanged(name);
+}
+
+/** The files can be read as soon as this is called. If the browser refuses the copy, they are left on the disk. */
+async function copy(workspace: Workspace, { name, files, item }: Addition): Promise<void> {
+  const saving = addUserFiles(name, files);
+  workspace.runner.fileChanged(name);
+  const failure = await saving;
+  if (!failure || item.isDownload) return reportUnsaved(workspace, name, failure);
+  const isStillListed = userFiles.get().some(({ content }) => content === files[0].content);
+  if (!isStillListed) return;
+  const secondFailure = await describeInPlace(files, []).then(
+    (described) => addInPlace(name, described, item.handle),
+    () => failure,
+  );
+  if (secondFailure) return reportUnsaved(workspace, name, failure);
+  workspace.notice.set(`${name} could not be copied into this browser (${failure}), so it is read from your disk.`);
+}
+
+async function store(workspace: Workspace, addition: Addition): Promise<void> {
+  const { name, files, item, staysOnDisk } = addition;
+  if (!staysOnDisk) return void copy(workspace, addition);
+  const present = await findFiles(name);
+  const isKept =
+    present.length > 0 && !isInPlace(present[0]) && (await areSameFiles(present, files, { atAGlance: true }));
+  if (!isKept) await leaveOnDisk(workspace, name, files, item.handle);
 }
 
 /** Opens the import view for those of `names` that the notebook does not mention yet. */
@@ -81,26 +136,21 @@ function offerImports(workspace: Workspace, names: string[]): void {
   if (offered.length > 0) filesToImport.set(offered);
 }
 
-async function add(workspace: Workspace, files: File[]): Promise<void> {
-  const additions = await resolveClashes(await toAdditions(files));
-  for (const [name, group] of additions) {
-    void addUserFiles(name, group).then((failure) => {
-      if (!failure) return;
-      workspace.problem.set(
-        `${name} could not be kept in this browser (${failure}). It can be used until the page is reloaded.`,
-      );
-    });
-    workspace.runner.fileChanged(name);
-  }
-  offerImports(workspace, [...additions.keys()]);
+async function add(workspace: Workspace, items: Item[]): Promise<void> {
+  const additions = await resolveClashes(await toAdditions(items));
+  for (const addition of additions) await store(workspace, addition);
+  offerImports(
+    workspace,
+    additions.map(({ name }) => name),
+  );
 }
 
 let adding = Promise.resolve();
 
 /** Additions take turns, so that each sees the names that those before it took. */
-export function addFiles(workspace: Workspace, files: File[]): Promise<void> {
+export function addFiles(workspace: Workspace, items: Item[]): Promise<void> {
   return (adding = adding
-    .then(() => add(workspace, files))
+    .then(() => add(workspace, items))
     .catch((error: unknown) => workspace.problem.set(`Nothing was added. ${toErrorData(error).message}`)));
 }
 

@@ -4,11 +4,14 @@ import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { originQuestions, type OriginQuestion } from '../host/url-access.ts';
+import { isSavingFiles, refreshFiles } from '../persistence/user-files.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
-import { clashQuestion, filesToImport, type ClashQuestion } from './file-actions.ts';
+import { clashQuestion, filesToImport, type ClashQuestion } from './file-questions.ts';
 import './files.css';
 
 const ImportView = lazy(async () => ({ default: (await import('./import-view.tsx')).ImportView }));
+
+addEventListener('beforeunload', (event) => isSavingFiles() && event.preventDefault());
 
 function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
   const { url, requester } = question;
@@ -72,6 +75,13 @@ export function FileDialogs(): ReactNode {
   const [question] = useStore(originQuestions);
   // Closes the import view when another notebook opens, since its cell was meant for the previous one.
   useEffect(() => workspace.notebook.subscribe(() => filesToImport.set([])), [workspace]);
+  useEffect(() => {
+    const refresh = (): void => void refreshFiles();
+    refresh();
+    // While this tab was in the background, another may have added a file, or one may have changed on the disk.
+    addEventListener('focus', refresh);
+    return () => removeEventListener('focus', refresh);
+  }, []);
   return (
     <>
       <Suspense>{file && <ImportView key={file.name} {...file} others={others} />}</Suspense>

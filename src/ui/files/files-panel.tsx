@@ -1,4 +1,4 @@
-import { Download, FilePlus, Link, Trash2 } from 'lucide-react';
+import { Download, FilePlus, HardDriveDownload, Link, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { formatBytes } from '../../engine/core/common/format.ts';
@@ -9,12 +9,16 @@ import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog, RemovalDialog } from '../components/dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
-import { contentOf } from '../persistence/disk-files.ts';
+import { contentOf, diskProblems, isInPlace } from '../persistence/disk-files.ts';
 import { totalSize } from '../persistence/file-groups.ts';
-import { withFolders, refreshFiles, userFiles, type ListedFile } from '../persistence/user-files.ts';
+import { filesBeingCopied, withFolders, refreshFiles, userFiles, type ListedFile } from '../persistence/user-files.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
-import { filesToImport, removeFile } from './file-actions.ts';
+import { copyIntoBrowser } from './disk-actions.ts';
+import { PROBLEM_LABELS, Remedy } from './disk-status.tsx';
+import { removeFile } from './file-actions.ts';
+import { filesToImport } from './file-questions.ts';
 import { UrlDialog } from './url-dialog.tsx';
+import { zipFolder } from './zip-folder.ts';
 import './files.css';
 
 type Question =
@@ -22,17 +26,56 @@ type Question =
   | { about: 'removal'; file: ListedFile }
   | { about: 'formulas'; file: ListedFile; content: Blob; guarded: Guarded };
 
-function describe({ files, isFolder }: ListedFile): string {
+function describe({ files, isFolder }: ListedFile, isBeingCopied: boolean): string {
   const [{ isWritten, unsaved }] = files;
-  const state = unsaved && (unsaved.failure ? 'not kept after a reload' : 'saving…');
   return [
     formatBytes(totalSize(files)),
     isFolder && countOf(files.length, 'part'),
     isWritten && 'written by a cell',
-    state,
+    isInPlace(files[0]) && (isBeingCopied ? 'copying…' : 'read in place'),
+    unsaved && (unsaved.failure ? 'not kept after a reload' : 'saving…'),
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+interface FileRowProps {
+  file: ListedFile;
+  onDownload: () => void;
+  onRemove: () => void;
+  onChooseFiles: () => void;
+}
+
+function FileRow({ file, onDownload, onRemove, onChooseFiles }: FileRowProps): ReactNode {
+  const workspace = useWorkspace();
+  const { name } = file;
+  const staysOnDisk = isInPlace(file.files[0]);
+  const problem = useStore(diskProblems).get(name);
+  const isBeingCopied = useStore(filesBeingCopied).includes(name);
+  return (
+    <li className="file-row">
+      <button type="button" title={`Preview ${name}`} onClick={() => filesToImport.set([{ name }])}>
+        <span>{name}</span>
+        <small className="muted">{describe(file, isBeingCopied)}</small>
+      </button>
+      {!staysOnDisk && <IconButton icon={Download} label={`Download ${name}`} onClick={onDownload} />}
+      {staysOnDisk && !problem && (
+        <IconButton
+          icon={HardDriveDownload}
+          label={`Keep a copy of ${name} in this browser`}
+          disabled={isBeingCopied}
+          onClick={() => void copyIntoBrowser(workspace, file)}
+        />
+      )}
+      <IconButton icon={Trash2} label={`Remove ${name}`} onClick={onRemove} />
+      {staysOnDisk && problem && (
+        <div className="file-problem">
+          <small>{PROBLEM_LABELS[problem]}</small>
+          <Remedy file={file} problem={problem} onChooseFiles={onChooseFiles} />
+        </div>
+      )}
+    </li>
+  );
 }
 
 export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
@@ -40,13 +83,7 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
   const files = withFolders(useStore(userFiles));
   const [question, setQuestion] = useState<Question>();
   const close = (): void => setQuestion(undefined);
-  useEffect(() => {
-    const refresh = (): void => void refreshFiles();
-    refresh();
-    // Another tab may have added a file while this one was in the background.
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, []);
+  useEffect(() => void refreshFiles(), []);
 
   function remove({ name }: ListedFile): void {
     close();
@@ -61,6 +98,7 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
   }
 
   async function offerDownload(file: ListedFile): Promise<void> {
+    if (file.isFolder) return save(`${file.name}.zip`, await zipFolder(file));
     const content = await contentOf(file.files[0]);
     const guarded =
       file.files[0].isWritten && /\.(csv|tsv|txt)$/i.test(file.name) ? await guardFormulas(content) : undefined;
@@ -85,24 +123,17 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
       )}
       <ul className="notebook-list" aria-label="Your files" hidden={files.length === 0}>
         {files.map((file) => (
-          <li key={file.name}>
-            <button
-              type="button"
-              title={`Preview ${file.name}`}
-              onClick={() => filesToImport.set([{ name: file.name }])}
-            >
-              <span>{file.name}</span>
-              <small className="muted">{describe(file)}</small>
-            </button>
-            {!file.isFolder && (
-              <IconButton icon={Download} label={`Download ${file.name}`} onClick={() => void offerDownload(file)} />
-            )}
-            <IconButton
-              icon={Trash2}
-              label={`Remove ${file.name}`}
-              onClick={() => setQuestion({ about: 'removal', file })}
-            />
-          </li>
+          <FileRow
+            key={file.name}
+            file={file}
+            onDownload={() =>
+              void offerDownload(file).catch((error: unknown) =>
+                workspace.problem.set(`${file.name} was not downloaded: ${toErrorData(error).message}`),
+              )
+            }
+            onRemove={() => setQuestion({ about: 'removal', file })}
+            onChooseFiles={onChooseFiles}
+          />
         ))}
       </ul>
       {question?.about === 'url' && <UrlDialog onClose={close} />}
@@ -113,7 +144,8 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
           verb="Remove"
           onConfirm={() => remove(question.file)}
         >
-          This removes the copy in this browser. Cells that read it will need it added again.
+          {isInPlace(question.file.files[0]) ? 'It stays on your disk.' : 'This removes the copy in this browser.'}{' '}
+          Cells that read it will need it added again.
         </RemovalDialog>
       )}
       {question?.about === 'formulas' && (

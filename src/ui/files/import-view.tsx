@@ -10,7 +10,7 @@ import { Dialog } from '../components/dialog.tsx';
 import { TableView } from '../outputs/table/table-view.tsx';
 import { refreshFiles } from '../persistence/user-files.ts';
 import { useWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { filesToImport } from './file-actions.ts';
+import { filesToImport } from './file-questions.ts';
 import { ImportControls } from './import-controls.tsx';
 import type { FileImport } from './plan-imports.ts';
 import { starterCell } from './starter-cell.ts';

@@ -30,7 +30,7 @@ export function UrlDialog({ onClose }: { onClose: () => void }): ReactNode {
       const content = await downloadBlob(address.trim(), { signal });
       const file = new File([content], fileNameOf(parseUrl(address.trim())));
       onClose();
-      await addFiles(workspace, [file]);
+      await addFiles(workspace, [{ files: [file], isDownload: true }]);
     } catch (error) {
       setState({ failure: toErrorData(error).message });
     }

@@ -16,17 +16,25 @@ export async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
   return true;
 }
 
-/** Whether two files, or two folders, have the same names and contents. One that is read in place is not read through. */
-export async function areSameFiles(present: UserFile[], added: NewFile[]): Promise<boolean> {
+/** Compares the size, the time of the last change and the two ends, and reads no more. */
+async function looksTheSame(present: UserFile['content'], added: Blob): Promise<boolean> {
+  const known = present instanceof File ? await describeOnDisk(present) : present;
+  return !(known instanceof Blob) && added instanceof File && isSameOnDisk(known, await describeOnDisk(added));
+}
+
+/** Whether two files, or two folders, have the same names and contents. One that is read in place gets only a glance. */
+export async function areSameFiles(
+  present: UserFile[],
+  added: NewFile[],
+  { atAGlance = false } = {},
+): Promise<boolean> {
   if (present.length !== added.length) return false;
   const contents = new Map(added.map(({ name, content }) => [name, content]));
   for (const { name, content } of present) {
     const other = contents.get(name);
-    const isSame =
-      content instanceof Blob
-        ? other && (await haveSameBytes(content, other))
-        : other instanceof File && isSameOnDisk(content, await describeOnDisk(other));
-    if (!isSame) return false;
+    if (!other) return false;
+    if (!(await (content instanceof Blob && !atAGlance ? haveSameBytes(content, other) : looksTheSame(content, other))))
+      return false;
   }
   return true;
 }

@@ -4,18 +4,18 @@ import { expectFirstPaint } from '../common/first-paint.ts';
 import { useStore } from '../common/store.ts';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { FileInput } from '../components/file-input.tsx';
-import { addFiles } from '../files/file-actions.ts';
 import { FileDialogs } from '../files/file-dialogs.tsx';
 import { Guides } from '../guides/guides.tsx';
 import { MonitorDock } from '../monitor/monitor-dock.tsx';
 import { NotebookView } from '../notebook/notebook-view.tsx';
-import { findBackups, type Backup } from '../storage/backup/find-backup.ts';
+import type { Backup } from '../storage/backup/find-backup.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { openDialog } from './dialogs.ts';
 import { DropTarget } from './drop-target.tsx';
 import { Notices, UndoToast } from './notices.tsx';
 import { keepToOneSidePanel, PANELS, openPanel } from './panels.ts';
 import { Rail } from './rail.tsx';
+import type { Given } from './receive-files.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
 import './shell.css';
@@ -35,20 +35,21 @@ export function App(): ReactNode {
   useEffect(keepToOneSidePanel, []);
   usePageShortcuts();
 
-  const chooseFiles = (): void => filesInput.current!.click();
-  async function add(files: File[]): Promise<void> {
-    const found = await findBackups(files);
-    setBackups((waiting) => [...waiting, ...found.backups.map((backup) => ({ key: newCellId(), backup }))]);
-    await addFiles(workspace, found.others);
+  function receive(given: Given): void {
+    const queue = (found: Backup[]): void =>
+      setBackups((waiting) => [...waiting, ...found.map((backup) => ({ key: newCellId(), backup }))]);
+    import('./receive-files.ts')
+      .then(({ receiveFiles }) => receiveFiles(workspace, given, queue))
+      .catch((error: Error) => workspace.problem.set(`Nothing was added. ${error.message}`));
   }
-  async function receive(dropped: Promise<File[]>): Promise<void> {
-    const files = await dropped.catch((error: Error) => {
-      workspace.problem.set(`The folder was not added: ${error.message}`);
-      return [];
-    });
-    const [notebooks, data] = [files.filter(isNotebook), files.filter((file) => !isNotebook(file))];
-    for (const file of notebooks) await workspace.openFile(file);
-    await add(data);
+  /** Chromium's own picker gives handles, which outlive a reload. It is refused in a frame. */
+  function chooseFiles(): void {
+    const { showOpenFilePicker } = window as { showOpenFilePicker?: (options: object) => Promise<FileSystemHandle[]> };
+    if (!showOpenFilePicker) return filesInput.current!.click();
+    showOpenFilePicker({ multiple: true }).then(
+      (handles) => receive({ handles }),
+      ({ name }: Error) => name !== 'AbortError' && filesInput.current!.click(),
+    );
   }
 
   return (
@@ -64,8 +65,8 @@ export function App(): ReactNode {
       <div className="sheet">
         <header className="sheet-head">
           <TopBar onChooseFiles={chooseFiles} />
-          <Notices />
-          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void add(files)} />
+          <Notices onChooseFiles={chooseFiles} />
+          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => receive({ files })} />
           {/* It names no types, since an iPad may grey out the files of a type that it does not know. */}
           <FileInput ref={notebookInput} label="Open notebook" onFiles={([file]) => void workspace.openFile(file)} />
         </header>
@@ -75,7 +76,7 @@ export function App(): ReactNode {
       </div>
       <UndoToast />
       <Guides />
-      <DropTarget onFiles={(files) => void receive(files)} />
+      <DropTarget onDrop={(dropped) => receive({ dropped })} />
       <ErrorBoundary subject="The import dialog">
         <FileDialogs />
       </ErrorBoundary>
@@ -91,10 +92,6 @@ export function App(): ReactNode {
       </ErrorBoundary>
     </div>
   );
-}
-
-function isNotebook({ name }: File): boolean {
-  return /^[^/]*\.(md|markdown)$/i.test(name);
 }
 
 function usePageShortcuts(): void {

@@ -1,20 +1,24 @@
 import { X } from 'lucide-react';
-import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { lazy, Suspense, useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/events.ts';
-import { useStore } from '../common/store.ts';
+import { useStore, useStoreSelector } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { host } from '../host/host.ts';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
+import { isInPlace } from '../persistence/disk-files.ts';
 import { isBackupDue, postponeReminder } from '../persistence/lasting-storage.ts';
+import { userFiles } from '../persistence/user-files.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { UpdateDialog, openDialog } from './dialogs.ts';
+
+const DiskNotices = lazy(() => import('../files/disk-status.tsx'));
 
 const TOAST_MS = 10_000;
 
 /** What the user should know about the page as a whole. */
-export function Notices(): ReactNode {
+export function Notices({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();
   const { autosave, origin } = useNotebook();
   const update = useStore(origin)?.update;
@@ -24,6 +28,7 @@ export function Notices(): ReactNode {
   const kernelMessage = useRunner(({ message }) => message);
   const isDue = useStore(isBackupDue);
   const offline = useStore(offlineState);
+  const readsInPlace = useStoreSelector(userFiles, (files) => files.some(isInPlace));
   return (
     <div className="notices">
       {failure && (
@@ -83,6 +88,7 @@ export function Notices(): ReactNode {
           {kernelMessage}
         </Notice>
       )}
+      <Suspense>{readsInPlace && <DiskNotices onChooseFiles={onChooseFiles} />}</Suspense>
       {isDue && <BackupNotice />}
       {!host.sharesMemory && <OneThreadNotice />}
       {offline === 'update-ready' && <UpdateNotice />}
