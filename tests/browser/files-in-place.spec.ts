@@ -3,7 +3,18 @@ import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expectAccessible } from './support/accessibility.ts';
-import { App, expect, test, writeFolder } from './support/app.ts';
+import { App, expect, test as base, writeFolder } from './support/app.ts';
+
+/** A profile on the disk. In a private window, which tests otherwise get, Chromium's copy of a file only refers to it. */
+const test = base.extend({
+  async context({ playwright, launchOptions }, provide, info) {
+    const profile = info.outputPath('profile');
+    const context = await playwright.chromium.launchPersistentContext(profile, launchOptions);
+    await provide(context);
+    await context.close();
+    for (const folder of [profile, info.outputPath('disk')]) rmSync(folder, { recursive: true, force: true });
+  },
+});
 
 const MIB = 2 ** 20;
 /** 1,024 rows in exactly 1 MiB. */
@@ -37,8 +48,6 @@ function refuseCopies(): void {
     return put.value.apply(this, args);
   };
 }
-
-test.afterEach(() => rmSync(test.info().outputPath('disk'), { recursive: true, force: true }));
 
 test('a huge file is read in place, comes back with one click, and is never read once it has changed', async ({
   app,
