@@ -6,8 +6,8 @@ import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
 import { findFieldFault, kindOfType } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
-import { assignRoles, declaredTypes, typeForRole, type Assignment, type Purpose } from '../rows/roles.ts';
-import { mostlyHolds, type SampledRecord } from './sample.ts';
+import { assignRoles, declaredTypes, typeForRole, type Assignment, type Candidate, type Purpose } from '../rows/roles.ts';
+import { mostlyHolds, valuesOf, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
   names: string[];
@@ -21,6 +21,7 @@ export interface SampledTable {
 export interface PlannedColumn extends ColumnSpec, Assignment {
   /** The evidence of the first rows. */
   evidence: Evidence;
+  holds: Candidate['holds'];
   /** Whether the first rows hold mostly numbers or dates, so that the user would not expect text. */
   seemsTyped: boolean;
 }
@@ -77,7 +78,7 @@ export function planColumns(
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,
   );
-  const candidates = names.map((name, field) => ({ name, holds: mostlyHolds(whole, field) ?? 'other' }));
+  const candidates = names.map((name, field) => ({ name, holds: mostlyHolds(whole, field) ?? 'other', values: valuesOf(whole, field) }));
   const assignments = assignRoles(purpose, candidates, table.isNamed || settings.schema?.isComplete === true, settings);
   const types = declaredTypes(names, assignments, settings);
   const specs = assignments.map((assignment): ColumnSpec & Assignment => {
@@ -101,6 +102,7 @@ export function planColumns(
   const columns = specs.map((spec) => ({
     ...spec,
     evidence: gatherEvidence(spec, good, conventions),
+    holds: candidates[spec.field].holds,
     seemsTyped: candidates[spec.field].holds !== 'other',
   }));
   return { names, conventions, columns };

@@ -1,7 +1,7 @@
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { Purpose } from '../rows/roles.ts';
 import { hasUsualNames, withRowNameColumn } from './guess-header.ts';
-import { commonWidth, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import { commonWidth, linesBetween, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 
 /** Of two separators that fit equally, the first wins: `1;4,5` has a decimal comma, and `a b,c` a space in a name. */
@@ -42,6 +42,12 @@ function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   return best.separator;
 }
 
+/** NetworkX ends each line of an edge list with the edge's attributes, as `{'weight': 1.0}` or `{}`. */
+function separatorBeforeDictionary(head: Head): string | undefined {
+  const first = linesBetween(head, head.start, head.limit).find((line) => !/^[#%]/.test(line));
+  return /^[^{]+([ \t,;|])\{(?:'.*)?\}\s*$/.exec(first ?? '')?.[1];
+}
+
 /** `# of visits` and `% change` are the names of columns, if their line is as wide as the next. */
 function startsWithMarkedName(head: Head, dialect: Dialect): boolean {
   const [first, second] = sampleRecords(head, { ...dialect, commentMarks: '' }, 2);
@@ -59,7 +65,9 @@ export function guessDialect(head: Head, settings: ReadSettings, purpose: Purpos
     commentMarks: settings.comment ?? COMMENT_MARKS,
     commentsAreSpaced: settings.comment === undefined,
   };
-  const dialect = { ...base, separator: settings.sep ?? guessSeparator(head, base, purpose) };
+  const beforeDictionary = purpose === 'edges' ? separatorBeforeDictionary(head) : undefined;
+  const separator = settings.sep ?? beforeDictionary ?? guessSeparator(head, base, purpose);
+  const dialect = { ...base, separator, ...(beforeDictionary && { endsInDictionary: true }) };
   if (settings.comment !== undefined) return dialect;
   if (purpose === 'table' && startsWithMarkedName(head, dialect)) return { ...dialect, commentMarks: '' };
   // Among numbers, `#1 2` is an edge that was commented out. Among words, `#tag` is a word.

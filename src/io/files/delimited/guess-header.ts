@@ -1,6 +1,7 @@
 import { findByName, isUsualName } from '../../../engine/data/columns/column-roles.ts';
 import { meansMissing } from '../fields/evidence.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
+import { hasStrongNames } from '../rows/role-names.ts';
 import type { Purpose } from '../rows/roles.ts';
 import { looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
 
@@ -8,7 +9,12 @@ export const YEAR = /^(19|20)\d\d$/;
 
 export function hasUsualNames(fields: string[]): boolean {
   if (fields.length > 2 && hasUsualNames(fields.slice(0, 2))) return true;
-  return new Set(fields.filter(isUsualName)).size >= Math.min(2, fields.length) && !fields.some(looksTyped);
+  if (fields.some(looksTyped)) return false;
+  return new Set(fields.filter(isUsualName)).size >= Math.min(2, fields.length) || namesEnds(fields);
+}
+
+function namesEnds(fields: string[]): boolean {
+  return hasStrongNames('edges', fields.map((name) => ({ name })));
 }
 
 /** Detects a header such as `person1,person2` or `node_a,node_b`, if the rows beneath do not share its stem. */

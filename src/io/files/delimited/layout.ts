@@ -10,6 +10,7 @@ import { uniqueColumnNames } from '../rows/roles.ts';
 import { checkForConflicts } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
+import { checkListShape, refuseDimacs } from './list-shape.ts';
 import { needsQuotes, linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 import { findTableStart, type LayoutRequest, type TableStart } from './table-start.ts';
@@ -77,6 +78,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
   const stated = /^sep=(.)\s*$/i.exec(linesBetween(whole, whole.start, whole.start + 32)[0] ?? '')?.[1];
   const head = skipLines(whole, stated ? 1 : 0);
   const settings = { sep: stated, ...request.settings };
+  refuseDimacs(head, request);
   const guessed = guessDialect(head, settings, purpose);
   const start = findTableStart(head, guessed, { ...request, settings });
   const { header, body, preamble, sizeLine, warnings } = start;
@@ -88,6 +90,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     guessed.separator === ' ' ||
     (!header && purpose !== 'table');
   const dialect = mayHaveComments ? guessed : { ...guessed, commentMarks: '' };
+  checkListShape(head, dialect, start, request);
   const rows = sampleRecords({ ...head, ...body }, dialect);
   const table = {
     names: uniqueColumnNames(start.names ?? Array.from({ length: start.width }, () => '')),

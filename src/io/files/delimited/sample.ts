@@ -65,13 +65,19 @@ export function looksTyped(text: string): boolean {
 const EPOCH_TIME = /^\d{9,13}(\.\d+)?$/;
 const MIN_TYPED_SHARE = 0.8;
 
+/** A column's values that are not missing. */
+export function valuesOf(records: SampledRecord[], field: number): string[] {
+  return records.map(({ fields }) => fields[field] ?? '').filter((text) => !meansMissing(text));
+}
+
 /** What most of a column's values are, or undefined if it has none. */
 export function mostlyHolds(records: SampledRecord[], field: number): Candidate['holds'] | undefined {
-  const values = records.map(({ fields }) => fields[field] ?? '').filter((text) => !meansMissing(text));
+  const values = valuesOf(records, field);
   if (values.length === 0) return undefined;
   const typed = values.filter(looksTyped);
   if (typed.length < values.length * MIN_TYPED_SHARE) return 'other';
-  return typed.every((text) => EPOCH_TIME.test(text) || classify(text, PLAIN) & FITS_DATE) ? 'times' : 'numbers';
+  if (typed.every((text) => EPOCH_TIME.test(text))) return 'times';
+  return typed.every((text) => classify(text, PLAIN) & FITS_DATE) ? 'dates' : 'numbers';
 }
 
 /** Any separator that the reader might guess, a quote, a line break, or what would be trimmed or start a comment or a formula. */

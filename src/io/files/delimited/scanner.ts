@@ -24,6 +24,8 @@ export interface Dialect {
   commentMarks: string;
   /** Whether a mark starts a comment only before a space or another mark, so that `#tag` is data. */
   commentsAreSpaced: boolean;
+  /** Whether each record ends in a Python dictionary, which is one field whatever it holds. */
+  endsInDictionary?: boolean;
 }
 
 export const FIELD = { bare: 0, quoted: 1, withDoubledQuotes: 2, withBackslashes: 3 } as const;
@@ -32,6 +34,7 @@ export const FIELD = { bare: 0, quoted: 1, withDoubledQuotes: 2, withBackslashes
 export type Scanned = 'record' | 'blank' | 'comment' | 'unclosed';
 
 const SPREADSHEET_ERROR = /^#(N\/A|[A-Z/0]+[!?])/;
+const OPENING_BRACE = 123;
 const NO_CLOSING_QUOTE = -1;
 const TEXT_AFTER_QUOTE = -2;
 
@@ -141,6 +144,7 @@ export class RecordScanner {
 
   private scanBare(start: number): number {
     let position = start;
+    if (this.dialect.endsInDictionary && this.bytes[start] === OPENING_BRACE) position = endOfLine(this.bytes, start);
     while (!this.endsLine(position) && !this.separates(position)) position++;
     let end = position;
     while (end > start && this.isPadding(end - 1)) end--;

@@ -36,3 +36,9 @@ const MAX_EXCERPT_CHARACTERS = 60;
 export function excerpt(text: string): string {
   return JSON.stringify(text.length > MAX_EXCERPT_CHARACTERS ? `${text.slice(0, MAX_EXCERPT_CHARACTERS)}…` : text);
 }
+
+/** Text as a string in code, for advice that can be pasted into a cell. */
+export function literal(text: string): string {
+  const json = JSON.stringify(text);
+  return /['\\]/.test(json) ? json : `'${text}'`;
+}

@@ -4,23 +4,23 @@ import { DOUBLE, STRING, TIMESTAMP } from '../../../engine/data/columns/data-typ
 import { plainNumberType } from '../../../engine/data/columns/plain-numbers.ts';
 import { isWideDecimal } from '../../../engine/data/columns/storage.ts';
 import type { Table, DataType, DecimalType } from '../../../engine/data/columns/types.ts';
-import { excerpt, Unreadable } from '../input/errors.ts';
+import { excerpt, literal, Unreadable } from '../input/errors.ts';
+import { findKeys, holdsStars, holdsTimes } from './find-keys.ts';
 import type { ReadSettings, ColumnChoice } from './read-options.ts';
+import { findRatingByName, type Candidate } from './role-names.ts';
 
 /** What a file's rows are read as. */
 export type Purpose = 'table' | 'edges' | 'vertices' | 'ratings';
 
-/** A file's column, with what its first values look like. */
-export interface Candidate {
-  name: string;
-  holds: 'numbers' | 'times' | 'other';
-}
+export type { Candidate };
 
 /** A column of the result, and the file's column that it comes from. */
 export interface Assignment {
   name: string;
   field: number;
   role?: Role;
+  /** How the column was found for its role. */
+  basis?: 'option' | 'name' | 'position';
 }
 
 /** What every reader returns: a file's rows, with the columns that the purpose needs. */
@@ -35,40 +35,33 @@ export interface ParsedRows {
 
 const KEY_ROLES = { edges: ['src', 'dst'], vertices: ['id'], ratings: ['user', 'item'] } as const;
 
-const NEEDS = {
-  edges: 'an edge needs two columns, a source and a target',
-  vertices: 'a vertex needs an id',
-  ratings: 'a rating needs two columns, a user and an item',
-};
+/** Whether the options name the columns of ids, which settles any doubt about what the file is. */
+export function areKeysChosen(purpose: Purpose, settings: ReadSettings): boolean {
+  return purpose === 'table' || KEY_ROLES[purpose].every((role) => settings[role] !== undefined);
+}
 
-/** Finds the key columns: by the options, then by their usual names, and then as the first columns left. */
-function findKeys(
+function assignKeys(
   purpose: keyof typeof KEY_ROLES,
-  names: string[],
+  columns: Candidate[],
   isNamed: boolean,
   settings: ReadSettings,
-): number[] {
+): Assignment[] {
+  const names = columns.map(({ name }) => name);
+  const fieldOf = (role: Role): number => {
+    const choice = settings[role];
+    return choice === undefined || choice === false ? -1 : findColumn(choice, names, role);
+  };
   const roles = KEY_ROLES[purpose];
-  const fields = roles.map((role) => (settings[role] === undefined ? -1 : findColumn(settings[role], names, role)));
-  if (fields[0] >= 0 && fields[0] === fields[1]) throw new Unreadable(`${roles.join(' and ')} name the same column.`);
-  roles.forEach((role, i) => {
-    if (fields[i] < 0) fields[i] = findByName(role, names, fields);
-  });
-  const isOtherwiseUsed = (name: string, field: number): boolean =>
-    isNamed &&
-    purpose !== 'vertices' &&
-    ((field === 0 && names.length > 2 && /^(_c0|id|index|Unnamed: 0)$/i.test(name)) ||
-      [settings.rating, settings.timestamp].includes(name) ||
-      /^(weight|count|rating|score|timestamp|date|time|datetime)$/i.test(name));
-  roles.forEach((_, i) => {
-    if (fields[i] < 0)
-      fields[i] = names.findIndex((name, field) => !fields.includes(field) && !isOtherwiseUsed(name, field));
-  });
-  if (!fields.includes(-1)) return fields;
-  const found = isNamed ? `its columns are ${names.map(excerpt).join(', ')}` : 'it has one column';
-  throw new Unreadable(
-    `${NEEDS[purpose]}, but ${found}. Check the option sep, or choose them with ${roles.join(' and ')}.`,
-  );
+  const chosen = roles.map(fieldOf);
+  if (chosen[0] >= 0 && chosen[0] === chosen[1]) throw new Unreadable(`${roles.join(' and ')} name the same column.`);
+  const reserved = [fieldOf('rating'), fieldOf('timestamp')];
+  const { fields, byName } = findKeys(purpose, { columns, isNamed, chosen, reserved });
+  return roles.map((role, i) => ({
+    name: role,
+    role,
+    field: fields[i],
+    basis: chosen[i] >= 0 ? 'option' : byName[i] ? 'name' : 'position',
+  }));
 }
 
 function assignRatings(
@@ -79,36 +72,41 @@ function assignRatings(
 ): Assignment[] {
   const names = columns.map((column) => column.name);
   const taken = keys.map((key) => key.field);
-  const chosen = (role: 'rating' | 'timestamp'): number => {
-    const choice = settings[role];
-    const field =
-      choice === false ? -1 : choice === undefined ? findByName(role, names, taken) : findColumn(choice, names, role);
-    if (taken.includes(field)) throw new Unreadable(`the option ${role} names a column that is already in use.`);
-    if (field >= 0) taken.push(field);
-    return field;
-  };
   const last = Math.max(...taken);
-  const isIdOrYear = (name: string): boolean => isIdColumn(name, names) || /^year$/i.test(name);
-  const firstFree = (holds: Candidate['holds']): number =>
-    columns.findIndex(
-      (column, field) => field > last && !taken.includes(field) && column.holds === holds && !isIdOrYear(column.name),
-    );
-  let rating = chosen('rating');
-  let timestamp = chosen('timestamp');
-  if (rating < 0 && settings.rating !== false) {
-    // Without a header, a third column of text is taken for malformed ratings, so that it is reported.
-    const isThird = !isNamed && !taken.includes(last + 1) && columns[last + 1]?.holds === 'other';
-    const named = columns.findIndex(
-      ({ name, holds }, field) => !taken.includes(field) && holds === 'numbers' && /(rating|score|stars)$/i.test(name),
-    );
-    rating = named >= 0 ? named : isThird ? last + 1 : firstFree('numbers');
+  const found: Partial<Record<Role, Assignment>> = {};
+  const assign = (role: 'rating' | 'timestamp', basis: Assignment['basis'], find: () => number): void => {
+    const field = found[role] || settings[role] === false ? -1 : find();
+    if (field < 0) return;
+    if (taken.includes(field)) throw new Unreadable(`the option ${role} names a column that is already in use.`);
+    taken.push(field);
+    found[role] = { name: role, role, field, basis };
+  };
+  const free = (test: (column: Candidate, field: number) => boolean): number[] =>
+    [...columns.keys()].filter((field) => !taken.includes(field) && test(columns[field], field));
+  const isMeasure = (name: string): boolean => !isIdColumn(name, names) && !/^year$/i.test(name);
+
+  for (const role of ['rating', 'timestamp'] as const) {
+    const choice = settings[role];
+    if (choice !== undefined && choice !== false) assign(role, 'option', () => findColumn(choice, names, role));
   }
-  if (timestamp < 0 && settings.timestamp !== false) timestamp = firstFree('times');
-  const extras: Assignment[] = [
-    { name: 'rating', role: 'rating', field: rating },
-    { name: 'timestamp', role: 'timestamp', field: timestamp },
-  ];
-  return [...keys, ...extras.filter((extra) => extra.field >= 0)];
+  assign('rating', 'name', () => findRatingByName(columns, taken));
+  assign('timestamp', 'name', () => findByName('timestamp', names, taken));
+  assign('rating', 'position', () => {
+    // Without a header, a third column of text is taken for malformed ratings, so that it is reported.
+    if (!isNamed && !taken.includes(last + 1) && columns[last + 1]?.holds === 'other') return last + 1;
+    const numbers = free(({ name, holds }, field) => field > last && holds === 'numbers' && isMeasure(name));
+    if (!isNamed || numbers.length === 0 || (numbers.length === 1 && holdsStars(columns[numbers[0]])))
+      return numbers.at(0) ?? -1;
+    throw new Unreadable(
+      `no column is named like a rating. Choose one, as in { rating: ${literal(names[numbers[0]])} }, or count each row as 1 with { rating: false }.`,
+    );
+  });
+  assign(
+    'timestamp',
+    'position',
+    () => free((column, field) => field > last && holdsTimes(column) && isMeasure(column.name)).at(0) ?? -1,
+  );
+  return [...keys, ...[found.rating, found.timestamp].filter((extra) => extra !== undefined)];
 }
 
 /** Chooses the columns that a purpose needs, in order. `isNamed` is false for a file without a header. */
@@ -120,24 +118,35 @@ export function assignRoles(
 ): Assignment[] {
   const names = columns.map((column) => column.name);
   if (purpose === 'table') return names.map((name, field) => ({ name, field }));
-  const fields = findKeys(purpose, names, isNamed, settings);
-  const keys = KEY_ROLES[purpose].map((role, i): Assignment => ({ name: role, role, field: fields[i] }));
+  const keys = assignKeys(purpose, columns, isNamed, settings);
+  const fields = keys.map(({ field }) => field);
   if (purpose === 'ratings') return assignRatings(columns, keys, isNamed, settings);
 
   const attributes = names.map((name, field) => ({ name, field })).filter(({ field }) => !fields.includes(field));
   if (!isNamed) {
-    const rename = (holds: Candidate['holds'], name: string): void => {
-      const attribute = attributes.find(({ field }) => columns[field].holds === holds);
+    const rename = (test: (column: Candidate) => boolean, name: string): void => {
+      const attribute = attributes.find(({ field }) => test(columns[field]));
       if (attribute) attribute.name = name;
     };
-    if (purpose === 'vertices') rename('other', 'label');
-    else rename('numbers', 'weight');
-    rename('times', 'timestamp');
+    if (purpose === 'vertices') rename(({ holds }) => holds === 'other', 'label');
+    else rename(({ holds }) => holds === 'numbers', 'weight');
+    rename(holdsTimes, 'timestamp');
   }
   const all = [...keys, ...attributes];
   // Gephi writes these with capitals, and algorithms and views look for them without.
   const unique = uniqueColumnNames(all.map(({ name }) => (/^(weight|label)$/i.test(name) ? name.toLowerCase() : name)));
   return all.map((assignment, i) => ({ ...assignment, name: unique[i] }));
+}
+
+const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth'];
+
+/** Says which columns were given a role, unless the options or the file call them all by their roles' own names. */
+export function describeRoles({ names, assignments }: Pick<ParsedRows, 'names' | 'assignments'>): string | undefined {
+  const guessed = assignments.filter(({ role, basis, field }) => role && basis !== 'option' && names[field] !== role);
+  if (guessed.length === 0) return undefined;
+  const shown = (field: number): string =>
+    names[field] === `_c${field}` && field < ORDINALS.length ? `the ${ORDINALS[field]} column` : excerpt(names[field]);
+  return `${guessed.map(({ role, field }) => `${role} is ${shown(field)}`).join(', ')}.`;
 }
 
 /** The types that the option `schema` gives, by position in the file. It may also name a column by its role. */

@@ -34,7 +34,7 @@ export interface TypedPlan {
 }
 
 function holds(type: DataType): Candidate['holds'] {
-  return isNumeric(type) ? 'numbers' : isTemporal(type) ? 'times' : 'other';
+  return isNumeric(type) ? 'numbers' : isTemporal(type) ? 'dates' : 'other';
 }
 
 /**
