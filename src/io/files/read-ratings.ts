@@ -7,7 +7,9 @@ import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch, Table } from '../../engine/data/columns/types.ts';
 import { excerpt } from './input/errors.ts';
 import { openInput } from './input/open.ts';
-import { readRows, type FileRead } from './read-table.ts';
+import { readList } from './read-list.ts';
+import type { FileRead } from './read-table.ts';
+import { reportRoles } from './rows/roles.ts';
 
 const RATING_POSITION = 2;
 
@@ -23,7 +25,8 @@ export const readRatings = defineOperator(
   'read.ratings',
   async (job: Job, _: [], { name, settings }: FileRead): Promise<Table> => {
     const input = await openInput(job, name, settings.encoding);
-    const { table, names, assignments } = await readRows(job, input, 'ratings', settings);
+    const { table, names, assignments } = await readList(job, input, 'ratings', settings);
+    reportRoles(job, name, { names, assignments });
     if (assignments.some(({ role }) => role === 'rating')) return table;
     const unused = names.filter((_name, field) => !assignments.some((assignment) => assignment.field === field));
     if (unused.length > 0 && settings.rating === undefined) {

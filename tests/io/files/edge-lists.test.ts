@@ -42,7 +42,7 @@ test('a mark starts a comment among numbers, and a hashtag among words', async (
 
 test('a first row that could be a header is kept, and the user is told', async () => {
   expect(await edgesOf(graph('boss,worker\nann,bo\n'))).toEqual(['ann bo', 'boss worker']);
-  expect(notices.at(-1)).toMatch(/header: true/);
+  expect(notices.at(-2)).toMatch(/header: true/);
   expect(await edgesOf(graph('boss,worker\nann,bo\n', { src: 'worker' }))).toEqual(['bo ann']);
 });
 
@@ -70,8 +70,8 @@ test('ids with ".0" at only one end ask for the option', async () => {
 
 test('an edge without both ends is an error', async () => {
   await expect(graph('1 2\n2 3\n4\n').numEdges()).rejects.toThrow(/line 3: this row has 1 field/);
-  await expect(graph('target,weight\na,1\n').numEdges()).rejects.toThrow(/an edge needs two columns/);
-  await expect(graph('target,count\na,1\n').numEdges()).rejects.toThrow(/an edge needs two columns/);
+  await expect(graph('target\na\n').numEdges()).rejects.toThrow(/an edge needs two columns/);
+  await expect(graph('target,count\na,1\n').numEdges()).rejects.toThrow(/does not say which columns/);
 });
 
 test("Gephi's pair gives vertex columns, isolated vertices and the direction", async () => {

@@ -6,7 +6,14 @@ import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
 import { findFieldFault, kindOfType } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
-import { assignRoles, declaredTypes, typeForRole, type Assignment, type Candidate, type Purpose } from '../rows/roles.ts';
+import {
+  assignRoles,
+  declaredTypes,
+  typeForRole,
+  type Assignment,
+  type Candidate,
+  type Purpose,
+} from '../rows/roles.ts';
 import { mostlyHolds, valuesOf, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
@@ -78,7 +85,11 @@ export function planColumns(
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,
   );
-  const candidates = names.map((name, field) => ({ name, holds: mostlyHolds(whole, field) ?? 'other', values: valuesOf(whole, field) }));
+  const candidates = names.map((name, field) => ({
+    name,
+    holds: mostlyHolds(whole, field) ?? 'other',
+    values: valuesOf(whole, field),
+  }));
   const assignments = assignRoles(purpose, candidates, table.isNamed || settings.schema?.isComplete === true, settings);
   const types = declaredTypes(names, assignments, settings);
   const specs = assignments.map((assignment): ColumnSpec & Assignment => {

@@ -1,7 +1,15 @@
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { Purpose } from '../rows/roles.ts';
 import { hasUsualNames, withRowNameColumn } from './guess-header.ts';
-import { commonWidth, linesBetween, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import {
+  commonWidth,
+  linesBetween,
+  looksTyped,
+  mostlyHolds,
+  sampleRecords,
+  type Head,
+  type SampledRecord,
+} from './sample.ts';
 import type { Dialect } from './scanner.ts';
 
 /** Of two separators that fit equally, the first wins: `1;4,5` has a decimal comma, and `a b,c` a space in a name. */

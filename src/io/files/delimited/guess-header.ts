@@ -14,7 +14,10 @@ export function hasUsualNames(fields: string[]): boolean {
 }
 
 function namesEnds(fields: string[]): boolean {
-  return hasStrongNames('edges', fields.map((name) => ({ name })));
+  return hasStrongNames(
+    'edges',
+    fields.map((name) => ({ name })),
+  );
 }
 
 /** Detects a header such as `person1,person2` or `node_a,node_b`, if the rows beneath do not share its stem. */

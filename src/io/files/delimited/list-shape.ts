@@ -46,7 +46,8 @@ export function checkListShape(
 ): void {
   if (dialect.endsInDictionary) {
     if (width === 3) return;
-    const cause = 'each line should have two vertices and a dictionary, but the names of the vertices hold the separator.';
+    const cause =
+      'each line should have two vertices and a dictionary, but the names of the vertices hold the separator.';
     throw fileError(head.name, `${cause} Write it again with delimiter='\\t'.`, body.line);
   }
   if ((purpose !== 'edges' && purpose !== 'ratings') || hasSizeLine || areKeysChosen(purpose, settings)) return;

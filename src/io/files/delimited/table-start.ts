@@ -82,7 +82,9 @@ export function findTableStart(
   }
 
   checkFirstRecord(head, first);
-  const guess = dialect.endsInDictionary ? { header: false, isUnclear: false } : guessHeader(records, purpose, settings);
+  const guess = dialect.endsInDictionary
+    ? { header: false, isUnclear: false }
+    : guessHeader(records, purpose, settings);
   const width = widthOf(records);
   const body = { start: first.start, line: first.line };
   const warnings =

@@ -6,7 +6,10 @@ import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
-import { readRows } from '../read-table.ts';
+import { readList } from '../read-list.ts';
+import { areKeysChosen } from '../rows/roles.ts';
+import { refuseCountLine } from './check-edge-list.ts';
+import { withDictionariesAsColumns } from './edge-dictionaries.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
 export const TWO_KINDS_OF_VERTEX =
@@ -55,8 +58,12 @@ export async function readEdgeList(
   input: Input,
   { name, settings, directed }: GraphRead,
 ): Promise<GraphFile> {
-  const rows = await readRows(job, input, 'edges', settings);
+  const rows = await readList(job, input, 'edges', settings);
+  if (!areKeysChosen('edges', settings)) await refuseCountLine(job, input, rows, settings);
+  const edges = rows.layout?.dialect.endsInDictionary
+    ? await withDictionariesAsColumns(job, name, rows.table)
+    : rows.table;
   directed ??=
-    directionInComments(name, rows.layout?.preamble ?? []) ?? (await directionInTypeColumn(job, name, rows.table));
-  return { edges: rows.table, directed: directed ?? true, rows };
+    directionInComments(name, rows.layout?.preamble ?? []) ?? (await directionInTypeColumn(job, name, edges));
+  return { edges, directed: directed ?? true, rows };
 }

@@ -6,6 +6,7 @@ import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { openInput, type Input } from '../input/open.ts';
 import { isTableFormat, readRows } from '../read-table.ts';
+import { reportRoles } from '../rows/roles.ts';
 import { readEdgeList } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 import { readMatrixMarket } from './matrix-market.ts';
@@ -46,7 +47,9 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
 
 export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
   const input = await openInput(job, read.name, read.settings.encoding);
-  const { edges, vertices, directed } = await readGraphFile(job, input, read);
+  const { edges, vertices, directed, rows, vertexRows } = await readGraphFile(job, input, read);
+  if (rows && isTableFormat(input.format)) reportRoles(job, read.name, rows);
+  if (vertexRows) reportRoles(job, read.vertices!, vertexRows);
   return buildGraph(job, {
     edges: withPlainNumbers(job, edges),
     vertices: vertices && withPlainNumbers(job, vertices),

@@ -138,13 +138,15 @@ function findUserAndItem(search: Search): Keys {
   const isSettled =
     ids.length === unknown &&
     (rest.length === 0 || (rest.length === 1 && holdsStars(columns[rest[0]]) && !holdsStars(columns[ids.at(-1)!], 5)));
-  const isMatrix = mayBeMatrix(search) && findByName('rating', names) < 0 && columns.slice(1).every((column) => holdsStars(column, 5));
-  if (unknown === 0 || (isSettled && !isMatrix)) return { fields: fill(known, ids), byName: known.map((field) => field >= 0) };
+  const isMatrix =
+    mayBeMatrix(search) && findByName('rating', names) < 0 && columns.slice(1).every((column) => holdsStars(column, 5));
+  if (unknown === 0 || (isSettled && !isMatrix))
+    return { fields: fill(known, ids), byName: known.map((field) => field >= 0) };
   throw new Unreadable(
     `its header does not say which columns are the user and the item: it has ${listColumns(search)}. ` +
       `Choose them, as in ${example(search, ['user', 'item'], known)}.` +
       (mayBeMatrix(search)
-        ? ` If it is a matrix with a column for each item, read it as a table, and add .unpivot(${literal(names[0])}, undefined, 'item', 'rating').dropna().`
+        ? ` If it is a matrix with a column for each item, read it as a table, and add .unpivot(${literal(names[0])}, undefined, 'item', 'rating').na.drop().`
         : ''),
   );
 }

@@ -123,12 +123,18 @@ function checkEndColumns(rows: string[][]): void {
   if (third && countsRows(first)) {
     const secondPair = overlap(second, third);
     const isLongRun = rows.length >= LONG_RUN && third.every((text) => /^\d{1,8}$/.test(text)) && firstPair < 0.5;
-    if ((isText(second) && isText(third)) || secondPair > firstPair || (isLongRun && new Set(third).size > LONG_RUN / 2))
+    if (
+      (isText(second) && isText(third)) ||
+      secondPair > firstPair ||
+      (isLongRun && new Set(third).size > LONG_RUN / 2)
+    )
       throw refusal('edges', "its first column counts the rows, so it may be an index and not an edge's source.", 1);
   }
   if (firstPair > 0) return;
   for (let dst = 2; dst < columns.length; dst++) {
-    const src = columns.findIndex((values, field) => field < dst && isText(values) && overlap(values, columns[dst]) > 0);
+    const src = columns.findIndex(
+      (values, field) => field < dst && isText(values) && overlap(values, columns[dst]) > 0,
+    );
     if (src >= 0)
       throw refusal('edges', 'it has no header, and its first two columns share no id, while two others do.', src, dst);
   }
@@ -136,7 +142,8 @@ function checkEndColumns(rows: string[][]): void {
   if (third && dated >= 0)
     throw refusal('edges', `it has no header, and ${excerpt(rows[0][dated])} is no vertex.`, dated === 0 ? 1 : 0, 2);
   if (first.every(isWhole) && areDistinct(first) && isText(second)) {
-    const cause = 'it has no header, and looks like a list of vertices and their labels, which is for the option vertices.';
+    const cause =
+      'it has no header, and looks like a list of vertices and their labels, which is for the option vertices.';
     throw refusal('edges', cause);
   }
 }
@@ -159,7 +166,8 @@ function checkRatings({ rows }: FirstRows): void {
   const hasOnlyStars = rows.slice(1).every((row) => row.slice(1).every(isStar));
   const hasFractionalItems = rows.some((row) => numberIn(row[1] ?? '') % 1 > 0);
   if (hasOnlyStars && (width > 3 || hasFractionalItems || rows[0][0] === '')) {
-    const cause = 'this looks like a matrix of ratings, with a column for each item. Save it with a row for each rating.';
+    const cause =
+      'this looks like a matrix of ratings, with a column for each item. Save it with a row for each rating.';
     throw refusal('ratings', cause);
   }
   if (width > 3 && countsRows(columnOf(rows, 0)) && columnOf(rows, 3).every(isStar))

@@ -1,4 +1,5 @@
 import { suggest } from '../../../engine/core/common/errors.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
 import { findByName, isIdColumn, type Role } from '../../../engine/data/columns/column-roles.ts';
 import { DOUBLE, STRING, TIMESTAMP } from '../../../engine/data/columns/data-types.ts';
 import { plainNumberType } from '../../../engine/data/columns/plain-numbers.ts';
@@ -141,12 +142,16 @@ export function assignRoles(
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth'];
 
 /** Says which columns were given a role, unless the options or the file call them all by their roles' own names. */
-export function describeRoles({ names, assignments }: Pick<ParsedRows, 'names' | 'assignments'>): string | undefined {
+export function reportRoles(
+  job: Job,
+  file: string,
+  { names, assignments }: Pick<ParsedRows, 'names' | 'assignments'>,
+): void {
   const guessed = assignments.filter(({ role, basis, field }) => role && basis !== 'option' && names[field] !== role);
-  if (guessed.length === 0) return undefined;
+  if (guessed.length === 0) return;
   const shown = (field: number): string =>
     names[field] === `_c${field}` && field < ORDINALS.length ? `the ${ORDINALS[field]} column` : excerpt(names[field]);
-  return `${guessed.map(({ role, field }) => `${role} is ${shown(field)}`).join(', ')}.`;
+  job.notify(`${file}: ${guessed.map(({ role, field }) => `${role} is ${shown(field)}`).join(', ')}.`);
 }
 
 /** The types that the option `schema` gives, by position in the file. It may also name a column by its role. */

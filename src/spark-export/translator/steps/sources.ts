@@ -190,6 +190,12 @@ function readerCode(input: Input, rows: Rows, settings: ReadSettings, { helpers,
   if (isMisnamed) throw unreadable(input, 'Spark tells gzip by the ending .gz alone', 'Rename the file');
   if (/(^|\/)(_|\.[^./])[^/]*$/.test(input.name))
     throw unreadable(input, 'Spark skips a name that starts with _ or a dot', 'Rename the file');
+  if (rows.layout?.dialect.endsInDictionary)
+    throw unreadable(
+      input,
+      "its attributes are Python's dictionaries",
+      'Save it with g.write.edgeList in another notebook, and read that',
+    );
   inputs.add(input.name);
   helpers.add(rows.layout ? 'ReadDelimited' : 'ReadTyped');
   const location = `job.input(${scalaString(input.name)})`;

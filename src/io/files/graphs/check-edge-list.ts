@@ -1,0 +1,31 @@
+// Checks of an edge list that need more than the start of its text.
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { excerpt, fileError } from '../input/errors.ts';
+import type { Input } from '../input/open.ts';
+import { readRows, type Rows } from '../read-table.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+
+/** The fewest and the most bytes that the line of a numbered edge is likely to have. */
+const EDGE_BYTES = [4, 64];
+
+/** Refuses a first line such as `5 7`, if 7 edges among 5 vertices follow it. It looks like any other edge. */
+export async function refuseCountLine(job: Job, input: Input, rows: Rows, settings: ReadSettings): Promise<void> {
+  if (!rows.layout || rows.layout.hasHeader || settings.skipRows !== undefined) return;
+  const [first = [], ...rest] = rows.layout.firstRows;
+  const ends = rest.flatMap((row) => row.slice(0, 2));
+  if (![...first, ...ends].every((text) => /^\d+$/.test(text))) return;
+  const [vertices, edges] = [Number(first[0]), Number(first.at(-1))];
+  const { size } = input.parts[0];
+  const isPlausible = edges >= 2 && size >= edges * EDGE_BYTES[0] && size <= edges * EDGE_BYTES[1] + 2 ** 16;
+  const isSquare = first.length === 2 || first[0] === first[1];
+  if (!isPlausible || !isSquare || ends.some((id) => Number(id) > vertices)) return;
+  const count = rows.rows ?? (await readRows(job, input, 'edges', settings)).rows;
+  if (count + rows.badRows - 1 !== edges) return;
+  const { line } = rows.layout.body;
+  throw fileError(
+    input.name,
+    `${excerpt(first.join(' '))} could be an edge, or count the vertices and the edges beneath it. ` +
+      `Skip it with { skipRows: ${line} }, or keep it with { src: 0, dst: 1 }. A file of METIS must be saved with a row for each edge.`,
+    line,
+  );
+}
