@@ -67,11 +67,10 @@ describe("an edge's ends", () => {
     ['3 2\n1 2\n2 3\n', /line 1: "3 2" could be an edge, or count/, ['1>2', '2>3']],
     ['3 2\n1 2 5\n2 3 7\n', /line 1: .*counts the vertices/, ['1>2', '2>3']],
     ['# sizes\n3\n2\n0 1\n1 2\n', /line 2: .*counts the vertices/, ['0>1', '1>2']],
-    ['3 3 2\n1 2 5\n2 3 7\n', /could be an edge, or count|matrix/, undefined, false],
-  ])('%j is a question, whose advice works', async (content, cause, expected = ['a>b', 'b>c'], follows = true) => {
+  ])('%j is a question, whose advice works', async (content, cause, expected = ['a>b', 'b>c']) => {
     const message = await messageOf(graph(content).numEdges());
     expect(message).toMatch(cause);
-    if (follows) expect(await pairsOf(graph(content, optionsIn(message)))).toEqual(expected);
+    expect(await pairsOf(graph(content, optionsIn(message)))).toEqual(expected);
   });
 
   test('a count line is told from an edge by the rows of the whole file', async () => {
@@ -97,12 +96,14 @@ describe('a file that is no edge list', () => {
     ['0 1 1\n0 0 1\n0 0 0\n', /adjacency matrix/],
     ['0.000000000000000000e+00 2.5e+00 1e+00\n1e+00 0e+00 3e+00\n2e+00 4e+00 0e+00\n', /adjacency matrix/],
     ['0,1,2\n0,5,7\n5,0,2\n7,2,0\n', /adjacency matrix/],
-    [lines(300, (i) => Array.from({ length: 300 }, (_, j) => (i * j) % 7).join(',')), /adjacency matrix/],
+    [lines(7, (i) => Array.from({ length: 7 }, (_, j) => (i + 2 * j) % 7).join(',')), /adjacency matrix/],
+    ['3 3 2\n1 2 5\n2 3 7\n', /could be an edge, or count|matrix/],
     ['A,B,C\n0,1,1\n0,0,1\n0,0,0\n', /adjacency matrix/],
     ['"","V1","V2","V3"\n"1",0,1,1\n"2",0,0,1\n"3",0,0,0\n', /adjacency matrix/],
     ['[[0,1,1],[0,0,1],[0,0,0]]', /adjacency matrix/],
     ['{"A":0,"B":1,"C":1}\n{"A":0,"B":0,"C":1}\n{"A":0,"B":0,"C":0}\n', /adjacency matrix/],
     ['#-c\n# GMT Mon Jan  1 00:00:00 2024\n# \n0 1 2 3\n1 2\n2\n3\n', /adjacency list/],
+    ['0 1 2 3\n1 2\n2\n3\n', /adjacency list/],
     ['a b c\nb a c\nc a b\n', /adjacency list/],
     ['a: b, c\nb: c, a\n', /adjacency list/],
     ['1\t2,3\n2\t3\n', /adjacency list/],
@@ -111,9 +112,9 @@ describe('a file that is no edge list', () => {
     ['3 3\n2 3\n1 3\n1 2\n', /METIS/],
     ['Id,Label\n1,Ann\n2,Bo\n', /option vertices/],
     ['id,age,height\n1,30,170\n2,40,180\n', /does not say which columns/],
-    ['name,city\nAnn,Oslo\nBo,Rome\n', /option vertices|read as data/],
+    ['name,city\nAnn,Oslo\nBo,Rome\n', /option vertices/],
     ['1,Ann\n2,Bo\n', /option vertices/],
-  ])('%.60j is refused, even if bad rows may be skipped', async (content, cause) => {
+  ])('%#: %j is refused, even if bad rows may be skipped', async (content, cause) => {
     await expect(graph(content, { mode: 'dropmalformed' }).numEdges()).rejects.toThrow(cause);
   });
 

@@ -1,4 +1,4 @@
-import { findByName, isUsualName } from '../../../engine/data/columns/column-roles.ts';
+import { findByName, isIdColumn, isUsualName } from '../../../engine/data/columns/column-roles.ts';
 import { meansMissing } from '../fields/evidence.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { hasStrongNames } from '../rows/role-names.ts';
@@ -89,7 +89,9 @@ export function guessHeader(
   if (purpose === 'vertices')
     return { header: first.fields.some(isUsualName) || settings.headerIfUnclear === true, isUnclear: false };
   const comesAgain = rest.some(({ fields }) => fields.slice(0, 2).some((text) => first.fields.includes(text)));
-  return { header: false, isUnclear: !comesAgain && rest.length > 0 };
+  const isUnclear = !comesAgain && rest.length > 0;
+  const namesIds = first.fields.some((text) => /^(name|label)$/i.test(text) || isIdColumn(text, []));
+  return { header: isUnclear && namesIds, isUnclear };
 }
 
 /** R's `write.table` starts each row with its quoted name, and omits that column from the header. This adds it. */

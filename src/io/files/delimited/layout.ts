@@ -10,7 +10,7 @@ import { uniqueColumnNames } from '../rows/roles.ts';
 import { checkForConflicts } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
-import { checkListShape, refuseDimacs } from './list-shape.ts';
+import { checkListShape, refuseGraphFormats } from './list-shape.ts';
 import { needsQuotes, linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 import { findTableStart, type LayoutRequest, type TableStart } from './table-start.ts';
@@ -78,7 +78,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
   const stated = /^sep=(.)\s*$/i.exec(linesBetween(whole, whole.start, whole.start + 32)[0] ?? '')?.[1];
   const head = skipLines(whole, stated ? 1 : 0);
   const settings = { sep: stated, ...request.settings };
-  refuseDimacs(head, request);
+  refuseGraphFormats(head, request);
   const guessed = guessDialect(head, settings, purpose);
   const start = findTableStart(head, guessed, { ...request, settings });
   const { header, body, preamble, sizeLine, warnings } = start;

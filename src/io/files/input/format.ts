@@ -58,7 +58,7 @@ const OPENINGS: [RegExp, Detection][] = [
   ],
   [/^%%?MatrixMarket/i, { format: 'matrix-market' }],
   [/^(?=\{)[^]*?"(nodes|links|edges)"\s*:\s*\[/, { format: 'node-link' }],
-  [/^(\{\s*["}]|\[\s*[{\]])/, { format: 'json' }],
+  [/^(\{\s*["}]|\[\s*([{\]]|\[\s*["\d-]))/, { format: 'json' }],
   [/^[ \t]*\*vertices[ \t]+\d/im, { format: 'pajek' }],
   [/^[ \t]*graph\s*\[/im, { format: 'gml' }],
 ];

@@ -130,6 +130,7 @@ function findUserAndItem(search: Search): Keys {
     if (known[i] < 0) known[i] = findByName(role, names, [...known, ...reserved]);
   });
   const unknown = known.filter((field) => field < 0).length;
+  if (unknown === 0) return { fields: known, byName: [true, true] };
   const possible = possibleKeys(search).filter(
     (field) => !known.includes(field) && (field < 2 || columns[field].holds !== 'times'),
   );
@@ -140,8 +141,7 @@ function findUserAndItem(search: Search): Keys {
     (rest.length === 0 || (rest.length === 1 && holdsStars(columns[rest[0]]) && !holdsStars(columns[ids.at(-1)!], 5)));
   const isMatrix =
     mayBeMatrix(search) && findByName('rating', names) < 0 && columns.slice(1).every((column) => holdsStars(column, 5));
-  if (unknown === 0 || (isSettled && !isMatrix))
-    return { fields: fill(known, ids), byName: known.map((field) => field >= 0) };
+  if (isSettled && !isMatrix) return { fields: fill(known, ids), byName: known.map((field) => field >= 0) };
   throw new Unreadable(
     `its header does not say which columns are the user and the item: it has ${listColumns(search)}. ` +
       `Choose them, as in ${example(search, ['user', 'item'], known)}.` +

@@ -12,7 +12,7 @@ export interface FirstRows {
 
 type ListOf = 'edges' | 'ratings';
 
-const ROW_FOR_EACH_EDGE = 'Save it with a row for each edge, as write_edgelist does in NetworkX and igraph.';
+export const ROW_FOR_EACH_EDGE = 'Save it with a row for each edge, as write_edgelist does in NetworkX and igraph.';
 const MAX_UNNAMED_COLUMNS = 5;
 const MIN_RAGGED_SHARE = 0.2;
 const LONG_RUN = 20;
@@ -89,8 +89,6 @@ export function isMetis({ rows: [counts = [], ...rows], isWhole: isAll }: FirstR
 
 function isAdjacencyList({ rows, isWhole: isAll }: FirstRows): boolean {
   const vertices = columnOf(rows, 0);
-  // NetworkX's multiline form has a vertex and its degree, and then a line for each neighbour.
-  if (rows.some((row) => row[1]?.startsWith('{')) && isWhole(rows[0][1] ?? '')) return true;
   if (rows.length < 2 || !areDistinct(vertices)) return false;
   if (rows.every(([vertex, next]) => /^\S+:( |$)/.test(vertex) || next === ':')) return true;
   const known = new Set(vertices);
