@@ -3,16 +3,16 @@ import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expectAccessible } from './support/accessibility.ts';
-import { App, expect, test as base, writeFolder } from './support/app.ts';
+import { App, expect, test, writeFolder } from './support/app.ts';
 
 /** A profile on the disk. In a private window, which tests otherwise get, Chromium's copy of a file only refers to it. */
-const test = base.extend({
+const testInProfile = test.extend({
   async context({ playwright, launchOptions }, provide, info) {
     const profile = info.outputPath('profile');
     const context = await playwright.chromium.launchPersistentContext(profile, launchOptions);
     await provide(context);
     await context.close();
-    for (const folder of [profile, info.outputPath('disk')]) rmSync(folder, { recursive: true, force: true });
+    rmSync(profile, { recursive: true, force: true });
   },
 });
 
@@ -31,7 +31,7 @@ const countOf = (name: string) => `console.log('rows:', await spark.read.csv('${
 const listed = (page: Page) => page.getByRole('list', { name: 'Your files' });
 const storedBytes = (page: Page) => page.evaluate(async () => (await navigator.storage.estimate()).usage);
 
-/** A headless browser shows no prompt, so this stands in for one that has forgotten its permission and grants it anew. */
+/** A headless browser cannot answer a prompt, so this stands in for one. A private window never forgets a permission. */
 function forgetPermission(): void {
   let state = 'prompt';
   Object.assign(FileSystemHandle.prototype, {
@@ -48,6 +48,8 @@ function refuseCopies(): void {
     return put.value.apply(this, args);
   };
 }
+
+test.afterEach(() => rmSync(test.info().outputPath('disk'), { recursive: true, force: true }));
 
 test('a huge file is read in place, comes back with one click, and is never read once it has changed', async ({
   app,
@@ -93,39 +95,38 @@ test('a huge file is read in place, comes back with one click, and is never read
   expect((await readFile(await backup.path())).length).toBeLessThan(MIB);
 });
 
-test('without a handle, each tab asks for the file again, until a copy is kept', async ({
-  app,
-  page,
-  server,
-}, info) => {
-  const path = writeRows(info.outputPath('disk/huge.csv'), 257);
-  const first = `console.log((await spark.read.csv('huge.csv').take(1))[0].n)`;
-  await app.openCells(first);
-  await page.getByLabel('Add files').setInputFiles(path);
-  await app.button('Files').click();
-  await expect(listed(page)).toContainText(/read in place$/);
+testInProfile(
+  'without a handle, each tab asks for the file again, until a copy is kept',
+  async ({ app, page, server }, info) => {
+    const path = writeRows(info.outputPath('disk/huge.csv'), 257);
+    const first = `console.log((await spark.read.csv('huge.csv').take(1))[0].n)`;
+    await app.openCells(first);
+    await page.getByLabel('Add files').setInputFiles(path);
+    await app.button('Files').click();
+    await expect(listed(page)).toContainText(/read in place$/);
 
-  const other = new App(await page.context().newPage());
-  await other.visit(server.url);
-  await other.openCells(first);
-  await other.button('Files').click();
-  await expect(listed(other.page)).toContainText('Needs to be dropped again');
-  await expectAccessible(other.page);
-  await other.runAll();
-  await expect(other.output(1)).toContainText('has to be dropped on the page again');
-  await other.page.getByLabel('Add files').setInputFiles(path);
-  await expect(listed(other.page)).toContainText(/read in place$/);
-  await other.runAll();
-  await expect(other.output(1)).toHaveText('1');
-  await other.page.close();
+    const other = new App(await page.context().newPage());
+    await other.visit(server.url);
+    await other.openCells(first);
+    await other.button('Files').click();
+    await expect(listed(other.page)).toContainText('Needs to be dropped again');
+    await expectAccessible(other.page);
+    await other.runAll();
+    await expect(other.output(1)).toContainText('has to be dropped on the page again');
+    await other.page.getByLabel('Add files').setInputFiles(path);
+    await expect(listed(other.page)).toContainText(/read in place$/);
+    await other.runAll();
+    await expect(other.output(1)).toHaveText('1');
+    await other.page.close();
 
-  await app.button('Keep a copy of huge.csv in this browser').click();
-  await expect(listed(page)).toHaveText(/^huge.csv257 MiB$/);
-  rmSync(path);
-  await page.reload();
-  await app.runAll();
-  await expect(app.output(1)).toHaveText('1');
-});
+    await app.button('Keep a copy of huge.csv in this browser').click();
+    await expect(listed(page)).toHaveText(/^huge.csv257 MiB$/);
+    rmSync(path);
+    await page.reload();
+    await app.runAll();
+    await expect(app.output(1)).toHaveText('1');
+  },
+);
 
 test('a folder that cannot be copied is read in place, and follows the disk when it is asked to', async ({
   app,

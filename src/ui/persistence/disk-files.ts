@@ -69,7 +69,8 @@ async function verify(expected: DiskFile, find: () => Promise<File> | File): Pro
     const file = await find();
     return isSameOnDisk(await describeOnDisk(file), expected) ? file : 'changed';
   } catch (error) {
-    return toErrorData(error).name === 'NotFoundError' ? 'gone' : 'changed';
+    const { name } = toErrorData(error);
+    return name === 'NotFoundError' ? 'gone' : name === 'NotAllowedError' ? 'needs-permission' : 'changed';
   }
 }
 
