@@ -1,18 +1,18 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { is, type Rule, describeValue } from '../../engine/core/common/options.ts';
-import { BOOLEAN, DOUBLE, holdsKind, isPlainObject, STRING } from '../../engine/data/columns/data-types.ts';
-import type { DataType } from '../../engine/data/columns/types.ts';
-import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
+import { is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { orderOfPattern } from '../../io/files/fields/dates.ts';
-import type { BadRowMode, ReadSettings, DeclaredSchema } from '../../io/files/rows/read-options.ts';
+import type { BadRowMode, ReadSettings } from '../../io/files/rows/read-options.ts';
+import { parseSchema, type ReadSchema } from './schema.ts';
 
 /** Options for any table file. */
 export interface TableOptions {
   /**
-   * The columns' types, in place of the inferred ones. An object sets some by name: `{ zip: 'string' }`. A string such as
-   * `'id INT, name STRING'` lists them all, and also names them.
+   * The columns' types, in place of the inferred ones. An object sets some by name: `{ zip: 'string' }`, or inside
+   * nested values `{ address: { zip: 'string' }, items: [{ price: 'decimal(10,2)' }] }`. A string such as
+   * `'id INT, name STRING'` lists them all, and also names them. So do `await df.schema()` and Spark's `schema.json()`.
    */
-  schema?: string | Record<string, string>;
+  schema?: ReadSchema;
   /**
    * What a bad row does. `'failfast'`, the default, fails the read. `'dropmalformed'` skips the row, and `'permissive'`
    * keeps it with nulls. Both list the bad rows under the cell.
@@ -27,6 +27,10 @@ export interface TableOptions {
 }
 
 export interface JsonOptions extends TableOptions {
+  /** For JSON that is one object around its records: the name of their array, such as `'results'` or `'data.items'`. */
+  records?: string;
+  /** For JSON that is one object: its layout, by pandas' name for it. `'records'` reads it as one row. */
+  orient?: 'columns' | 'index' | 'split' | 'records';
   /** Accepted for compatibility with Spark. Records that span lines are always read. */
   multiLine?: boolean;
 }
@@ -69,7 +73,7 @@ export interface ExcelOptions extends Omit<
 }
 
 /** Options for a table in whichever format the file turns out to have. */
-export interface LoadOptions extends CsvOptions, ExcelOptions {}
+export interface LoadOptions extends CsvOptions, JsonOptions, ExcelOptions {}
 
 /** Columns are chosen by name, or by position from 0. */
 export interface RatingsOptions extends LoadOptions {
@@ -118,7 +122,7 @@ const optionalColumn = is.either(column, { expected: 'false', accepts: (value) =
 export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
   schema: {
     expected: 'a string such as "id INT, name STRING" or an object of types',
-    accepts: (value) => typeof value === 'string' || isPlainObject(value),
+    accepts: (value) => typeof value === 'string' || Array.isArray(value) || isPlainObject(value),
   },
   mode: textLike(/^(failfast|dropmalformed|permissive)$/i, 'one of "failfast", "dropmalformed", "permissive"'),
   encoding: { expected: 'the name of an encoding, such as "windows-1252" or "utf-16le"', accepts: isEncoding },
@@ -126,7 +130,12 @@ export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
   timestampFormat: datePattern,
 };
 
-export const JSON_RULES: Record<keyof JsonOptions, Rule> = { ...TABLE_RULES, multiLine: is.boolean };
+export const JSON_RULES: Record<keyof JsonOptions, Rule> = {
+  ...TABLE_RULES,
+  records: is.text,
+  orient: is.oneOf(['columns', 'index', 'split', 'records']),
+  multiLine: is.boolean,
+};
 
 const GRID_RULES = {
   header: is.boolean,
@@ -152,7 +161,7 @@ const { encoding: _encoding, ...VALUE_RULES } = TABLE_RULES;
 
 export const EXCEL_RULES: Record<keyof ExcelOptions, Rule> = { ...VALUE_RULES, ...GRID_RULES, sheet: column };
 
-export const LOAD_RULES: Record<keyof LoadOptions, Rule> = { ...CSV_RULES, ...EXCEL_RULES };
+export const LOAD_RULES: Record<keyof LoadOptions, Rule> = { ...CSV_RULES, ...JSON_RULES, ...EXCEL_RULES };
 
 export const RATINGS_RULES: Record<keyof RatingsOptions, Rule> = {
   ...LOAD_RULES,
@@ -175,6 +184,7 @@ export const GRAPH_RULES: Record<keyof GraphFileOptions, Rule> = {
 export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSettings {
   const { schema, mode, dateFormat, timestampFormat, delimiter, nullValue, ...rest } = options;
   const { multiLine: _multiLine, directed: _directed, vertices: _vertices, ...same } = rest;
+  if (same.records !== undefined) refuseUnused('the reader', same, ['orient'], 'with records');
   const pattern = dateFormat ?? timestampFormat;
   if (timestampFormat && orderOfPattern(timestampFormat) !== orderOfPattern(pattern!)) {
     throw new KindlingError(
@@ -190,75 +200,4 @@ export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSett
     nullValues: nullValue === undefined ? undefined : [nullValue].flat(),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
-}
-
-/** Names that readers take besides those of SQL. */
-const OTHER_SPELLINGS = new Map([
-  ['text', STRING],
-  ['number', DOUBLE],
-  ['bool', BOOLEAN],
-]);
-
-function typeOf(name: string, spelling: unknown): DataType {
-  const refusal = `The schema gives column "${name}" the type ${describeValue(spelling)}, which readers do not take.`;
-  let type: DataType;
-  try {
-    type = OTHER_SPELLINGS.get(String(spelling).trim().toLowerCase()) ?? parseTypeText(String(spelling));
-  } catch (error) {
-    if (!(error instanceof KindlingError)) throw error;
-    throw new KindlingError(`${refusal} ${error.message.split('\n')[0]}`);
-  }
-  if ((['null', 'object', 'calendar_interval'] as const).some((kind) => holdsKind(type, kind)))
-    throw new KindlingError(`${refusal} Read it as a string, and cast it.`);
-  return type;
-}
-
-const NAME = /\s*(?:`((?:[^`]|``)+)`|([^\s:,`]+))[\s:]+(?=\w)/y;
-
-/** Where the type that starts at `start` ends: at the next comma outside brackets and backticks. */
-function endOfType(schema: string, start: number): number {
-  let depth = 0;
-  for (const { 0: mark, index } of schema.slice(start).matchAll(/`[^`]*`|[(<>),]/g)) {
-    if (mark === ',' && depth === 0) return start + index;
-    depth += '(<'.includes(mark) ? 1 : ')>'.includes(mark) ? -1 : 0;
-  }
-  return schema.length;
-}
-
-/** Spark's `name TYPE, ...`, or an object of types by name. Unlike in SQL, a name such as `e-mail` needs no backticks. */
-function parseSchema(schema: string | Record<string, string>): DeclaredSchema {
-  if (typeof schema !== 'string') {
-    return {
-      isComplete: false,
-      fields: Object.entries(schema).map(([name, type]) => ({ name, type: typeOf(name, type) })),
-    };
-  }
-  const fields: DeclaredSchema['fields'] = [];
-  let position = 0;
-  do {
-    NAME.lastIndex = position;
-    const [whole, quoted, bare] = NAME.exec(schema) ?? [];
-    if (!whole) {
-      throw new KindlingError(
-        `The schema cannot be read from ${describeValue(schema.slice(position))} on. Write it like "id INT, \`full name\` STRING".`,
-      );
-    }
-    const name = bare ?? quoted.replaceAll('``', '`');
-    if (fields.some((field) => field.name === name))
-      throw new KindlingError(`The schema names column "${name}" twice.`);
-    const start = position + whole.length;
-    const end = endOfType(schema, start);
-    fields.push({
-      name,
-      type: typeOf(
-        name,
-        schema
-          .slice(start, end)
-          .trim()
-          .replace(/\snot\s+null$/i, ''),
-      ),
-    });
-    position = end + 1;
-  } while (position < schema.length);
-  return { isComplete: true, fields };
 }

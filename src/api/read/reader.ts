@@ -28,6 +28,7 @@ import type {
   RatingsOptions,
   TableOptions,
 } from './options.ts';
+import type { ReadSchema } from './schema.ts';
 
 const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet', excel: 'excel' } as const;
 
@@ -57,7 +58,7 @@ export class DataFrameReader {
   }
 
   /** Sets the option `schema`. */
-  schema(schema: string | Record<string, string>): this {
+  schema(schema: ReadSchema): this {
     return this.options({ schema });
   }
 

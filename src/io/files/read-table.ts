@@ -7,7 +7,8 @@ import { readExcel, type ExcelRows } from './excel/read-excel.ts';
 import { fileError } from './input/errors.ts';
 import { FORMAT_NAMES, type Format } from './input/format.ts';
 import { openInput, type Input } from './input/open.ts';
-import { readJson, type JsonRows } from './json/read-json.ts';
+import type { JsonRows } from './json/read-json.ts';
+import { readJsonTable } from './json/unwrap.ts';
 import { readParquet } from './parquet/read-parquet.ts';
 import type { ReadSettings } from './rows/read-options.ts';
 import type { ParsedRows, Purpose } from './rows/roles.ts';
@@ -29,6 +30,7 @@ function refuseTextOptions({ name, format }: Input, purpose: Purpose, settings: 
   const call = `the reader of ${name}`;
   const when = `on ${FORMAT_NAMES[format]}`;
   if (format !== 'excel') refuseUnused(call, settings, ['sheet'], when);
+  if (format !== 'json') refuseUnused(call, settings, ['records', 'orient'], when);
   if (format === 'delimited') return;
   if (format === 'excel') return refuseUnused(call, settings, DIALECT_OPTIONS, when);
   refuseUnused(call, settings, DELIMITED_OPTIONS, when);
@@ -42,7 +44,7 @@ export async function readRows(job: Job, input: Input, purpose: Purpose, setting
   if (isTableFormat(input.format)) refuseTextOptions(input, purpose, settings);
   if (input.format === 'delimited') return readDelimited(job, input, { settings, purpose });
   if (input.format === 'excel') return readExcel(job, input, purpose, settings);
-  if (input.format === 'json') return readJson(job, input, purpose, settings);
+  if (input.format === 'json') return readJsonTable(job, input, purpose, settings);
   if (input.format === 'parquet') return readParquet(job, input, purpose, settings);
   throw fileError(input.name, `this is a graph in ${FORMAT_NAMES[input.format]}. Read it with spark.read.graph.`);
 }

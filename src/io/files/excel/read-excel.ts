@@ -3,12 +3,12 @@
 import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { readDelimited, type DelimitedRows } from '../delimited/read-delimited.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { excerpt, fileError, inFile, Unreadable } from '../input/errors.ts';
+import { sourceOfBytes } from '../input/made-source.ts';
 import type { Input } from '../input/open.ts';
-import { CHUNK_BYTES, readBytes, type Source } from '../input/source.ts';
+import { readBytes, type Source } from '../input/source.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { Purpose } from '../rows/roles.ts';
 import { Grid } from './grid.ts';
@@ -71,15 +71,6 @@ function writeGrid(task: TaskContext, grid: Grid, columns: number[], top: number
   return new TextEncoder().encode(lines.join(''));
 }
 
-function chunksOf(task: TaskContext, bytes: Uint8Array): Slice<'u8'>[] {
-  return Array.from({ length: Math.ceil(bytes.length / CHUNK_BYTES) }, (_, i) => {
-    const part = bytes.subarray(i * CHUNK_BYTES, (i + 1) * CHUNK_BYTES);
-    const chunk = task.allocate('u8', part.length);
-    task.heap.view(chunk).set(part);
-    return chunk;
-  });
-}
-
 const convertSheet = defineTask('files.convertSheet', (task, { purpose, settings }: SheetRequest, source: Source) =>
   withWorkbook(task, source, async (opened): Promise<SheetText> => {
     const warnings: string[] = [];
@@ -95,8 +86,7 @@ const convertSheet = defineTask('files.convertSheet', (task, { purpose, settings
     checkLongNumbers(grid, warnings);
     const bytes = writeGrid(task, grid, columns, top.row);
     const workbook = { sheets: opened.sheets.map((each) => each.name), sheet: sheet.name };
-    const size = bytes.length;
-    return { name, size, chunks: chunksOf(task, bytes), report: { name, size, workbook, top, warnings } };
+    return { ...sourceOfBytes(task, name, bytes), report: { name, size: bytes.length, workbook, top, warnings } };
   }),
 );
 

@@ -9,7 +9,8 @@ import { isPlainLong } from '../fields/numbers.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MIN_SPLITS } from '../input/splits.ts';
 import type { Json } from '../json/parser.ts';
-import { addToShape, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
+import { addToShape, typeOfShape, type Shape } from '../json/shape.ts';
+import { textOfId, valueOfJson } from '../json/values.ts';
 import { uniqueColumnNames } from '../rows/roles.ts';
 
 export type Attributes = Map<string, Json>;
@@ -145,9 +146,9 @@ export class GraphDocument {
   }
 }
 
-/** Takes an id out of the attributes, as it was written. */
+/** Takes an id out of the attributes. */
 export function takeId(attributes: Attributes, name: string): string | undefined {
   const value = attributes.get(name);
   attributes.delete(name);
-  return value === undefined || value === null ? undefined : textOfJson(value);
+  return value === undefined || value === null ? undefined : textOfId(value);
 }

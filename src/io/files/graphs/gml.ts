@@ -5,7 +5,7 @@ import { excerpt, Unreadable } from '../input/errors.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 import { readBytes, type Source } from '../input/source.ts';
 import { CLOSE_ARRAY, numberOf, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
-import { textOfJson } from '../json/shape.ts';
+import { textOfJson } from '../json/values.ts';
 import { takeId, type GraphDocument } from './document.ts';
 import { asText } from './xml.ts';
 

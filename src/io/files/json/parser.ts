@@ -78,7 +78,12 @@ export class JsonParser {
       }
       case OPEN_OBJECT: {
         const members: JsonObject = new Map();
-        this.eachMember((name) => members.set(name, this.value(depth + 1)));
+        this.eachMember((name) => {
+          const [earlier, member] = [members.get(name), this.value(depth + 1)];
+          if (earlier !== undefined && stringify(earlier) !== stringify(member))
+            throw new Unreadable(`the name ${excerpt(name)} has two different values in one object.`);
+          members.set(name, member);
+        });
         return members;
       }
       case OPEN_ARRAY: {
@@ -186,6 +191,13 @@ export class JsonParser {
     this.position = end;
     return isNumber ? numberOf(word) : WORDS.get(word)!;
   }
+}
+
+export function stringify(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
+  if (value instanceof Map)
+    return `{${Array.from(value, ([name, member]) => `${JSON.stringify(name)}:${stringify(member)}`).join(',')}}`;
+  return value instanceof Numeral ? value.text : JSON.stringify(value instanceof Verbatim ? value.text : value);
 }
 
 export function numberOf(text: string): number | Numeral {

@@ -13,13 +13,14 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import type { ParsedRows, Purpose } from '../rows/roles.ts';
 import { buildTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';
 import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
-import { columnShapes, planRows } from './plan-rows.ts';
-import { addToShape, mergeShape, textOfJson, valueOfJson, type Shape } from './shape.ts';
+import { columnShapes, planRows, valueInColumn } from './plan-rows.ts';
+import { addToShape, mergeShape, type Shape } from './shape.ts';
 import { splitJson, type JsonRange } from './split.ts';
+import { textOfJson } from './values.ts';
 
 export interface JsonRows extends ParsedRows {
   /** The keys as the file spells them, and how its records follow one another. */
-  json: { keys: string[]; form: 'lines' | 'array' | 'run' };
+  json: { keys: string[]; form: 'lines' | 'array' | 'run'; unlikeSpark?: string };
 }
 
 type JsonSplit = JsonRange & { source: Source };
@@ -105,9 +106,9 @@ const parseSplit = defineTask(
       }
       lines.push(line);
     });
-    const { batch, causes } = await buildTypedRows(task, plan, lines.length, ({ field, sourceType }) => {
-      const values = members.get(keys[field])!;
-      return lines.map((_, row) => valueOfJson(values[row], sourceType, plan.settings.timeZone));
+    const { batch, causes } = await buildTypedRows(task, plan, lines.length, (column) => {
+      const values = members.get(keys[column.field])!;
+      return lines.map((_, row) => valueInColumn(values[row], column, plan.settings.timeZone));
     });
     for (const [row, cause] of causes) addBadRow(faults, lines[row], cause);
     faults.badRows.sort((a, b) => a.line - b.line);
@@ -148,7 +149,8 @@ export async function readJson(
     reportFaults(job, name, locate(scans), settings.mode);
   const shapes = columnShapes(name, shape, purpose, settings);
 
-  const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
+  const { plan, names, warnings, unlikeSpark } = inFile(name, () => planRows(shapes, purpose, settings));
+  for (const warning of warnings) job.notify(`${name}: ${warning}`);
   const parsed = job.dataset({
     name: `Parse ${name}`,
     task: parseSplit,
@@ -163,6 +165,10 @@ export async function readJson(
     badRows: reportFaults(job, name, locate(reports), settings.mode),
     names,
     assignments: plan.columns,
-    json: { keys: [...shapes.keys()], form: splits[0].isLines ? 'lines' : splits[0].isInArray ? 'array' : 'run' },
+    json: {
+      keys: [...shapes.keys()],
+      form: splits[0].isLines ? 'lines' : splits[0].isInArray ? 'array' : 'run',
+      unlikeSpark,
+    },
   };
 }

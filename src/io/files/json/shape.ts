@@ -1,9 +1,18 @@
-// Infers column types from JSON values, and converts the values to those types.
-import { arrayOf, STRING } from '../../../engine/data/columns/data-types.ts';
-import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
+// Infers column types from JSON values.
+import {
+  arrayOf,
+  BOOLEAN,
+  DATE,
+  decimalOf,
+  DOUBLE,
+  LONG,
+  MAX_PRECISION,
+  STRING,
+  TIMESTAMP,
+} from '../../../engine/data/columns/data-types.ts';
+import { splitDecimal } from '../../../engine/data/columns/decimals.ts';
+import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
-import type { Value } from '../../../engine/data/columns/values.ts';
-import { microsOf, parseDateTime } from '../fields/dates.ts';
 import { isPlainInteger, parseLong } from '../fields/numbers.ts';
 import { scalarKindOfText } from '../fields/text-of.ts';
 import { Numeral, Verbatim, type Json } from './parser.ts';
@@ -17,22 +26,88 @@ export const KINDS = {
   string: 32,
   array: 64,
   struct: 128,
+  /** A whole number that is written like `2.0`. */
+  wholeDouble: 256,
+  /** A whole number past 64 bits. */
+  wideInteger: 512,
+  /** The empty string, which among values of another type is null, as in Spark. */
+  empty: 1024,
+  /** Beside a number's kind: a double would lose some of its digits. */
+  manyDigits: 2048,
+  /** Beside `long`: it could be milliseconds since 1970, between 1973 and 2128. */
+  millis: 4096,
+  /** Beside `double`: it is so large that doubles no longer tell whole numbers apart. */
+  huge: 8192,
 } as const;
+
+const FRACTIONS = KINDS.double | KINDS.wholeDouble;
+const NUMBERS = KINDS.long | FRACTIONS | KINDS.wideInteger;
+const REMARKS = KINDS.empty | KINDS.manyDigits | KINDS.millis | KINDS.huge;
+
+/** No more digits than these are needed to write a double. */
+const DOUBLE_DIGITS = 17;
 
 /** The kinds of value seen at one path in the records. */
 export interface Shape {
   /** Bits of `KINDS`. */
   kinds: number;
+  /** The most digits that a number has before its point, and after it. */
+  digits?: [whole: number, scale: number];
   element?: Shape;
   fields?: Map<string, Shape>;
 }
 
-function scalarKind(value: boolean | number | string | Numeral | Verbatim): keyof typeof KINDS {
-  if (typeof value !== 'object')
-    return typeof value === 'string' ? scalarKindOfText(value) : typeof value === 'number' ? 'long' : 'boolean';
-  if (value instanceof Verbatim) return 'string';
-  if (!isPlainInteger(value.text)) return 'double';
-  return parseLong(value.text) === undefined ? 'string' : 'long';
+/** Whether a shape has values, and none of another kind than these. */
+export function holdsOnly({ kinds }: Shape, wanted: number): boolean {
+  return (kinds & wanted) !== 0 && (kinds & ~REMARKS & ~wanted) === 0;
+}
+
+/** The whole number that is written like `2.0`, if a double holds it exactly. */
+export function wholeNumberOf({ text }: Numeral): number | undefined {
+  const number = text.endsWith('0') && /^-?\d+\.0+$/.test(text) ? Number(text) : NaN;
+  return Number.isSafeInteger(number) ? number + 0 : undefined;
+}
+
+function addDigits(shape: Shape, whole: number, scale: number): void {
+  const digits = (shape.digits ??= [0, 0]);
+  if (whole > digits[0]) digits[0] = whole;
+  if (scale > digits[1]) digits[1] = scale;
+}
+
+/** A double that was printed with more digits than it needs, as by `%.20f`, is still only that double. */
+function exceedsDouble(text: string): boolean {
+  const digits = text.length > DOUBLE_DIGITS ? splitDecimal(text)!.digits.replace(/0+$/, '') : '';
+  if (digits.length <= DOUBLE_DIGITS) return false;
+  return splitDecimal(Number(text).toPrecision(Math.min(digits.length, 100)))?.digits !== digits;
+}
+
+function addNumeral(shape: Shape, numeral: Numeral): void {
+  const { text } = numeral;
+  const point = text.indexOf('.');
+  if (point >= 0 && !text.includes('e') && !text.includes('E')) {
+    addDigits(shape, point - Number(text.startsWith('-')), text.length - point - 1);
+  } else {
+    // No decimal holds NaN or an infinity.
+    const parts = splitDecimal(text);
+    addDigits(shape, parts ? parts.digits.length - parts.scale : Infinity, parts?.scale ?? 0);
+  }
+  if (point < 0 && isPlainInteger(text))
+    shape.kinds |= KINDS.manyDigits | (parseLong(text) === undefined ? KINDS.wideInteger : KINDS.long);
+  else if (wholeNumberOf(numeral) !== undefined) shape.kinds |= KINDS.wholeDouble;
+  else if (exceedsDouble(text)) shape.kinds |= KINDS.double | KINDS.manyDigits;
+  else shape.kinds |= KINDS.double | (/[e+]|\.0$/i.test(text) && Math.abs(Number(text)) >= 2 ** 53 ? KINDS.huge : 0);
+}
+
+function addScalar(shape: Shape, value: boolean | number | string | Numeral | Verbatim): void {
+  if (typeof value === 'number') {
+    shape.kinds |= KINDS.long | (value >= 1e11 && value < 5e12 ? KINDS.millis : 0);
+    if (Math.abs(value) >= 10 ** (shape.digits?.[0] ?? 0)) addDigits(shape, String(Math.abs(value)).length, 0);
+  } else if (typeof value === 'string') {
+    const kind = value === '' ? 'empty' : scalarKindOfText(value);
+    shape.kinds |= KINDS[kind];
+    if (kind === 'double') addDigits(shape, Infinity, 0);
+  } else if (value instanceof Numeral) addNumeral(shape, value);
+  else shape.kinds |= value instanceof Verbatim ? KINDS.string : KINDS.boolean;
 }
 
 /** Keeps one field more than the limit, so that callers can tell when it is exceeded. */
@@ -51,73 +126,34 @@ export function addToShape(shape: Shape, value: Json): void {
     shape.kinds |= KINDS.struct;
     for (const [name, member] of value) addToShape(fieldShape(shape, name), member);
   } else {
-    shape.kinds |= KINDS[scalarKind(value)];
+    addScalar(shape, value);
   }
 }
 
 export function mergeShape(into: Shape, from: Shape): void {
   into.kinds |= from.kinds;
+  if (from.digits) addDigits(into, ...from.digits);
   if (from.element) mergeShape((into.element ??= { kinds: 0 }), from.element);
   for (const [name, shape] of from.fields ?? []) mergeShape(fieldShape(into, name), shape);
 }
 
+/** The type that keeps every digit: a decimal if no `bigint` or double does, and text if no decimal does. */
+function numberType(shape: Shape): DataType {
+  if (holdsOnly(shape, KINDS.long)) return LONG;
+  if (!(shape.kinds & KINDS.manyDigits)) return DOUBLE;
+  const [whole, scale] = shape.digits!;
+  return whole + scale <= MAX_PRECISION ? decimalOf(whole + scale, scale) : STRING;
+}
+
 /** Any mixture that no type holds is text, as in Spark. */
-export function typeOfShape({ kinds, element, fields }: Shape): DataType {
-  if (kinds === KINDS.array) return arrayOf(element ? typeOfShape(element) : STRING);
-  if (kinds === KINDS.struct && fields && fields.size <= MAX_INFERRED_FIELDS) {
-    return { kind: 'struct', fields: Array.from(fields, ([name, shape]) => ({ name, type: typeOfShape(shape) })) };
+export function typeOfShape(shape: Shape): DataType {
+  const { element, fields } = shape;
+  if (holdsOnly(shape, KINDS.array)) return arrayOf(element ? typeOfShape(element) : STRING);
+  if (holdsOnly(shape, KINDS.struct) && fields && fields.size <= MAX_INFERRED_FIELDS) {
+    return { kind: 'struct', fields: Array.from(fields, ([name, field]) => ({ name, type: typeOfShape(field) })) };
   }
-  if (kinds === 0 || kinds & (KINDS.string | KINDS.array | KINDS.struct)) return STRING;
-  const scalars = (['boolean', 'long', 'double', 'date', 'timestamp'] as const).filter((kind) => kinds & KINDS[kind]);
-  return scalars.map((kind): DataType => ({ kind })).reduce((a, b) => widenScalars(a, b) ?? STRING);
-}
-
-function stringify(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
-  if (value instanceof Map)
-    return `{${Array.from(value, ([name, member]) => `${JSON.stringify(name)}:${stringify(member)}`).join(',')}}`;
-  return value instanceof Numeral ? value.text : JSON.stringify(value instanceof Verbatim ? value.text : value);
-}
-
-export function textOfJson(value: NonNullable<Json>): string {
-  return typeof value === 'string' ? value : value instanceof Verbatim ? value.text : stringify(value);
-}
-
-/** The type with text in place of every value that is not nested. */
-export function withTextLeaves(type: DataType): DataType {
-  if (type.kind === 'array') return arrayOf(withTextLeaves(type.element));
-  if (type.kind === 'map') return { kind: 'map', key: STRING, value: withTextLeaves(type.value) };
-  if (type.kind !== 'struct') return STRING;
-  return { kind: 'struct', fields: type.fields.map((field) => ({ ...field, type: withTextLeaves(field.type) })) };
-}
-
-/**
- * Converts a value to `type`, which must come from a shape that the value was added to, or from `withTextLeaves`. A
- * value that is not nested as the type is stays text.
- */
-export function valueOfJson(value: Json | undefined, type: DataType, timeZone?: string): Value {
-  if (value === null || value === undefined) return null;
-  switch (type.kind) {
-    case 'array':
-      if (!Array.isArray(value)) return textOfJson(value);
-      return value.map((element) => valueOfJson(element, type.element, timeZone));
-    case 'struct':
-      if (!(value instanceof Map)) return textOfJson(value);
-      return type.fields.map((field) => valueOfJson(value.get(field.name), field.type, timeZone));
-    case 'map':
-      if (!(value instanceof Map)) return textOfJson(value);
-      return Array.from(value, ([key, item]) => [key, valueOfJson(item, type.value, timeZone)]);
-    case 'boolean':
-      return value;
-    case 'long':
-      return typeof value === 'number' ? value : parseLong(textOfJson(value))!;
-    case 'double':
-      return typeof value === 'number' ? value : Number(textOfJson(value));
-    case 'date':
-      return parseDateTime(value as string, 'ymd')!.days;
-    case 'timestamp':
-      return microsOf(parseDateTime(value as string, 'ymd')!, timeZone);
-    default:
-      return textOfJson(value);
-  }
+  if (holdsOnly(shape, NUMBERS)) return numberType(shape);
+  if (holdsOnly(shape, KINDS.boolean)) return BOOLEAN;
+  if (holdsOnly(shape, KINDS.date)) return DATE;
+  return holdsOnly(shape, KINDS.date | KINDS.timestamp) ? TIMESTAMP : STRING;
 }

@@ -23,6 +23,10 @@ export interface ReadSettings {
   vertexSheet?: string | number;
   /** Whether the text was written from a sheet, whose rows are then numbered without the line breaks in its cells. */
   isSheet?: boolean;
+  /** Where the array of records lies in a JSON object: a name, or names joined by dots. */
+  records?: string;
+  /** What the members of a JSON object are, in pandas' words: columns, rows, or the values of one record. */
+  orient?: 'columns' | 'index' | 'split' | 'records';
   mode?: BadRowMode;
   schema?: DeclaredSchema;
   inferSchema?: boolean;

@@ -17,6 +17,7 @@ import { describeMissing } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { SplitFaults } from './bad-rows.ts';
 import { canConvert, converter, Misfit } from './convert-value.ts';
+import { completeType } from './partial-type.ts';
 import type { ReadSettings } from './read-options.ts';
 import { assignRoles, declaredTypes, typeForRole, type Assignment, type Candidate, type Purpose } from './roles.ts';
 
@@ -57,7 +58,7 @@ export function planTypedRows(
     const { role, field } = assignment;
     const inferred = schema[field].type;
     const isRequired = role !== undefined && role !== 'timestamp';
-    let type = typeForRole(role, types.get(field) ?? inferred);
+    let type = typeForRole(role, completeType(types.get(field) ?? inferred, inferred, names[field]));
     // Ids are whole numbers or text.
     if (isRequired && role !== 'rating' && !types.has(field) && !sameType(type, LONG)) type = STRING;
     const sourceType = decodeAs(inferred, type);

@@ -146,7 +146,8 @@ function typed(input: Input, rows: Rows, location: string, settings: ReadSetting
     return scalaCall('ReadTyped.parquet', ['spark', location, scalaSeq(names.map(scalaString)), ...fields]);
   }
 
-  const { keys, form } = rows.json;
+  const { keys, form, unlikeSpark } = rows.json;
+  if (unlikeSpark) throw unreadable(input, unlikeSpark);
   if (form === 'run' && rows.rows > input.parts.length)
     throw unreadable(
       input,
