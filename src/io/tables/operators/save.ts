@@ -15,7 +15,7 @@ import type { Change } from '../catalog/table-store.ts';
 import { joinArrays, storedBytesOf, layOutBatch, checkStorable } from '../segments/layout.ts';
 import { MAX_BLOCK_BYTES, writeSegment, type SegmentTarget } from '../segments/segment.ts';
 import { runOnce, storeOf, withChange } from './client.ts';
-import { fitBatch, matchColumns, type ColumnSources } from './fit-columns.ts';
+import { fitBatch, matchColumns, type ColumnSources } from '../../../engine/sql/operators/fit-columns.ts';
 
 export const TABLE_KIND = 'table';
 

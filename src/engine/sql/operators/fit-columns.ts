@@ -1,16 +1,16 @@
-// Brings appended rows to a saved table's columns, by Spark's rules of store assignment.
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { packColumn } from '../../../engine/data/columns/build.ts';
-import { elementType, isIntegral, isNested, sameType, typeName } from '../../../engine/data/columns/data-types.ts';
-import { shiftDigits } from '../../../engine/data/columns/decimals.ts';
-import { valueReader } from '../../../engine/data/columns/read.ts';
-import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
-import type { Long, Value } from '../../../engine/data/columns/values.ts';
-import { caster } from '../../../engine/sql/functions/casts.ts';
-import { isAssignable } from '../../../engine/sql/operators/assignment.ts';
-import { ValueError } from '../../../engine/sql/values/longs.ts';
-import { valueText } from '../../../engine/sql/values/value-text.ts';
+// Brings appended rows to the columns of a saved table or a file, by Spark's rules of store assignment.
+import { KindlingError } from '../../core/common/errors.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { packColumn } from '../../data/columns/build.ts';
+import { elementType, isIntegral, isNested, sameType, typeName } from '../../data/columns/data-types.ts';
+import { shiftDigits } from '../../data/columns/decimals.ts';
+import { valueReader } from '../../data/columns/read.ts';
+import type { Batch, DataType, Schema } from '../../data/columns/types.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import { caster } from '../functions/casts.ts';
+import { isAssignable } from './assignment.ts';
+import { ValueError } from '../values/longs.ts';
+import { valueText } from '../values/value-text.ts';
 
 /** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
 export type ColumnSources = { name: string; position: number; from: DataType; to: DataType }[];
