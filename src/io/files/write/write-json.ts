@@ -1,27 +1,30 @@
-import { defineOperator } from '../../../engine/core/driver/operator.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import type { Plan } from '../../../engine/core/plan/plan.ts';
-import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import type { Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { jsonOf } from '../fields/text-of.ts';
-import { checkColumns, encodeRows, type FileParts, type TextLayout } from './encode.ts';
+import { readRows } from '../read-table.ts';
+import { checkColumns, encodeRows } from './encode.ts';
+import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
+import { defineTableWriter, type Sequel } from './write-table.ts';
 
-const encodeJson = defineTask('files.encodeJson', (task, layout: TextLayout, batch: Batch) => {
-  const { schema } = layout;
-  const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
-  const member = (value: Value, i: number): string => keys[i] + jsonOf(value, schema[i].type);
-  return encodeRows(task, layout, batch, (values) => `${values.map(member).join('')}}\n`);
-});
+async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Zoned>> {
+  const input = await openOldFile(job, old, 'json');
+  if (!input) return {};
+  const { table, json } = await readRows(job, input, 'table', {});
+  if (json!.form !== 'lines') throw cannotAppend(old, 'it is not JSON Lines, with one object on each line');
+  return { sources: matchInferred(old, table.schema, schema), joint: old.missingBreak };
+}
 
 /** Writes JSON Lines. Nulls are written out, so that a column of only nulls is not lost. */
-export const writeJson = defineOperator(
-  'write.json',
-  async (job, [input]: [Plan<Table>], { timeZone }: Zoned): Promise<FileParts> => {
-    const { schema, partitions } = await job.lower(input);
-    checkColumns(schema, 'JSON', { allowsNesting: true });
-    return [
-      ...job.dataset({ name: 'Write rows as JSON', task: encodeJson, shared: { schema, timeZone }, partitions }).blocks,
-    ];
+export const writeJson = defineTableWriter<Zoned>('json', {
+  stage: 'Write rows as JSON',
+  extension: () => '.json',
+  check: (schema) => checkColumns(schema, 'JSON', { allowsNesting: true }),
+  follow,
+  encoder(task, schema, { timeZone }) {
+    const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
+    const member = (value: Value, i: number): string => keys[i] + jsonOf(value, schema[i].type);
+    return (rows) => ({ chunks: encodeRows(task, { schema, timeZone }, rows, (values) => `${values.map(member).join('')}}\n`) });
   },
-);
+});
