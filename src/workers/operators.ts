@@ -37,6 +37,7 @@ import '../io/files/write/spreadsheet.ts';
 import '../io/files/write/write-graph.ts';
 import '../io/files/write/write-json.ts';
 import '../io/files/write/write-parquet.ts';
+import '../io/files/write/write-text.ts';
 import '../io/tables/operators/backup.ts';
 import '../io/tables/operators/catalog.ts';
 import '../io/tables/operators/maintenance.ts';

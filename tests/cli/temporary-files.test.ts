@@ -62,7 +62,7 @@ test("a later write removes a killed writer's file, but not a live writer's or t
   const usersOwn = ['.kindling-notes.tmp', 'data.tmp'];
   for (const name of usersOwn) writeFileSync(join(folder, name), '');
   expect(temporaryIn(folder)).toHaveLength(4);
-  await writeWhole(join(folder, 'other'), new Blob(['1']), true);
+  await writeWhole(join(folder, 'other'), new Blob(['1']));
   expect(temporaryIn(folder).sort()).toEqual([liveFile, ...usersOwn].sort());
   live.child.kill('SIGINT');
   expect(await live.exited).toEqual([null, 'SIGINT']);

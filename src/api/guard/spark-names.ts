@@ -160,13 +160,11 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   },
   DataFrameWriter: {
     write: {
-      options: "await df.write.csv('out.csv', { header: true, sep: ';' })",
       insertInto: "await df.write.mode('append').saveAsTable('name')",
-      text: "await df.rdd.map((row) => row.name).saveAsTextFile('out.txt')",
     },
     notes: {
       'jdbc orc xml': FILE_FORMATS,
-      'partitionBy bucketBy clusterBy sortBy': 'A write makes one file. Call filter or orderBy before it.',
+      'bucketBy clusterBy sortBy': 'Call orderBy before the write, or use partitionBy.',
     },
   },
   RDD: {

@@ -11,8 +11,9 @@ import { reshape } from '../../engine/rdd/narrow.ts';
 import type { StoredRecords } from '../../engine/rdd/records.ts';
 import { choosePositions } from '../../engine/rdd/sampling.ts';
 import { keyOrder } from '../../engine/rdd/sort.ts';
+import { writeLines } from '../../io/files/write/write-parts.ts';
 import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
-import { compressIfGz, toBlob } from '../write/save.ts';
+import { MODE_RULE, save, writeModeOf, type WriteOptions } from '../write/save.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
 import { decodeAll } from './decode-records.ts';
 import { withFunction, distinctCounts, rddPlan } from './plans.ts';
@@ -202,13 +203,11 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
   }
 
   /** Writes one file with a line for each record: text as it is, and arrays and objects as JSON. A `.gz` is compressed. */
-  async saveAsTextFile(name: string, options: { mode?: 'error' | 'overwrite' } = {}): Promise<void> {
+  async saveAsTextFile(name: string, options: WriteOptions = {}): Promise<void> {
     checkArgument('The file name given to saveAsTextFile', name, is.text);
-    const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
-    const action = actions.toText([rddPlan(this)], { method: 'saveAsTextFile' });
-    await sessionOf(this).writeFile(action, { name, mode }, (chunks, heap) =>
-      compressIfGz(name, toBlob([chunks], heap)),
-    );
+    const { mode } = checkOptions('saveAsTextFile', options, { mode: MODE_RULE });
+    const lines = actions.toText([rddPlan(this)], { method: 'saveAsTextFile' });
+    await save(sessionOf(this), writeLines([lines], {}), name, writeModeOf(mode));
   }
 
   /** The number of partitions. It is a promise, since a file's partitions depend on its size. */

@@ -30,7 +30,7 @@ interface DialHooks extends SamplerHooks {
   mark(sample: Sample, origin?: JobOrigin): void;
 }
 
-interface Resolution {
+export interface Resolution {
   /** The plan to submit. */
   plan: Plan;
   /** What its data is. Undefined for the full data. */

@@ -12,7 +12,7 @@ import type { Operator } from '../../engine/core/driver/operator.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
-import { checkWritable, type WriteMode } from '../../engine/core/host/host.ts';
+import type { WriteMode } from '../../engine/core/host/drafts.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
@@ -21,7 +21,7 @@ import type { UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { Choices } from './choices.ts';
-import { Dial } from './dial.ts';
+import { Dial, type Resolution } from './dial.ts';
 import { Settings } from './settings.ts';
 import { StatementQueue } from './statement-queue.ts';
 import type { TrialScope } from './trial-scope.ts';
@@ -35,7 +35,7 @@ export interface DryRun {
   /** Stands in for a checkpoint: gives a plan that later writes do not change. */
   freeze<Lowered>(plan: Plan<Lowered>): Plan<Lowered>;
   /** Records a writer's plan instead of running it. */
-  write(plan: Plan, name: string, overwrite: boolean): void;
+  write(plan: Plan, name: string, mode: WriteMode): void;
   /** Gives the result of a search or a forecast, for which it may call `search`. `candidates` lists what is tried. */
   searchOnce<T>(search: () => Promise<T>, candidates: string): Promise<T>;
 }
@@ -61,6 +61,9 @@ export interface SessionHooks {
 
 /** Takes a job's result. `sample` is what it was computed from, and undefined for the full data. */
 type ResultReader<Lowered, T> = (value: Resolved<Lowered>, heap: Heap, sample: Sample | undefined) => T | Promise<T>;
+
+/** Is given an action as the dial rewrote it, and may `run` that or a plan made from it. */
+type Surrounding = (plan: Plan, sample: Sample | undefined, run: (plan: Plan) => Promise<unknown>) => Promise<unknown>;
 
 /** The time, memory and stages that one action used. */
 export interface JobCost {
@@ -180,6 +183,11 @@ export class Session {
       : run(action.site || !this.resultSite ? action : { ...action, site: this.resultSite });
   }
 
+  /** As `run`, for an action that needs something set up around its job, as a write needs its draft. */
+  async runWithin(action: Plan, surround: Surrounding): Promise<void> {
+    await this.statements.track(this.runFor(this.origin, action, () => {}, surround));
+  }
+
   /** Starts the action of a SQL statement, for a caller that cannot wait. Later jobs wait instead. */
   runStatement(action: Plan): void {
     this.statements.add(() => this.run(action));
@@ -221,14 +229,23 @@ export class Session {
   }
 
   /** As `run`, for work that goes on after its cell has ended. */
-  runFor<Lowered, T>(origin: JobOrigin, action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T> {
+  runFor<Lowered, T>(
+    origin: JobOrigin,
+    action: Plan<Lowered>,
+    read: ResultReader<Lowered, T>,
+    surround: Surrounding = (plan, _sample, run) => run(plan),
+  ): Promise<T> {
     this.actionsRunning++;
-    return this.runJob(origin, action, read as ResultReader<unknown, T>).finally(
-      () => this.actionsRunning--,
-    ) as Promise<T>;
+    return this.resolveAction(origin, action)
+      .then(({ plan, ...resolution }) =>
+        surround(plan, resolution.sample, (final) =>
+          this.runJob(origin, action, { ...resolution, plan: final }, read as ResultReader<unknown, T>),
+        ),
+      )
+      .finally(() => this.actionsRunning--) as Promise<T>;
   }
 
-  private async runJob(origin: JobOrigin, action: Plan, read: ResultReader<unknown, unknown>): Promise<unknown> {
+  private async resolveAction(origin: JobOrigin, action: Plan): Promise<Resolution> {
     this.hooks.checkStopped(origin);
     const context = this.dial.contextOf(origin);
     await Promise.all([
@@ -236,9 +253,17 @@ export class Session {
       this.pendingCheckpoint,
       origin === this.origin && this.statements.settled(),
     ]);
-    const { plan, sample, commit } = await this.dial.resolve(action, context).catch((error: unknown) => {
+    return this.dial.resolve(action, context).catch((error: unknown) => {
       throw withSite(error, action.site);
     });
+  }
+
+  private async runJob(
+    origin: JobOrigin,
+    action: Plan,
+    { plan, sample, commit }: Resolution,
+    read: ResultReader<unknown, unknown>,
+  ): Promise<unknown> {
     this.hooks.checkStopped(origin);
     const start = performance.now();
     const outcome = await this.engine.submit(plan, origin, () => this.hooks.checkStopped(origin));
@@ -264,35 +289,6 @@ export class Session {
   /** What part of which source the plan's data is, if it ran now. Undefined for the full data. */
   sampleOf(plan: Plan): Promise<Sample | undefined> {
     return this.dial.sampleOf(this.dryRun?.resolve(plan) ?? plan, this.dial.contextOf(this.origin));
-  }
-
-  /** Runs a writer's plan, and stores the file that `toContent` makes of its result. */
-  async writeFile<Lowered>(
-    action: Plan<Lowered>,
-    { name, mode }: { name: string; mode: WriteMode },
-    toContent: (value: Resolved<Lowered>, heap: Heap) => Blob | Promise<Blob>,
-  ): Promise<void> {
-    const { dial } = this;
-    const [file, context] = [{ kind: 'file', name } as const, dial.contextOf(this.origin)];
-    try {
-      checkWritable(name);
-      dial.notePlan(action);
-      dial.noteUse({ ...file, as: 'written' });
-      const made = await this.run(action, async (value, heap, sample) => ({
-        content: await toContent(value, heap),
-        sample,
-      }));
-      // An export records the write, and runs nothing.
-      if (!made) return;
-      const { content, sample } = made;
-      const destination = await dial.names.destinationOf(file, sample, mode ?? 'error', context);
-      await this.engine.manager.writeFile(destination.name, content, {
-        mode: destination.replaces ? 'overwrite' : mode,
-      });
-      await destination.commit();
-    } catch (error) {
-      throw withSite(error, action.site);
-    }
   }
 
   notify(message: string, origin = this.origin): void {

@@ -1,25 +1,34 @@
+import type { OpenDraft } from '../../engine/core/cluster/open-drafts.ts';
+import { withSite } from '../../engine/core/common/errors.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
+import { keepsRows, type WriteMode } from '../../engine/core/host/drafts.ts';
+import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { FileParts } from '../../io/files/write/encode.ts';
 import type { Session } from '../session/session.ts';
 
-export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
+export type SaveMode = 'error' | 'errorifexists' | 'overwrite' | 'ignore';
 
 export interface WriteOptions {
-  /** If the file exists, `'overwrite'` replaces it and `'error'` fails. The default is to fail, except that in the browser a notebook may replace its own output. */
+  /** If the file exists, `'overwrite'` replaces it, `'ignore'` leaves it and `'error'` fails. The default is to fail, except that in the browser a notebook may replace its own output. */
   mode?: SaveMode;
 }
 
 export const MODE_RULE: Rule = {
-  expected: '"error" or "overwrite"',
-  accepts: (value) => typeof value === 'string' && /^(error|errorifexists|overwrite)$/i.test(value),
+  expected: '"error", "overwrite" or "ignore"',
+  accepts: (value) => typeof value === 'string' && /^(error|errorifexists|overwrite|ignore)$/i.test(value),
 };
+
+/** Spark takes a mode in any letter case. */
+export function writeModeOf(mode: string | undefined): WriteMode {
+  return mode?.toLowerCase().replace('ifexists', '') as WriteMode;
+}
 
 /** The separator that a file's name suggests. */
 export function separatorFor(name: string, otherwise: string): string {
-  return /\.csv(\.gz)?$/i.test(name) ? ',' : /\.(tsv|tab)(\.gz)?$/i.test(name) ? '\t' : otherwise;
+  return /\.csv(\.gz)?\/*$/i.test(name) ? ',' : /\.(tsv|tab)(\.gz)?\/*$/i.test(name) ? '\t' : otherwise;
 }
 
 export function toBlob(parts: Resolved<FileParts>, heap: Heap): Blob {
@@ -31,21 +40,28 @@ export function toBlob(parts: Resolved<FileParts>, heap: Heap): Blob {
   );
 }
 
-/** A file's content, compressed if its name ends in `.gz`. */
-export async function compressIfGz(name: string, content: Blob): Promise<Blob> {
-  if (!/\.gz$/i.test(name)) return content;
-  return new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
-}
-
-/** Runs a writer's plan, and stores the file. */
-export async function save(
-  session: Session,
-  plan: Plan<FileParts>,
-  name: string,
-  { mode }: WriteOptions,
-): Promise<void> {
-  const overwrite = mode?.toLowerCase() === 'overwrite';
-  if (session.dryRun) return session.dryRun.write(plan, name, overwrite);
-  const target = { name, mode: mode && (overwrite ? 'overwrite' : 'error') } as const;
-  await session.writeFile(plan, target, (parts, heap) => compressIfGz(name, toBlob(parts, heap)));
+/** Runs a writer's plan into a draft, under `name` or under the name that the sample dial gives it. */
+export async function save(session: Session, action: Plan<void>, name: string, mode: WriteMode): Promise<void> {
+  if (session.dryRun) return session.dryRun.write(action, name, mode);
+  const { dial, engine } = session;
+  const [file, context] = [{ kind: 'file', name } as const, dial.contextOf(session.origin)];
+  try {
+    checkWritable(name);
+    dial.notePlan(action);
+    dial.noteUse({ ...file, as: 'written' });
+    await session.runWithin(action, async (plan, sample, run) => {
+      const destination = await dial.names.destinationOf(
+        file,
+        sample,
+        keepsRows(mode) ? 'append' : (mode ?? 'error'),
+        context,
+      );
+      const fill = (draft: OpenDraft): Promise<unknown> =>
+        run({ ...plan, options: { ...(plan.options as object), draft } });
+      if (await engine.writeFile(destination.name, destination.replaces ? 'overwrite' : mode, fill))
+        await destination.commit();
+    });
+  } catch (error) {
+    throw withSite(error, action.site);
+  }
 }

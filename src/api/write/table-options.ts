@@ -1,9 +1,48 @@
-import type { Rule } from '../../engine/core/common/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
+import type { WriteMode } from '../../engine/core/host/drafts.ts';
+import { hasGzipName } from '../../io/files/write/write-parts.ts';
+import type { ParquetOptions } from '../../io/files/write/write-parquet.ts';
 import type { SaveMode } from '../../io/tables/operators/save.ts';
+import { writeModeOf } from './save.ts';
 
 export interface SaveTableOptions {
   /** If the table exists: `'overwrite'` replaces it, `'append'` adds the rows and `'ignore'` leaves it. By default that is an error. */
   mode?: SaveMode | 'errorifexists';
+}
+
+export interface TableWriteOptions {
+  /** If the name is taken: `'overwrite'` replaces what has it, `'append'` adds the rows, `'ignore'` leaves it and `'error'` fails. The default is to fail, except that in the browser a notebook may replace its own output. */
+  mode?: SaveMode | 'errorifexists';
+  /** Writes a folder, with a `column=value` folder in it for each value of these columns. */
+  partitionBy?: string | readonly string[];
+  /** With `'dynamic'`, an overwrite replaces only the `column=value` folders that it has rows for. */
+  partitionOverwriteMode?: 'static' | 'dynamic';
+}
+
+export interface TextWriteOptions extends TableWriteOptions {
+  /** The default is `'gzip'` if the name ends in `.gz`, and otherwise `'none'`. */
+  compression?: 'none' | 'uncompressed' | 'gzip';
+}
+
+export interface CsvWriteOptions extends TextWriteOptions {
+  /** False leaves out the row of names. */
+  header?: boolean;
+  /** The default is a comma, or a tab if the name ends in `.tsv`. */
+  sep?: ',' | ';' | '\t' | '|' | '::';
+  /** The same as `sep`. */
+  delimiter?: CsvWriteOptions['sep'];
+}
+
+export interface ParquetWriteOptions extends TableWriteOptions {
+  /** The default is `'snappy'`. */
+  compression?: 'none' | 'uncompressed' | 'snappy' | 'gzip';
+}
+
+/** Spark takes these values in any letter case. */
+function oneOfWords(words: string[]): Rule {
+  const { expected, accepts } = is.oneOf(words);
+  return { expected, accepts: (value) => typeof value === 'string' && accepts(value.toLowerCase()) };
 }
 
 export const SAVE_TABLE_RULES: Record<keyof SaveTableOptions, Rule> = {
@@ -12,3 +51,37 @@ export const SAVE_TABLE_RULES: Record<keyof SaveTableOptions, Rule> = {
     accepts: (value) => typeof value === 'string' && /^(error|errorifexists|overwrite|append|ignore)$/i.test(value),
   },
 };
+
+export const COLUMN_NAMES: Rule = {
+  expected: 'the name of a column, or an array of names',
+  accepts: (value) => [value].flat().every((name) => typeof name === 'string'),
+};
+
+const RULES = {
+  ...SAVE_TABLE_RULES,
+  partitionBy: COLUMN_NAMES,
+  partitionOverwriteMode: oneOfWords(['static', 'dynamic']),
+};
+const SEPARATOR_RULE = is.oneOf([',', ';', '\t', '|', '::']);
+export const TEXT_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'gzip']) };
+export const CSV_RULES = { ...TEXT_RULES, header: is.boolean, sep: SEPARATOR_RULE, delimiter: SEPARATOR_RULE };
+export const PARQUET_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'snappy', 'gzip']) };
+
+export function modeOf({ mode, partitionBy = [], partitionOverwriteMode }: TableWriteOptions): WriteMode {
+  const plain = writeModeOf(mode);
+  const isDynamic = partitionOverwriteMode?.toLowerCase() === 'dynamic' && [partitionBy].flat().length > 0;
+  if (isDynamic && plain === undefined)
+    throw new KindlingError("partitionOverwriteMode has no effect without a mode. Add mode('overwrite').");
+  return isDynamic && plain === 'overwrite' ? 'dynamic' : plain;
+}
+
+export function isTextGzipped(name: string, { compression }: TextWriteOptions): boolean {
+  const isAsked = compression?.toLowerCase() === 'gzip';
+  if (compression !== undefined && !isAsked && hasGzipName(name))
+    throw new KindlingError(`"${name}" ends in .gz, but compression is "${compression}". Change one of the two.`);
+  return isAsked || hasGzipName(name);
+}
+
+export function codecOf({ compression = 'snappy' }: ParquetWriteOptions): ParquetOptions['codec'] {
+  return compression.toUpperCase().replace('NONE', 'UNCOMPRESSED') as ParquetOptions['codec'];
+}

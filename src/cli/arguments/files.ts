@@ -49,7 +49,7 @@ export async function checkOutputPath(flag: string, path: string, notebook: stri
 export async function writeOutput(what: string, path: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeWhole(path, new Blob([text]), true);
+    await writeWhole(path, new Blob([text]));
   } catch (error) {
     const { message } = error as Error;
     throw new KindlingError(`${what} "${path}" was not written (${message}). Check the folder and the free space.`);

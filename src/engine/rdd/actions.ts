@@ -194,4 +194,4 @@ const textSink = defineSink('rdd.text', (task, next) => {
   return subslice(output.slice, 0, length);
 });
 
-export const toText = defineAction('saveAsTextFile', (job, rdd) => finishStage(job, rdd, textSink, undefined));
+export const toText = defineAction('saveAsTextFile', (job, rdd) => finishStage(job, rdd, textSink, undefined, 'once'));

@@ -6,6 +6,7 @@ import type { ClusterOptions } from '../../engine/core/cluster/settings.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newRunOutsideCells } from '../../engine/core/events/events.ts';
+import { keepsRows } from '../../engine/core/host/drafts.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
 import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
 import type { StoreEvent } from '../../io/tables/service.ts';
@@ -259,12 +260,15 @@ export class NotebookRunner {
         if (this.running) this.dependencies.noteStoredRead(this.running.id, resources.file(name));
         return files.open(name);
       },
-      write: async (name, content, options) => {
-        const written = files.write(name, content, options);
+      write: async (name, mode, fill) => {
+        const [cell, resource] = [this.running?.id, resources.file(name)];
+        if (cell && (keepsRows(mode) || mode === 'ignore')) this.dependencies.noteStoredRead(cell, resource);
+        const written = files.write(name, mode, fill);
         this.writes = Promise.allSettled([this.writes, written]).then(() => {});
-        await written;
-        this.dependencies.noteStoredChange(resources.file(name), this.running?.id);
+        if (!(await written)) return false;
+        this.dependencies.noteStoredChange(resource, cell);
         this.publish();
+        return true;
       },
     };
   }

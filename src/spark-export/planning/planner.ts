@@ -2,6 +2,7 @@ import type { DryRun, Session } from '../../api/session/session.ts';
 import { Study } from '../../api/tuning/study.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
+import type { WriteMode } from '../../engine/core/host/drafts.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Sample } from '../../engine/sampling/sample-names.ts';
@@ -31,7 +32,6 @@ export interface PassReport {
 }
 
 const CHANGES_STORAGE = /^(model\.save|storage\.(?!tables$|status$).*)$/;
-const WRITES_OTHERWISE = ['saveAsTable', 'rdd.saveAsTextFile'];
 const READS_INPUT = /^(read\b|table$|model\.load$|rdd\.textFile$)/;
 const ONLY_SHOWS = ['show', 'display', 'explain'];
 
@@ -101,15 +101,15 @@ export class Planner implements DryRun {
     return this.log.freeze(plan) as Plan<Lowered>;
   }
 
-  write(plan: Plan, name: string, overwrite: boolean): void {
+  write(plan: Plan, name: string, mode: WriteMode): void {
     this.session.dial.noteUse({ kind: 'file', name, as: 'written' });
-    if (this.searchesRunning === 0) this.log.add(plan, name, overwrite);
+    if (this.searchesRunning === 0) this.log.add(plan, name, mode);
   }
 
   async act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown> {
     const { operator, site } = action;
     if (CHANGES_STORAGE.test(operator)) return this.omit(site);
-    if (WRITES_OTHERWISE.includes(operator)) return this.searchesRunning > 0 ? undefined : this.log.addUnnamed(action);
+    if (operator === 'saveAsTable') return this.searchesRunning > 0 ? undefined : this.log.addUnnamed(action);
     const plan = this.log.resolve(action);
     const nodes = postOrder([plan]);
     const dependsOnRows =

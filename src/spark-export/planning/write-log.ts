@@ -2,6 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Site } from '../../engine/core/common/site.ts';
+import type { WriteMode } from '../../engine/core/host/drafts.ts';
 import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
@@ -88,7 +89,7 @@ export class WriteLog {
     return [...this.byName.values()];
   }
 
-  add(plan: Plan, given: string, overwrite: boolean): void {
+  add(plan: Plan, given: string, mode: WriteMode): void {
     checkWritable(given);
     const name = plainPath(given);
     const refuse = (message: string): KindlingError => new KindlingError(message, { site: plan.site });
@@ -96,11 +97,13 @@ export class WriteLog {
       throw refuse(
         `Spark writes each output by its name within one folder, and "${given}" lies outside it. Use a name such as "out/best.csv".`,
       );
+    const { partitionBy = [] } = plan.options as { partitionBy?: string[] };
+    if (mode === 'append' || mode === 'ignore' || partitionBy.length > 0) throw refuse('This write is not exported.');
     const holder = [...this.byName.keys()].find(
       (other) => other.startsWith(`${name}/`) || name.startsWith(`${other}/`),
     );
     if (holder) throw refuse(`Of "${holder}" and "${name}", one would lie within the other. Rename one.`);
-    if (this.byName.has(name) && !overwrite)
+    if (this.byName.has(name) && mode !== 'overwrite')
       throw refuse(`"${name}" is written twice. Rename one, or give the later { mode: 'overwrite' }.`);
     this.keep(name, plan);
     // A DataFrame that read the older file must now resolve to the newer one.

@@ -1,12 +1,13 @@
 import { KindlingError, suggest, toErrorData } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
-import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
-import type { FileRef, FileStore, WriteMode } from '../../engine/core/host/host.ts';
+import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
+import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import type { Store } from '../common/store.ts';
 import { contentOf } from '../persistence/disk-files.ts';
 import { haveSameBytes } from '../persistence/file-copies.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
+import { deleteAbandonedSpills } from '../persistence/spill-space.ts';
 import {
   findFiles,
   mentionsFile,
@@ -84,6 +85,8 @@ export function serveFilesTo(notebook: OpenNotebook): Iterable<string> {
   current = new NotebookFiles(notebook);
   if (origin) void prefetchBeside(origin);
   void deleteUnusedCopies();
+  // Where storage is blocked there is nothing to delete.
+  deleteAbandonedSpills().catch(() => {});
   return before.requested;
 }
 
@@ -116,20 +119,6 @@ async function openForPublished({ published }: Origin, name: string): Promise<Fi
   });
 }
 
-/** With no mode a notebook may replace its own output, so that its cells can run again. No mode replaces an added file. */
-function checkReplaceable(name: string, present: UserFile, mode: WriteMode, writer: string | undefined): void {
-  if (!present.isWritten) {
-    const kind = present.name === name ? 'file' : 'folder';
-    throw new KindlingError(`"${name}" is a ${kind} that you added. Remove it under Files, or write to another name.`);
-  }
-  if (mode === 'error') throw alreadyExists(name);
-  if (mode === undefined && present.writer !== undefined && present.writer !== writer) {
-    throw new KindlingError(
-      `"${name}" was written by another notebook. Choose another name, or pass { mode: 'overwrite' }.`,
-    );
-  }
-}
-
 export const fileStore: FileStore = {
   open(name) {
     if (isUrl(name)) return current.download(name);
@@ -137,19 +126,10 @@ export const fileStore: FileStore = {
     return current.origin ? openForPublished(current.origin, name) : openUserFile(name);
   },
 
-  async write(name, content, { mode }) {
+  async write(name, mode, fill) {
     checkWritable(name);
     const writer = current.notebook?.id;
-    await storeFiles(name, (present) => {
-      for (const file of present) checkReplaceable(name, file, mode, writer);
-      return [{ name, content, isWritten: true, writer }];
-    }).catch((error: unknown) => {
-      if (error instanceof KindlingError) throw error;
-      const { name: kind, message } = toErrorData(error);
-      throw new KindlingError(
-        `"${name}" was not written, since the browser could not store it (${message || kind}). ` +
-          'Remove files or tables that you no longer need, and check that this site may store data.',
-      );
-    });
+    const { writeInBrowser } = await import('./file-drafts.ts');
+    return writeInBrowser({ name, mode, writer }, fill);
   },
 };

@@ -6,13 +6,15 @@ import type { StreamReport } from '../events/events.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
 import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
-import type { FileRef, FileStore, Host } from '../host/host.ts';
+import type { WriteMode } from '../host/drafts.ts';
+import type { FileRef, Host } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, type SharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
 import { deploy, forwardJobs, type Deployment, type DeploymentStart, type DeploymentCallbacks } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
+import { DRAFT_SERVICE, OpenDrafts, type DraftRequest, type KernelForDrafts } from './open-drafts.ts';
 import type { Service } from './service.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
 
@@ -27,11 +29,12 @@ export interface ManagerForKernel extends JobRunner {
   stopCluster(): void;
   reportStream(report: StreamReport): void;
   openFile(name: string): FileRef;
-  writeFile: FileStore['write'];
+  /** Has the kernel fill a draft for its write of that number. Says whether anything was written. */
+  writeFile(name: string, mode: WriteMode, write: number): boolean;
 }
 
 /** What the main thread asks of a kernel. */
-export interface KernelForManager {
+export interface KernelForManager extends KernelForDrafts {
   /** Starts local mode there, and serves the deployment on `port`. */
   deployLocally(start: Omit<DeploymentStart, 'memory'>, port: MessagePort): void;
   readCheckpoint(request: CheckpointRequest): unknown;
@@ -49,6 +52,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   private currentSettings: ClusterSettings;
   private readonly memory: SharedMemory | undefined;
   private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
+  private drafts: OpenDrafts | undefined;
   private running: Running | undefined;
   private changes: Promise<unknown> = Promise.resolve();
   private lastIds = { job: 0, executor: 0 };
@@ -76,6 +80,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
     const { port1, port2 } = new MessageChannel();
     const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
     this.kernel = kernel;
+    const drafts = (this.drafts = new OpenDrafts(this.host.files.write, kernel.remote));
     const serviceMethods = Object.values(this.services).map((service) => service.connectKernel?.(gone));
     serve<Reachable<ManagerForKernel>>(port1, {
       ...(Object.assign({}, ...serviceMethods) as object),
@@ -92,7 +97,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
       jobs: () => this.flushEvents().then(() => this.log.jobs),
       stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
       openFile: (name) => this.host.files.open(name),
-      writeFile: (name, content, options) => this.host.files.write(name, content, options),
+      writeFile: (name, mode, write) => drafts.write(name, mode, write),
     });
     void gone.then(() => {
       port1.close();
@@ -225,10 +230,11 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   private callbacks(): Reachable<DeploymentCallbacks> {
     return {
       openFile: (name) => this.host.files.open(name),
-      callService: (name, request) =>
-        name === CHECKPOINT_SERVICE
-          ? this.kernel?.remote.readCheckpoint(request as CheckpointRequest)
-          : this.services[name].answerDriver!(request),
+      callService: (name, request) => {
+        if (name === CHECKPOINT_SERVICE) return this.kernel?.remote.readCheckpoint(request as CheckpointRequest);
+        if (name === DRAFT_SERVICE) return this.drafts!.answerDriver(request as DraftRequest);
+        return this.services[name].answerDriver!(request);
+      },
       driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
       record: (sent) => {
         const events = checkedEvents(sent);

@@ -1,8 +1,9 @@
 import { KindlingError } from '../common/errors.ts';
 import type { JobOutcome } from '../driver/driver.ts';
 import type { JobOrigin } from '../events/events.ts';
+import type { WriteMode } from '../host/drafts.ts';
 import type { ReadFile, ThreadHost } from '../host/host.ts';
-import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
+import { connect, serve, transfer, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, Heap, type SharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenNodes, flattenPlan, postOrder } from '../plan/traversal.ts';
@@ -11,6 +12,7 @@ import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
 import { deploy, deployOnOneThread } from './deployment.ts';
 import type { Deployment, DeploymentStart, DeploymentCallbacks } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
+import type { Addition, OpenDraft } from './open-drafts.ts';
 
 /** What local mode needs from the kernel's host. */
 export interface KernelHost extends ThreadHost {
@@ -27,6 +29,8 @@ export class EngineClient {
   private readonly memory: Promise<{ memory: SharedMemory; heap: Heap; isShared: boolean }>;
   /** The nodes of the plans sent that had a cached node. The driver keeps those plans for a while. */
   private readonly sent = new WeakSet<Plan>();
+  private readonly writes = new Map<number, (draft: OpenDraft) => Promise<boolean>>();
+  private lastWrite = 0;
   private local: Reachable<Deployment> | undefined;
 
   /** `port` comes from `ClusterManager.connectKernel`. */
@@ -42,6 +46,8 @@ export class EngineClient {
     serve<Reachable<KernelForManager>>(port, {
       deployLocally: (start, served) => this.deployLocally(start, served),
       readCheckpoint: (request) => this.checkpoints.read(request),
+      fillDraft: (write, draft) => this.writes.get(write)!(draft),
+      copyChunks: (chunks) => this.copyChunks(chunks),
     });
   }
 
@@ -81,6 +87,36 @@ export class EngineClient {
     }
     if (outcome.status === 'rejected') throw outcome.reason;
     return outcome.value;
+  }
+
+  /** Stores the draft that `fill` runs a job into. Says whether it did, since the mode may leave an old file as it is. */
+  async writeFile(name: string, mode: WriteMode, fill: (draft: OpenDraft) => Promise<unknown>): Promise<boolean> {
+    const write = ++this.lastWrite;
+    let filled: Promise<unknown> | undefined;
+    this.writes.set(write, (draft) =>
+      (filled = fill(draft)).then(
+        () => true,
+        () => false,
+      ),
+    );
+    try {
+      return await this.manager.writeFile(name, mode, write);
+    } catch (error) {
+      // The job's own error has details that the way through the main thread would lose.
+      await filled;
+      throw error;
+    } finally {
+      this.writes.delete(write);
+    }
+  }
+
+  private async copyChunks(lists: Addition['chunks'][]): Promise<Uint8Array<ArrayBuffer>[][]> {
+    const { heap } = await this.memory;
+    const copies = lists.map((chunks) => chunks.map((chunk) => ('$slice' in chunk ? heap.view(chunk) : chunk).slice()));
+    return transfer(
+      copies,
+      copies.flat().map(({ buffer }) => buffer),
+    );
   }
 
   private async deployLocally(settings: Omit<DeploymentStart, 'memory'>, port: MessagePort): Promise<void> {

@@ -78,7 +78,8 @@ export class OpenDrafts {
     if ('start' in request) return draft.start(request.start);
     const copies = await this.kernel.copyChunks(request.additions.map(({ chunks }) => chunks));
     for (const [i, { path }] of request.additions.entries()) {
-      if (!PATH_IN_FOLDER.test(path)) throw new KindlingError(`"${path}" is not the name of a file in a table's folder.`);
+      if (!PATH_IN_FOLDER.test(path))
+        throw new KindlingError(`"${path}" is not the name of a file in a table's folder.`);
       await draft.add(path, copies[i]);
     }
   }

@@ -52,5 +52,7 @@ export function alreadyExists(name: string): KindlingError {
 }
 
 export function changedMeanwhile(name: string): KindlingError {
-  return new KindlingError(`"${name}" was changed by something else during this write, so nothing was added. Run it again.`);
+  return new KindlingError(
+    `"${name}" was changed by something else during this write, so nothing was added. Run it again.`,
+  );
 }

@@ -1,6 +1,7 @@
 import { KindlingError } from '../common/errors.ts';
 import type { Fingerprinted } from '../common/fingerprint.ts';
 import { isUrl } from './download.ts';
+import type { WriteFile } from './drafts.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor';
 
@@ -22,13 +23,10 @@ export interface FileRef extends Fingerprinted {
   readonly parts?: readonly FileRef[];
 }
 
-/** Undefined if the cell gave none, which leaves the choice to the host. */
-export type WriteMode = 'error' | 'overwrite' | undefined;
-
 /** The user's files. Both methods reject with a message fit to show. */
 export interface FileStore {
   open(name: string): Promise<FileRef>;
-  write(name: string, content: Blob, options: { mode: WriteMode }): Promise<void>;
+  write: WriteFile;
 }
 
 /** What any thread needs from the browser or from Node. */
@@ -59,8 +57,4 @@ export function checkWritable(name: string): void {
   throw new KindlingError(
     `"${name}" cannot be written: samples and URLs are only read. Give a file name, such as "result.csv".`,
   );
-}
-
-export function alreadyExists(name: string): KindlingError {
-  return new KindlingError(`"${name}" already exists. Choose another name, or pass { mode: 'overwrite' }.`);
 }

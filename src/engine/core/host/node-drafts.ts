@@ -148,7 +148,8 @@ export function writeOnDisk(
     const version = versionOf(path);
     if (version && mode === 'ignore') return false;
     if (version && (mode ?? 'error') === 'error') throw alreadyExists(name);
-    const files = version === 'folder' ? await listTableFolder(name, path, { isReplaced: mode !== 'append' }) : undefined;
+    const files =
+      version === 'folder' ? await listTableFolder(name, path, { isReplaced: mode !== 'append' }) : undefined;
     const existing = version && keepsRows(mode) ? { files } : undefined;
     await withTemporaryFile(await nearestFolder(path), async (scratch) => {
       await mkdir(scratch);

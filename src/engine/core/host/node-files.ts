@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { KindlingError, suggest } from '../common/errors.ts';
 import { downloadFile, isUrl, memoizeAsync } from './download.ts';
-import { alreadyExists, checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
+import { checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
+import { writeOnDisk } from './node-drafts.ts';
 import { createTemporaryFolder, withTemporaryFile } from './temporary-files.ts';
 
 async function missingFile(name: string, path: string): Promise<KindlingError> {
@@ -48,11 +49,10 @@ function openUrl(name: string): Promise<FileRef> {
 }
 
 /** The file appears whole or not at all. */
-export function writeWhole(path: string, content: Blob, overwrite: boolean): Promise<void> {
+export function writeWhole(path: string, content: Blob): Promise<void> {
   return withTemporaryFile(dirname(path), async (unfinished) => {
     await writeFile(unfinished, content.stream(), { flush: true });
-    // Unlike a rename, a link fails if the name is taken.
-    await (overwrite ? rename : link)(unfinished, path);
+    await rename(unfinished, path);
   });
 }
 
@@ -66,17 +66,9 @@ export function nodeFiles(folder: string, samplesFolder: string): FileStore {
       return openPath(name, isSample ? join(samplesFolder, name.slice(SAMPLES_PREFIX.length)) : resolve(folder, name));
     },
 
-    async write(name, content, { mode }) {
+    async write(name, mode, fill) {
       checkWritable(name);
-      const path = resolve(folder, name);
-      try {
-        await mkdir(dirname(path), { recursive: true });
-        await writeWhole(path, content, mode === 'overwrite');
-      } catch (error) {
-        const { code, syscall, message } = error as NodeJS.ErrnoException;
-        if (code === 'EEXIST' && syscall === 'link') throw alreadyExists(name);
-        throw new KindlingError(`"${name}" was not written (${message}). Check the folder and the free space.`);
-      }
+      return writeOnDisk(name, resolve(folder, name), mode, fill);
     },
   };
 }

@@ -40,7 +40,10 @@ export class DraftFile<Note = unknown> {
     const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : content;
     this.size += bytes.length;
     if (!this.isGzipped) return void this.pending.push(bytes);
-    this.checksum = joinChecksums(this.checksum, await deflatePiece([bytes], (packed) => this.pending.push(packed.slice())));
+    this.checksum = joinChecksums(
+      this.checksum,
+      await deflatePiece([bytes], (packed) => this.pending.push(packed.slice())),
+    );
   }
 
   addPiece({ chunks, size, checksum, note }: Piece<Note>): Addition {

@@ -11,7 +11,7 @@ import { inSessionZone, type Zoned } from '../../../engine/sql/values/session-zo
 
 export type Chunks = Slice<'u8'>[];
 
-/** What a writer lowers to: the file's parts in order. */
+/** A download's parts in order. */
 export type FileParts = (string | Block<Chunks>)[];
 
 export interface TextLayout extends Zoned {

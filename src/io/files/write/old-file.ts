@@ -55,11 +55,17 @@ function checkPartitioning({ name }: OpenDraft, files: readonly string[], column
   const found = files.map((path) => spell(partitionOf(path).map(({ column }) => column)));
   const other = found.find((spelled) => spelled !== spell(columns));
   if (other)
-    throw new KindlingError(`"${name}" was written with ${other}, but this write has ${spell(columns)}. Make them the same.`);
+    throw new KindlingError(
+      `"${name}" was written with ${other}, but this write has ${spell(columns)}. Make them the same.`,
+    );
 }
 
 /** Undefined if there is nothing to add to, or only empty files. */
-export async function findOldFile(job: Job, draft: OpenDraft, partitionBy: readonly string[]): Promise<OldFile | undefined> {
+export async function findOldFile(
+  job: Job,
+  draft: OpenDraft,
+  partitionBy: readonly string[],
+): Promise<OldFile | undefined> {
   const { name, existing } = draft;
   if (!existing) return undefined;
   checkPartitioning(draft, existing.files ?? [], partitionBy);
@@ -84,7 +90,8 @@ export async function findOldFile(job: Job, draft: OpenDraft, partitionBy: reado
 export async function openOldFile(job: Job, old: OldFile, format: Format): Promise<Input | undefined> {
   const input = await openInput(job, old.file.name);
   if (input.parts[0].size === 0) return undefined;
-  if (input.format !== format) throw cannotAppend(old, `it holds ${FORMAT_NAMES[input.format]}, not ${FORMAT_NAMES[format]}`);
+  if (input.format !== format)
+    throw cannotAppend(old, `it holds ${FORMAT_NAMES[input.format]}, not ${FORMAT_NAMES[format]}`);
   return input;
 }
 
@@ -95,7 +102,10 @@ function isAlike(type: DataType, found: DataType): boolean {
   if (type.kind === 'array') return found.kind === 'array' && isAlike(type.element, found.element);
   if (type.kind === 'struct' && found.kind === 'struct') {
     const types = new Map(found.fields.map((field) => [field.name, field.type]));
-    return type.fields.length === types.size && type.fields.every(({ name, type: own }) => types.has(name) && isAlike(own, types.get(name)!));
+    return (
+      type.fields.length === types.size &&
+      type.fields.every(({ name, type: own }) => types.has(name) && isAlike(own, types.get(name)!))
+    );
   }
   if (type.kind === 'struct' || type.kind === 'map') return found.kind === 'struct' || found.kind === 'map';
   return type.kind === found.kind || [isNumeric, isTemporal].some((isKind) => isKind(type) && isKind(found));
@@ -105,7 +115,12 @@ function isAlike(type: DataType, found: DataType): boolean {
 export function matchInferred({ name }: OldFile, found: Schema, schema: Schema): ColumnSources {
   const positions = found.map((field) => schema.findIndex((other) => other.name === field.name));
   if (found.length === schema.length && positions.every((at, i) => at >= 0 && isAlike(schema[at].type, found[i].type)))
-    return positions.map((position) => ({ name: schema[position].name, position, from: schema[position].type, to: schema[position].type }));
+    return positions.map((position) => ({
+      name: schema[position].name,
+      position,
+      from: schema[position].type,
+      to: schema[position].type,
+    }));
   const spell = (fields: Schema): string => fields.map((field) => `${field.name} ${typeName(field.type)}`).join(', ');
   throw new KindlingError(
     `Rows with the columns (${spell(schema)}) cannot be appended to "${name}", which has (${spell(found)}). ` +

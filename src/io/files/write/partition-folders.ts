@@ -28,10 +28,13 @@ export function findPartitionColumns(schema: Schema, wanted: readonly string[]):
     const position = names.includes(name)
       ? names.indexOf(name)
       : names.findIndex((other) => other.toLowerCase() === name.toLowerCase());
-    if (position < 0) throw new KindlingError(`partitionBy names "${name}", which is no column. ${suggest(name, names)}`);
+    if (position < 0)
+      throw new KindlingError(`partitionBy names "${name}", which is no column. ${suggest(name, names)}`);
     const { type } = schema[position];
     if (name === '' || isNested(type) || ['binary', 'calendar_interval'].includes(type.kind))
-      throw new KindlingError(`Column "${name}", of type ${typeName(type)}, cannot name folders. Partition by text, numbers or dates.`);
+      throw new KindlingError(
+        `Column "${name}", of type ${typeName(type)}, cannot name folders. Partition by text, numbers or dates.`,
+      );
     return position;
   });
   const twice = wanted.find((_, i) => positions.indexOf(positions[i]) < i);
@@ -106,7 +109,7 @@ export class PartitionFolders {
     if (value === '') {
       throw new KindlingError(
         `Column "${column}" has empty text, which in a folder's name cannot be told from null. ` +
-          `Replace it first, as with na.replace('', null, ['${column}']).`,
+          `Replace it first, as with na.replace({ '': null }).`,
       );
     }
     const parent = this.subfolderOf(key.slice(0, -1));

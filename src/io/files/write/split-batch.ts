@@ -16,7 +16,11 @@ export interface Split extends Zoned {
 }
 
 /** Numbers each row's key, in order of first appearance. A column at a time, it divides the groups so far. */
-function numberKeys(task: TaskContext, { schema, keys }: Split, batch: Batch): { groups: Int32Array; values: Value[][] } {
+function numberKeys(
+  task: TaskContext,
+  { schema, keys }: Split,
+  batch: Batch,
+): { groups: Int32Array; values: Value[][] } {
   const groups = task.heap.view(task.zeros('i32', batch.rows));
   let values: Value[][] = [[]];
   for (const position of keys) {
@@ -55,7 +59,8 @@ export function splitBatch(task: TaskContext, split: Split, batch: Batch): { key
     for (let row = 0; row < batch.rows; row++) order[next[groups[row]]++] = row;
     columns = columns.map((column) => gather(task, column, order));
   }
-  const textOf = (value: Value, i: number): string | null => (value === null ? null : valueText(value, schema[keys[i]].type));
+  const textOf = (value: Value, i: number): string | null =>
+    value === null ? null : valueText(value, schema[keys[i]].type);
   return values.map((key, group) => ({
     key: inSessionZone(timeZone, () => key.map(textOf)),
     rows: sliceBatch({ rows: batch.rows, columns }, starts[group], starts[group + 1]),

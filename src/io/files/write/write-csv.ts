@@ -1,8 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineOperator } from '../../../engine/core/driver/operator.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { BINARY, isInterval, isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, Field, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
@@ -11,7 +10,17 @@ import { valueText } from '../../../engine/sql/values/value-text.ts';
 import { needsQuotes } from '../delimited/sample.ts';
 import { textOf } from '../fields/text-of.ts';
 import { isUtf8 } from '../input/bytes.ts';
-import { checkColumns, encodeRows, type FileParts, type TextLayout } from './encode.ts';
+import { readRows } from '../read-table.ts';
+import { checkColumns, encodeRows, type Chunks } from './encode.ts';
+import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
+import { defineTableWriter, type Encode, type Sequel } from './write-table.ts';
+
+export interface CsvOptions extends Zoned {
+  sep: string;
+  header: boolean;
+  /** That of the file that is being continued. */
+  lineBreak?: string;
+}
 
 /** In a file of semicolons, `1.234` could be read as 1234. An added zero rules that out. */
 const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
@@ -36,45 +45,68 @@ function fieldWriter({ name, type }: Field, columns: number, sep: string): (valu
   return (value) => textOf(value, type);
 }
 
-const encodeCsv = defineTask(
-  'files.encodeCsv',
-  (task, { schema, sep, timeZone }: TextLayout & { sep: string }, batch: Batch) => {
-    const writers = schema.map((field) => fieldWriter(field, schema.length, sep));
-    const separatorsOnly = sep.repeat(schema.length - 1);
-    return encodeRows(task, { schema, timeZone }, batch, (values) => {
-      let line = '';
-      for (let i = 0; i < values.length; i++)
-        line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
-      // A row of nothing but nulls would be taken for a blank one.
-      return line === separatorsOnly ? `\\N${line}\n` : `${line}\n`;
-    });
-  },
-);
+function csvEncoder(task: TaskContext, schema: Schema, { sep, timeZone, lineBreak = '\n' }: CsvOptions): Encode<never> {
+  const writers = schema.map((field) => fieldWriter(field, schema.length, sep));
+  const separatorsOnly = sep.repeat(schema.length - 1);
+  const lineOf = (values: Value[]): string => {
+    let line = '';
+    for (let i = 0; i < values.length; i++)
+      line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
+    // A row of nothing but nulls would be taken for a blank one.
+    return (line === separatorsOnly ? `\\N${line}` : line) + lineBreak;
+  };
+  return (rows) => ({ chunks: encodeRows(task, { schema, timeZone }, rows, lineOf) });
+}
+
+function checkDelimited(schema: Schema): void {
+  checkColumns(schema, 'delimited text', { allowsNesting: false });
+}
 
 export function csvHeader(schema: Schema, sep: string): string {
   return `${schema.map(({ name }) => quote(name, schema.length, sep)).join(sep)}\n`;
 }
 
-export function csvRows(job: Job, { schema, partitions }: Table, sep: string): FileParts {
-  checkColumns(schema, 'delimited text', { allowsNesting: false });
-  return [
-    ...job.dataset({
-      name: 'Write rows as text',
-      task: encodeCsv,
-      shared: { schema, sep, timeZone: timeZoneOf(job.plan) },
-      partitions,
-    }).blocks,
-  ];
+const encodeCsv = defineTask(
+  'files.encodeCsv',
+  (task, { schema, ...options }: CsvOptions & { schema: Schema }, batch: Batch) =>
+    csvEncoder(task, schema, options)(batch).chunks,
+);
+
+export function csvRows(job: Job, { schema, partitions }: Table, sep: string): readonly Block<Chunks>[] {
+  checkDelimited(schema);
+  const shared = { schema, sep, header: false, timeZone: timeZoneOf(job.plan) };
+  return job.dataset({ name: 'Write rows as text', task: encodeCsv, shared, partitions, retention: 'once' }).blocks;
 }
 
-export const writeCsv = defineOperator(
-  'write.csv',
-  async (
-    job,
-    [input]: [Plan<Table>],
-    { sep, header }: { sep: string; header: boolean } & Zoned,
-  ): Promise<FileParts> => {
-    const table = await job.lower(input);
-    return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
-  },
-);
+async function follow(
+  job: Job,
+  old: OldFile,
+  schema: Schema,
+  { sep, header }: CsvOptions,
+): Promise<Sequel<CsvOptions>> {
+  const input = await openOldFile(job, old, 'delimited');
+  if (!input) return {};
+  const settings = header ? { sep, header } : { sep, headerIfUnclear: false };
+  const { table, layout, fieldTypes } = await readRows(job, input, 'table', settings);
+  const { hasHeader, dialect } = layout!;
+  if (hasHeader && !header && old.isInFolder)
+    throw cannotAppend(old, 'its files have a header, which the new one would lack');
+  if (dialect.quote !== '"' || dialect.backslashEscapes)
+    throw cannotAppend(old, 'it quotes text in another way than Kindling does');
+  if (fieldTypes!.some(({ decimal, dateOrder = 'ymd' }) => decimal === ',' || dateOrder !== 'ymd'))
+    throw cannotAppend(old, 'it spells numbers or dates in another way than Kindling does');
+  const found = hasHeader
+    ? table.schema
+    : table.schema.map((field, i) => ({ ...field, name: schema[i]?.name ?? field.name }));
+  const options = old.isInFolder ? {} : { lineBreak: old.lineBreak };
+  return { sources: matchInferred(old, found, schema), options, joint: old.missingBreak };
+}
+
+export const writeCsv = defineTableWriter<CsvOptions>('csv', {
+  stage: 'Write rows as text',
+  extension: () => '.csv',
+  check: checkDelimited,
+  follow,
+  encoder: csvEncoder,
+  start: (schema, { sep, header }) => (header ? csvHeader(schema, sep) : ''),
+});

@@ -13,8 +13,9 @@ import { edgesTable, verticesTable } from '../../../engine/graph/operators/table
 import { textOf } from '../fields/text-of.ts';
 import { OWN_PREFIX } from '../graphs/xml.ts';
 import { excerpt } from '../input/errors.ts';
-import { checkColumns, encodeRows, type FileParts } from './encode.ts';
+import { checkColumns, encodeRows } from './encode.ts';
 import { csvHeader, csvRows } from './write-csv.ts';
+import { writeParts, type Drafted, type Sections } from './write-parts.ts';
 
 /** A graph, with its vertices and its edges as tables. */
 export type GraphInputs = [GraphPlan, Plan<Table>, Plan<Table>];
@@ -33,8 +34,8 @@ export const writeEdgeList = defineOperator(
   async (
     job,
     inputs: GraphInputs,
-    { sep, hasVertexFile }: { sep: string; hasVertexFile: boolean },
-  ): Promise<FileParts> => {
+    { sep, hasVertexFile, draft }: { sep: string; hasVertexFile: boolean } & Drafted,
+  ): Promise<void> => {
     const [{ structure, vertexColumns }, edges] = await Promise.all([job.lower(inputs[0]), job.lower(inputs[2])]);
     if (!hasVertexFile) {
       const count = job.dataset({
@@ -58,11 +59,11 @@ export const writeEdgeList = defineOperator(
     const isDirectionImplied = structure.directed && !edges.schema.some(({ name }) => name.toLowerCase() === 'type');
     const header = csvHeader(edges.schema, sep);
     const fitsInComment = sep !== ',' && !/[\r\n]./s.test(header);
-    return [
+    await writeParts(job, draft!, [
       sep === ',' && isDirectionImplied ? '' : direction,
       fitsInComment ? `# ${header}` : header,
-      ...csvRows(job, edges, sep),
-    ];
+      csvRows(job, edges, sep),
+    ]);
   },
 );
 
@@ -134,17 +135,16 @@ function declarations(format: XmlFormat, side: Side, schema: Schema): string {
   return format === 'gexf' ? `<attributes class="${side}">\n${lines.join('')}</attributes>\n` : lines.join('');
 }
 
-function elements(job: Job, format: XmlFormat, side: Side, { schema, partitions }: Table): FileParts {
+function elements(job: Job, format: XmlFormat, side: Side, { schema, partitions }: Table): Sections[number] {
   checkColumns(schema, 'XML', { allowsNesting: true });
-  return [
-    ...job.dataset({ name: `Write the ${side}s`, task: encodeElements, shared: { format, side, schema }, partitions })
-      .blocks,
-  ];
+  const shared = { format, side, schema };
+  return job.dataset({ name: `Write the ${side}s`, task: encodeElements, shared, partitions, retention: 'once' })
+    .blocks;
 }
 
 export const writeXml = defineOperator(
   'graph.write',
-  async (job, inputs: GraphInputs, { format }: { format: XmlFormat }): Promise<FileParts> => {
+  async (job, inputs: GraphInputs, { format, draft }: { format: XmlFormat } & Drafted): Promise<void> => {
     const [graph, vertices, edges] = await Promise.all([
       job.lower(inputs[0]),
       job.lower(inputs[1]),
@@ -157,9 +157,15 @@ export const writeXml = defineOperator(
     const prolog = '<?xml version="1.0" encoding="UTF-8"?>\n';
     if (format === 'graphml') {
       const start = `${prolog}<graphml xmlns="http://graphml.graphdrawing.org/xmlns" ${own}>\n${declared}<graph edgedefault="${direction}">\n`;
-      return [start, ...nodeParts, ...edgeParts, '</graph>\n</graphml>\n'];
+      return writeParts(job, draft!, [start, nodeParts, edgeParts, '</graph>\n</graphml>\n']);
     }
     const start = `${prolog}<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2" ${own}>\n<graph defaultedgetype="${direction}">\n${declared}<nodes>\n`;
-    return [start, ...nodeParts, '</nodes>\n<edges>\n', ...edgeParts, '</edges>\n</graph>\n</gexf>\n'];
+    return writeParts(job, draft!, [
+      start,
+      nodeParts,
+      '</nodes>\n<edges>\n',
+      edgeParts,
+      '</edges>\n</graph>\n</gexf>\n',
+    ]);
   },
 );

@@ -25,6 +25,8 @@ export const writeJson = defineTableWriter<Zoned>('json', {
   encoder(task, schema, { timeZone }) {
     const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
     const member = (value: Value, i: number): string => keys[i] + jsonOf(value, schema[i].type);
-    return (rows) => ({ chunks: encodeRows(task, { schema, timeZone }, rows, (values) => `${values.map(member).join('')}}\n`) });
+    return (rows) => ({
+      chunks: encodeRows(task, { schema, timeZone }, rows, (values) => `${values.map(member).join('')}}\n`),
+    });
   },
 });

@@ -1,4 +1,5 @@
 import type { CompressionCodec } from 'hyparquet';
+import type { SchemaElement } from 'hyparquet-writer';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { FileRef } from '../../../engine/core/host/host.ts';
@@ -36,7 +37,7 @@ const readFooter = defineTask('files.readOldFooter', async (task, file: FileRef)
     const bytes = (await task.readFile(file, file.size - TAIL_BYTES - length, file.size)).slice();
     const { schema: elements, key_value_metadata: entries = [] } = parquetMetadata(bytes.buffer);
     const footer = bytes.slice(0, length);
-    return cutFooter(footer) && { footer, elements, entries };
+    return cutFooter(footer) && { footer, elements: elements as SchemaElement[], entries };
   } catch {
     return undefined;
   }
@@ -44,7 +45,9 @@ const readFooter = defineTask('files.readOldFooter', async (task, file: FileRef)
 
 async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<ParquetOptions>> {
   await openOldFile(job, old, 'parquet');
-  const [found] = await job.summarize(job.dataset({ name: `Open ${old.name}`, task: readFooter, shared: old.file, partitions: 1 }));
+  const [found] = await job.summarize(
+    job.dataset({ name: `Open ${old.name}`, task: readFooter, shared: old.file, partitions: 1 }),
+  );
   if (!found) throw cannotAppend(old, 'it is gzipped, encrypted or damaged');
   const { footer, elements, entries } = found;
   // Only Spark's note tells an interval from an integer.
@@ -57,8 +60,11 @@ async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Pa
   if (foreign) throw cannotAppend(old, `its column "${foreign.name}" has a type that Kindling does not write`);
   const sources = matchColumns(`${old.isInFolder ? 'folder' : 'file'} "${old.name}"`, stored, schema);
   if (old.isInFolder) return { sources };
-  const other = elementsOfTable(stored).findIndex((element, i) => i > 0 && (!elements[i] || layoutOf(element) !== layoutOf(elements[i])));
-  if (other > 0) throw cannotAppend(old, `another program stored "${elements[other]?.name}" in a way that Kindling does not write`);
+  const other = elementsOfTable(stored).findIndex(
+    (element, i) => i > 0 && (!elements[i] || layoutOf(element) !== layoutOf(elements[i])),
+  );
+  if (other > 0)
+    throw cannotAppend(old, `another program stored "${elements[other]?.name}" in a way that Kindling does not write`);
   return { sources, options: { oldFooter: footer }, dropped: footer.length + TAIL_BYTES };
 }
 
@@ -70,7 +76,8 @@ export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parqu
     elementsOfTable(schema);
   },
   follow,
-  encoder: async (task, schema, { codec }) => (await import('./parquet/row-groups.ts')).rowGroupEncoder(task, schema, codec),
+  encoder: async (task, schema, { codec }) =>
+    (await import('./parquet/row-groups.ts')).rowGroupEncoder(task, schema, codec),
   start: () => MAGIC,
   end: async (notes, schema, { oldFooter }) => (await import('./parquet/footer.ts')).footerOf(notes, schema, oldFooter),
 });

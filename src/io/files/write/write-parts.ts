@@ -25,12 +25,10 @@ const compress = defineTask('files.compress', (task, _: undefined, encoded: Enco
   packChunks(task, [encoded].flat(), true),
 );
 
-/** `parts` are the file's texts and runs of blocks, in order. */
-export async function writeParts(
-  job: Job,
-  { id, name }: OpenDraft,
-  parts: (string | readonly Block<Encoded>[])[],
-): Promise<void> {
+/** A file's texts and runs of blocks, in order. */
+export type Sections = (string | readonly Block<Encoded>[])[];
+
+export async function writeParts(job: Job, { id, name }: OpenDraft, parts: Sections): Promise<void> {
   const isGzipped = hasGzipName(name);
   const file = new DraftFile('', isGzipped);
   const add = (piece: Awaited<ReturnType<typeof packChunks>>): Promise<void> =>
@@ -39,7 +37,13 @@ export async function writeParts(
   for (const part of parts) {
     if (typeof part === 'string') await file.addLiteral(part);
     else if (isGzipped) {
-      const packed = job.dataset({ name: 'Compress', task: compress, shared: undefined, partitions: part, retention: 'once' });
+      const packed = job.dataset({
+        name: 'Compress',
+        task: compress,
+        shared: undefined,
+        partitions: part,
+        retention: 'once',
+      });
       await job.forEachInOrder(packed.blocks, add);
     } else await job.forEachInOrder(part, (encoded) => add({ chunks: [encoded].flat(), size: 0 }));
   }

@@ -65,7 +65,10 @@ interface Encoding<Options> extends Split {
 const MAX_PENDING_NOTES = 200_000;
 
 function nextPartNumber(files: readonly string[]): number {
-  return files.reduce((next, path) => Math.max(next, Number(/(?:^|\/)part-(\d{1,9})[^/]*$/.exec(path)?.[1] ?? -1) + 1), 0);
+  return files.reduce(
+    (next, path) => Math.max(next, Number(/(?:^|\/)part-(\d{1,9})[^/]*$/.exec(path)?.[1] ?? -1) + 1),
+    0,
+  );
 }
 
 /** The files of one write, as the driver fills them. */
@@ -91,7 +94,10 @@ class TableFiles<Options, Note> {
   }
 
   async start(old?: { kept: Kept; joint: string }): Promise<void> {
-    await changeDraft(this.job, { id: this.draft.id, start: { isFolder: this.isFolder, keptBytes: old?.kept.bytes ?? 0 } });
+    await changeDraft(this.job, {
+      id: this.draft.id,
+      start: { isFolder: this.isFolder, keptBytes: old?.kept.bytes ?? 0 },
+    });
     if (!old) return;
     const file = new DraftFile<Note>('', this.encoding.isGzipped, old.kept);
     this.open.set('', file);
@@ -135,7 +141,8 @@ class TableFiles<Options, Note> {
   private async endFiles(): Promise<void> {
     const { stored, options } = this.encoding;
     const additions: Addition[] = [];
-    for (const file of this.open.values()) additions.push(await file.end(await this.format.end?.(file.notes, stored, options)));
+    for (const file of this.open.values())
+      additions.push(await file.end(await this.format.end?.(file.notes, stored, options)));
     await changeDraft(this.job, { id: this.draft.id, additions });
     this.open.clear();
     this.pendingNotes = 0;
@@ -168,9 +175,15 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
     format.check(data);
     const isFolder = wantsFolder || draft!.existing?.files !== undefined;
     if (wantsFolder && draft!.existing && !draft!.existing.files)
-      throw new KindlingError(`"${draft!.name}" is a single file, so no folder's files can join it. Write to another name.`);
+      throw new KindlingError(
+        `"${draft!.name}" is a single file, so no folder's files can join it. Write to another name.`,
+      );
 
-    const old = await findOldFile(job, draft!, keys.map((position) => schema[position].name));
+    const old = await findOldFile(
+      job,
+      draft!,
+      keys.map((position) => schema[position].name),
+    );
     const sequel = old && (await format.follow(job, old, data, own as unknown as Options));
     const kept = old && !isFolder ? old.keep(sequel?.dropped ?? 0) : undefined;
     const encoding: Encoding<Options> = {

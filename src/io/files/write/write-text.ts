@@ -10,7 +10,9 @@ import { defineTableWriter } from './write-table.ts';
 export function checkTextColumn(schema: Schema): void {
   if (schema.length === 1 && schema[0].type.kind === 'string') return;
   const columns = schema.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
-  throw new KindlingError(`write.text needs one column of text, but got (${columns}). Make one with select, or use write.csv.`);
+  throw new KindlingError(
+    `write.text needs one column of text, but got (${columns}). Make one with select, or use write.csv.`,
+  );
 }
 
 /** As in Spark, text is written as it is, and null as an empty line. */

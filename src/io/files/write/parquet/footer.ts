@@ -1,10 +1,10 @@
-import type { ColumnMetaData, FileMetaData } from 'hyparquet';
 import { deserializeTCompactProtocol, readVarInt, readZigZagBigInt } from 'hyparquet/src/thrift.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { Schema } from '../../../../engine/data/columns/types.ts';
 import { sparkSchemaEntry } from '../../parquet/spark-schema.ts';
 import type { DraftFile } from '../draft-files.ts';
+import type { ColumnMetaData, FileMetaData } from './metadata.ts';
 import type { RowGroup } from './row-groups.ts';
 import { elementsOfTable } from './schema.ts';
 
@@ -14,7 +14,8 @@ const STRUCT_TYPE = 12;
 const FIELD_HEADERS = [0x15, 0x19, 0x16, 0x19];
 
 function placed({ rows, columns }: RowGroup, offset: bigint): FileMetaData['row_groups'][number] {
-  const total = (size: (column: ColumnMetaData) => bigint): bigint => columns.reduce((sum, column) => sum + size(column), 0n);
+  const total = (size: (column: ColumnMetaData) => bigint): bigint =>
+    columns.reduce((sum, column) => sum + size(column), 0n);
   return {
     num_rows: BigInt(rows),
     total_byte_size: total((column) => column.total_uncompressed_size),
@@ -25,7 +26,8 @@ function placed({ rows, columns }: RowGroup, offset: bigint): FileMetaData['row_
       meta_data: {
         ...column,
         data_page_offset: offset + column.data_page_offset,
-        dictionary_page_offset: column.dictionary_page_offset === undefined ? undefined : offset + column.dictionary_page_offset,
+        dictionary_page_offset:
+          column.dictionary_page_offset === undefined ? undefined : offset + column.dictionary_page_offset,
       },
     })),
   };
@@ -62,7 +64,13 @@ export function cutFooter(footer: Uint8Array): FooterParts | undefined {
   const groupCount = listLength();
   const start = reader.offset;
   skipStructs(groupCount);
-  return { before, rows, groupCount, groups: footer.subarray(start, reader.offset), after: footer.subarray(reader.offset) };
+  return {
+    before,
+    rows,
+    groupCount,
+    groups: footer.subarray(start, reader.offset),
+    after: footer.subarray(reader.offset),
+  };
 }
 
 /** Splices bytes, since parsing the old footer and writing it again would lose what the library does not keep exactly. */
@@ -80,7 +88,11 @@ function joinFooters(old: FooterParts, added: FooterParts): ByteWriter {
 }
 
 /** The end of a file. `oldFooter` is that of the file that it continues. */
-export function footerOf(notes: DraftFile<RowGroup[]>['notes'], schema: Schema, oldFooter?: Uint8Array): Uint8Array<ArrayBuffer> {
+export function footerOf(
+  notes: DraftFile<RowGroup[]>['notes'],
+  schema: Schema,
+  oldFooter?: Uint8Array,
+): Uint8Array<ArrayBuffer> {
   const row_groups = notes.flatMap(({ note, offset }) => note.map((group) => placed(group, BigInt(offset))));
   let writer = new ByteWriter();
   writeMetadata(

@@ -69,7 +69,11 @@ function intoList(outer: Levels, offsets: Int32Array): Levels {
 }
 
 /** The leaves of a column, in the order of `elementsOf`. Only a map's key is `required`. */
-export function* leavesOf(heap: Heap, { path, type, column, levels: outer }: Leaf, isRequired = false): Generator<Leaf> {
+export function* leavesOf(
+  heap: Heap,
+  { path, type, column, levels: outer }: Leaf,
+  isRequired = false,
+): Generator<Leaf> {
   if (type.kind === 'null') {
     const levels = { ...outer, maxDefinition: outer.maxDefinition + 1, positions: new Int32Array(0) };
     return yield { path, type, column, levels };
@@ -82,7 +86,12 @@ export function* leavesOf(heap: Heap, { path, type, column, levels: outer }: Lea
     const { elements } = column;
     const inner = intoList(levels, heap.view(column.offsets));
     if (type.kind === 'array')
-      yield* leavesOf(heap, { path: [...path, 'list', 'element'], type: type.element, column: elements, levels: inner });
+      yield* leavesOf(heap, {
+        path: [...path, 'list', 'element'],
+        type: type.element,
+        column: elements,
+        levels: inner,
+      });
     else if (type.kind === 'map' && elements.encoding === 'struct') {
       const [keys, values] = elements.fields;
       yield* leavesOf(heap, { path: [...path, 'key_value', 'key'], type: type.key, column: keys, levels: inner }, true);

@@ -1,5 +1,6 @@
 // Encodes row groups on an executor. Nothing in them says where they lie in the file, so they can be made in any order.
-import type { ColumnMetaData, CompressionCodec, PageHeader, SchemaElement } from 'hyparquet';
+import type { CompressionCodec } from 'hyparquet';
+import type { SchemaElement } from 'hyparquet-writer';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
@@ -12,6 +13,7 @@ import type { Schema } from '../../../../engine/data/columns/types.ts';
 import type { Chunks } from '../encode.ts';
 import type { Encode } from '../write-table.ts';
 import { leavesOf, rowLevels, type Leaf, type Levels } from './levels.ts';
+import type { ColumnMetaData, PageHeader } from './metadata.ts';
 import { elementsOfTable } from './schema.ts';
 import { leafReader, type LeafValues } from './values.ts';
 
@@ -51,7 +53,7 @@ function* pagesOf(levels: Levels, values: LeafValues): Generator<[Partial<PageHe
     const header = { num_values: dictionary.size, encoding: 'PLAIN' } as const;
     yield [{ type: 'DICTIONARY_PAGE', dictionary_page_header: header }, values.plain(0, dictionary.size)];
   }
-  for (let start = 0, first = 0; start < definitions.length; ) {
+  for (let start = 0, first = 0; start < definitions.length;) {
     let end = Math.min(definitions.length, start + PAGE_ENTRIES);
     if (repetitions) while (repetitions[end] > 0) end++;
     let last = first;
@@ -77,7 +79,11 @@ function* pagesOf(levels: Levels, values: LeafValues): Generator<[Partial<PageHe
   }
 }
 
-function statisticsOf({ levels }: Leaf, { bounds, nanCount }: LeafValues, element: SchemaElement): ColumnMetaData['statistics'] {
+function statisticsOf(
+  { levels }: Leaf,
+  { bounds, nanCount }: LeafValues,
+  element: SchemaElement,
+): ColumnMetaData['statistics'] {
   const [min, max] = (bounds ?? []).map((bound, i) => {
     // The library would scale a decimal that is a number.
     if (element.converted_type === 'DECIMAL') return { value: BigInt(bound as number), isExact: true };
@@ -87,11 +93,20 @@ function statisticsOf({ levels }: Leaf, { bounds, nanCount }: LeafValues, elemen
   return {
     null_count: BigInt(levels.definitions.length - levels.positions.length),
     ...(nanCount !== undefined && { nan_count: BigInt(nanCount) }),
-    ...(bounds && { min_value: min.value, max_value: max.value, is_min_value_exact: min.isExact, is_max_value_exact: max.isExact }),
+    ...(bounds && {
+      min_value: min.value,
+      max_value: max.value,
+      is_min_value_exact: min.isExact,
+      is_max_value_exact: max.isExact,
+    }),
   } as ColumnMetaData['statistics'];
 }
 
-export async function rowGroupEncoder(task: TaskContext, schema: Schema, codec: CompressionCodec): Promise<Encode<RowGroup[]>> {
+export async function rowGroupEncoder(
+  task: TaskContext,
+  schema: Schema,
+  codec: CompressionCodec,
+): Promise<Encode<RowGroup[]>> {
   const compress = await compressorOf(codec);
   const elements = elementsOfTable(schema).filter(({ type }) => type);
   const valuesOf = leafReader(task);
@@ -105,7 +120,11 @@ export async function rowGroupEncoder(task: TaskContext, schema: Schema, codec: 
       task.checkCancelled();
       const packed = compress(bytes);
       pageOffsets.push(BigInt(output.offset));
-      writePageHeader(output, { ...header, uncompressed_page_size: bytes.length, compressed_page_size: packed.length } as PageHeader);
+      writePageHeader(output, {
+        ...header,
+        uncompressed_page_size: bytes.length,
+        compressed_page_size: packed.length,
+      } as PageHeader);
       output.appendBytes(packed);
       saved += bytes.length - packed.length;
     }

@@ -50,7 +50,8 @@ export function elementsOf(
         ...elementsOf('value', type.value),
       ];
     case 'struct':
-      if (type.fields.length === 0) throw new KindlingError(`Parquet cannot hold "${name}", a struct with no fields. Drop it.`);
+      if (type.fields.length === 0)
+        throw new KindlingError(`Parquet cannot hold "${name}", a struct with no fields. Drop it.`);
       return [
         { name, repetition_type, num_children: type.fields.length },
         ...type.fields.flatMap((field) => elementsOf(field.name, field.type)),
@@ -118,7 +119,19 @@ export function storedSchema(elements: readonly SchemaElement[]): Schema {
 }
 
 /** Equal for two elements of one type if their pages are interchangeable. */
-export function layoutOf({ name, type, type_length, repetition_type, converted_type, logical_type }: SchemaElement): string {
-  const unit = logical_type?.type === 'TIMESTAMP' ? logical_type.unit : converted_type === 'TIMESTAMP_MILLIS' ? 'MILLIS' : 'MICROS';
+export function layoutOf({
+  name,
+  type,
+  type_length,
+  repetition_type,
+  converted_type,
+  logical_type,
+}: SchemaElement): string {
+  const unit =
+    logical_type?.type === 'TIMESTAMP'
+      ? logical_type.unit
+      : converted_type === 'TIMESTAMP_MILLIS'
+        ? 'MILLIS'
+        : 'MICROS';
   return JSON.stringify([name, type, type === 'FIXED_LEN_BYTE_ARRAY' && type_length, repetition_type, unit]);
 }
