@@ -41,8 +41,8 @@ export interface ParquetWriteOptions extends TableWriteOptions {
 
 /** Spark takes these values in any letter case. */
 function oneOfWords(words: string[]): Rule {
-  const { expected, accepts } = is.oneOf(words);
-  return { expected, accepts: (value) => typeof value === 'string' && accepts(value.toLowerCase()) };
+  const rule = is.oneOf(words);
+  return { ...rule, accepts: (value) => typeof value === 'string' && rule.accepts(value.toLowerCase()) };
 }
 
 export const SAVE_TABLE_RULES: Record<keyof SaveTableOptions, Rule> = {

@@ -16,7 +16,6 @@ import {
   userFiles,
   withFolders,
 } from '../persistence/user-files.ts';
-import type { UserFile } from '../persistence/user-files.ts';
 import { deleteUnusedCopies, downloadBeside, prefetchBeside } from './published-files.ts';
 import { downloadForCell } from './url-access.ts';
 

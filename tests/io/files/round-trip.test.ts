@@ -141,7 +141,7 @@ describe('writing', () => {
 
   test('leaves nothing behind when it fails', async () => {
     await expect(spark.read.csv(addFile('bad.csv', 'a,b\n1,2\n3\n')).write.csv('never.csv')).rejects.toThrow('line 3');
-    await expect(table.write.csv('.', overwrite)).rejects.toThrow('was not written');
+    await expect(table.write.csv('.', overwrite)).rejects.toThrow('no part of a table');
     expect(existsSync(join(folder, 'never.csv'))).toBe(false);
     expect(readdirSync(folder).filter((name) => name.endsWith('.tmp'))).toEqual([]);
   });

@@ -13,7 +13,8 @@ import { isUtf8 } from '../input/bytes.ts';
 import { readRows } from '../read-table.ts';
 import { checkColumns, encodeRows, type Chunks } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
-import { defineTableWriter, type Encode, type Sequel } from './write-table.ts';
+import type { Encode, Sequel } from './table-format.ts';
+import { defineTableWriter } from './write-table.ts';
 
 export interface CsvOptions extends Zoned {
   sep: string;

@@ -6,7 +6,8 @@ import { jsonOf } from '../fields/text-of.ts';
 import { readRows } from '../read-table.ts';
 import { checkColumns, encodeRows } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
-import { defineTableWriter, type Sequel } from './write-table.ts';
+import type { Sequel } from './table-format.ts';
+import { defineTableWriter } from './write-table.ts';
 
 async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Zoned>> {
   const input = await openOldFile(job, old, 'json');

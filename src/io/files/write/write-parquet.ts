@@ -12,7 +12,8 @@ import { checkColumns } from './encode.ts';
 import { cannotAppend, openOldFile, type OldFile } from './old-file.ts';
 import type { RowGroup } from './parquet/row-groups.ts';
 import { elementsOfTable, layoutOf, storedSchema } from './parquet/schema.ts';
-import { defineTableWriter, type Sequel } from './write-table.ts';
+import type { Sequel } from './table-format.ts';
+import { defineTableWriter } from './write-table.ts';
 
 export interface ParquetOptions extends Zoned {
   codec: Extract<CompressionCodec, 'UNCOMPRESSED' | 'SNAPPY' | 'GZIP'>;

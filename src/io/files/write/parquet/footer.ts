@@ -3,7 +3,6 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { Schema } from '../../../../engine/data/columns/types.ts';
 import { sparkSchemaEntry } from '../../parquet/spark-schema.ts';
-import type { DraftFile } from '../draft-files.ts';
 import type { ColumnMetaData, FileMetaData } from './metadata.ts';
 import type { RowGroup } from './row-groups.ts';
 import { elementsOfTable } from './schema.ts';
@@ -89,7 +88,7 @@ function joinFooters(old: FooterParts, added: FooterParts): ByteWriter {
 
 /** The end of a file. `oldFooter` is that of the file that it continues. */
 export function footerOf(
-  notes: DraftFile<RowGroup[]>['notes'],
+  notes: { note: RowGroup[]; offset: number }[],
   schema: Schema,
   oldFooter?: Uint8Array,
 ): Uint8Array<ArrayBuffer> {

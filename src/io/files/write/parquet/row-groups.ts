@@ -8,10 +8,9 @@ import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { unconvertMinMax } from 'hyparquet-writer/src/unconvert.js';
 import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../../engine/core/memory/slice.ts';
 import { evenRanges } from '../../../../engine/data/columns/partitioning.ts';
-import type { Schema } from '../../../../engine/data/columns/types.ts';
-import type { Chunks } from '../encode.ts';
-import type { Encode } from '../write-table.ts';
+import type { Batch, Schema } from '../../../../engine/data/columns/types.ts';
 import { leavesOf, rowLevels, type Leaf, type Levels } from './levels.ts';
 import type { ColumnMetaData, PageHeader } from './metadata.ts';
 import { elementsOfTable } from './schema.ts';
@@ -106,7 +105,7 @@ export async function rowGroupEncoder(
   task: TaskContext,
   schema: Schema,
   codec: CompressionCodec,
-): Promise<Encode<RowGroup[]>> {
+): Promise<(batch: Batch) => { chunks: Slice<'u8'>[]; note: RowGroup[] }> {
   const compress = await compressorOf(codec);
   const elements = elementsOfTable(schema).filter(({ type }) => type);
   const valuesOf = leafReader(task);
@@ -144,7 +143,7 @@ export async function rowGroupEncoder(
 
   const output = new ByteWriter();
   return (batch) => {
-    const chunks: Chunks = [];
+    const chunks: Slice<'u8'>[] = [];
     output.offset = 0;
     const note = evenRanges(batch.rows, Math.ceil(batch.rows / MAX_GROUP_ROWS)).map(({ start, end }) => {
       const levels = rowLevels(start, end);
