@@ -10,9 +10,11 @@ import { removeAbandonedFiles, withTemporaryFile } from '../../src/engine/core/h
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { startCli } from '../support/cli.ts';
 
-/** Preloaded, it holds each write just before its temporary file gets its name. */
+/** Preloaded, it holds each write just before its temporary file is flushed or gets its name. */
 const HOLD_WRITES = `const fs = require('node:fs/promises');
-  fs.rename = fs.link = () => new Promise(() => { console.log('held'); setInterval(() => {}, 1000); });
+  const { open } = fs;
+  fs.open = (path, flags) => (flags === 'r+' ? fs.rename() : open(path, flags));
+  fs.rename = () => new Promise(() => { console.log('held'); setInterval(() => {}, 1000); });
   require('node:module').syncBuiltinESMExports();`;
 
 function newFolder(): string {

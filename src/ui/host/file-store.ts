@@ -1,4 +1,4 @@
-import { KindlingError, suggest, toErrorData } from '../../engine/core/common/errors.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
@@ -8,14 +8,7 @@ import { contentOf } from '../persistence/disk-files.ts';
 import { haveSameBytes } from '../persistence/file-copies.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
 import { deleteAbandonedSpills } from '../persistence/spill-space.ts';
-import {
-  findFiles,
-  mentionsFile,
-  refreshFiles,
-  storeFiles,
-  userFiles,
-  withFolders,
-} from '../persistence/user-files.ts';
+import { findFiles, mentionsFile, refreshFiles, userFiles, withFolders } from '../persistence/user-files.ts';
 import { deleteUnusedCopies, downloadBeside, prefetchBeside } from './published-files.ts';
 import { downloadForCell } from './url-access.ts';
 
