@@ -54,7 +54,17 @@ export const LAYERS = {
 
   'src/io': ['.', 'documents files tables', 'locking sockets'],
   'src/io/documents': ['embedded', 'query', '.'],
-  'src/io/files': ['inspect write', 'graphs', '.', 'excel', 'delimited json parquet', 'rows', 'fields', 'input'],
+  'src/io/files': [
+    'inspect write',
+    'graphs',
+    '.',
+    'excel',
+    'delimited json parquet',
+    'scan',
+    'rows',
+    'fields',
+    'input',
+  ],
   'src/io/tables': ['.', 'operators', 'segments', 'catalog', 'coding nodes'],
 
   'src/engine': ['sampling streaming', 'graph rdd sql', 'data', 'core'],

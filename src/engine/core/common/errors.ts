@@ -10,6 +10,8 @@ export interface ErrorDetails {
   column?: number;
   /** The data file at fault, and the line in it. */
   file?: { name: string; line?: number };
+  /** A query named a column or a field that there is not. */
+  isUnknownColumn?: boolean;
   /** The job lost its driver or a block, and may succeed if it is sent again. */
   isRetryable?: boolean;
 }

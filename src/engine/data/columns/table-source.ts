@@ -23,6 +23,8 @@ export interface TableSource {
   boundsOf?(partition: number, column: number): ColumnBounds | undefined;
   /** The rows of each partition, if they are known without reading them. */
   rows?: readonly number[];
+  /** For a table that is costly to count: an estimate of its rows, which is the same whatever has been read. */
+  expectedRows?: number;
 }
 
 // A source goes with the array of partitions. So it is never hashed or sent, and a table that is derived by replacing

@@ -58,7 +58,8 @@ function displayName({ qualifier, name }: ScopeColumn): string {
 export function unknownColumn(name: string, columns: readonly ScopeColumn[], place: Place | undefined): Error {
   const known = columns.map((column) => (name.includes('.') ? displayName(column) : column.name));
   const hint = /[\s()*+/<>=]/.test(name) ? ' For an expression, use F.expr or selectExpr.' : '';
-  return errorAt(place, `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`);
+  const message = `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`;
+  return errorAt(place, message, { isUnknownColumn: true });
 }
 
 /** The only matching column, with a preference for the exact case. Throws if the name is ambiguous. */

@@ -16,7 +16,7 @@ function fieldPosition(fields: Field[], name: string): number {
   const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
   if (position >= 0) return position;
   const names = fields.map((field) => field.name);
-  throw new KindlingError(`There is no field "${name}". ${suggest(name, names)}`);
+  throw new KindlingError(`There is no field "${name}". ${suggest(name, names)}`, { isUnknownColumn: true });
 }
 
 /** A field of a struct, or that field of each struct in an array. */

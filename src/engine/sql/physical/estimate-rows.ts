@@ -2,6 +2,7 @@ import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { rowsIn } from '../../data/columns/partitioning.ts';
+import { tableSourceOf } from '../../data/columns/table-source.ts';
 import type { Table } from '../../data/columns/types.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 
@@ -41,6 +42,8 @@ export class RowEstimates {
   }
 
   private async rowsOf({ partitions }: Table): Promise<number> {
+    const expected = tableSourceOf(partitions)?.expectedRows;
+    if (expected !== undefined) return expected;
     const key = fingerprint(partitions);
     const rows = tableSizes.get(key) ?? (await rowsIn(this.planner, partitions));
     if (tableSizes.size >= MAX_CACHED_SIZES) tableSizes.clear();

@@ -91,7 +91,7 @@ function explainText(column: PlannedColumn, { mismatch, fits, shows }: Evidence)
 
 /** Throws if a column could be read in two ways, and warns if one that looks typed had to be text. */
 export function reviewTypes(
-  job: Job,
+  job: Pick<Job, 'notify'>,
   name: string,
   { columns }: ColumnPlan,
   evidence: Evidence[],

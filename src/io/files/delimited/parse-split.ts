@@ -3,41 +3,53 @@ import { defineTask, type TaskContext } from '../../../engine/core/executor/task
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
 import { integerBits } from '../../../engine/data/columns/data-types.ts';
-import type { Batch, Column } from '../../../engine/data/columns/types.ts';
+import type { Column } from '../../../engine/data/columns/types.ts';
 import type { Evidence } from '../fields/evidence.ts';
 import type { FieldType } from '../fields/field-type.ts';
 import { endOfLine } from '../input/bytes.ts';
 import { excerpt, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
-import type { Source } from '../input/source.ts';
-import { withLines, type Lines, type Range } from '../input/splits.ts';
-import { addBadRow, noFaults, type SplitFaults } from '../rows/bad-rows.ts';
+import { withLines, type Lines } from '../input/splits.ts';
+import { addBadRow, noFaults } from '../rows/bad-rows.ts';
+import type { ParsedSplit, SplitInput } from '../scan/split-reader.ts';
 import { ColumnParser } from './column-parser.ts';
 import type { ColumnPlan } from './column-plan.ts';
 import { PlainRows } from './plain-rows.ts';
 import { RowBuffer } from './row-buffer.ts';
 import { RecordScanner, type Dialect } from './scanner.ts';
+import { guessStart, LOOK_BEHIND_BYTES } from './split-start.ts';
 
+/** `columns` and `types` are those of the columns to check, which may be only some of the table's. */
 export interface ParseOptions extends ColumnPlan {
   dialect: Dialect;
   types: FieldType[];
+  /** For each of those columns, its position in the table, and whether to return it. */
+  positions: readonly number[];
+  isKept: boolean[];
+  /** Blocks that were planned with other types of the remaining columns are not reused, so each is checked anew. */
+  typesKey: string;
   /** Whether a bad row is kept, with nulls. */
   isPermissive: boolean;
   /** Whether the comment marks were guessed, and a row could start with one. */
   areCommentsGuessed: boolean;
 }
 
-export interface SplitReport {
-  /** Where the split's first record starts, and where the record after its last one starts. */
-  start: number;
-  next: number;
-  rows: number;
-  endsWithTotals: boolean;
-  hasQuotedBreaks: boolean;
-  evidence: Evidence[];
-  faults: SplitFaults;
+/** The values that changed a column's evidence in one split, with the bits that it had after each. */
+export type Turns = { line: number; fits: number; shows: number }[];
+
+/** What a split's values say about the column at `position` in the table. */
+export interface ColumnFindings {
+  position: number;
+  evidence: Evidence;
+  turns: Turns;
 }
 
-export type ParsedSplit = Batch & { report: SplitReport };
+export interface SplitFacts {
+  /** Absent if it has no rows. */
+  endsWithTotals?: boolean;
+  hasQuotedBreaks: boolean;
+}
+
+type Parsed = ParsedSplit<ColumnFindings[], SplitFacts>;
 
 /** Each time the fast path reads no row, it is skipped for twice as many records, up to this many. */
 const MAX_BACKOFF_RECORDS = 64;
@@ -50,6 +62,7 @@ class SplitParser {
   readonly scanner: RecordScanner;
   readonly parsers: ColumnParser[];
   readonly buffer: RowBuffer;
+  readonly turns: Turns[];
   private spacedScanner: RecordScanner | undefined;
   private commentScanner: RecordScanner | undefined;
 
@@ -63,6 +76,7 @@ class SplitParser {
     this.scanner = new RecordScanner(lines.bytes, lines.start, dialect);
     this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions, checksRanges[i]));
     this.buffer = new RowBuffer(columns.length);
+    this.turns = columns.map(() => []);
   }
 
   /** Returns false if the last record continues past the lines that were read. */
@@ -158,7 +172,12 @@ class SplitParser {
     const gaps = fault ? new Set(unreadable) : undefined;
     buffer.reserve();
     for (let column = 0; column < parsers.length; column++) {
-      buffer.set(column, gaps?.has(parsers[column]) ? null : parsers[column].read(scanner, line));
+      const parser = parsers[column];
+      const { evidence } = parser;
+      const { fits, shows } = evidence;
+      buffer.set(column, gaps?.has(parser) ? null : parser.read(scanner, line));
+      if (evidence.fits !== fits || evidence.shows !== shows)
+        this.turns[column].push({ line, fits: evidence.fits, shows: evidence.shows });
     }
     buffer.rows++;
   }
@@ -178,7 +197,7 @@ function endsWithTotals(bytes: Uint8Array): boolean {
   return /^[",;\t]*(grand )?(totals?|sum):?[",;\t]/i.test(lastLine);
 }
 
-function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): ParsedSplit | undefined {
+function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Parsed | undefined {
   let parser = new SplitParser(task, options, lines);
   if (!parser.parse()) return undefined;
   // An integer beyond its type is rare, so its row is looked for only once it is known to be there.
@@ -191,7 +210,8 @@ function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Par
     parser.parse();
   }
   const { buffer, parsers, scanner, faults } = parser;
-  const columns = parsers.map(({ type, dictionary, spec: { declaredType } }, i): Column => {
+  const columns = parsers.flatMap(({ type, dictionary, spec: { declaredType } }, i): Column | [] => {
+    if (!options.isKept[i]) return [];
     if (declaredType?.kind === 'decimal') return packColumn(task, declaredType, buffer.valuesOf(i));
     if (declaredType?.kind === 'float') buffer.roundToFloats(i);
     const packed = buffer.pack(task, i, type.kind);
@@ -205,24 +225,32 @@ function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Par
     };
   });
   task.rows = buffer.rows;
-  const evidence = parsers.map((column) => column.evidence);
   const report = {
     start: lines.offset + lines.start,
     next: lines.offset + scanner.position,
     rows: buffer.rows,
-    endsWithTotals: endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)),
-    hasQuotedBreaks: scanner.hasQuotedBreaks,
-    evidence,
     faults,
+    found: parsers.map(({ evidence }, i) => ({ position: options.positions[i], evidence, turns: parser.turns[i] })),
+    facts: {
+      endsWithTotals: buffer.rows > 0 ? endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)) : undefined,
+      hasQuotedBreaks: scanner.hasQuotedBreaks,
+    },
   };
   return { rows: buffer.rows, columns, report };
 }
 
-/**
- * Parses the records that start in a split, assuming that its first line starts a record and that `types` are right.
- */
+/** Parses the records that start in a split, assuming that it finds the first of them and that `types` are right. */
 export const parseSplit = defineTask(
   'files.parseDelimited',
-  (task, options: ParseOptions, split: Range & { source: Source }) =>
-    withLines(task, split.source, split, (lines) => parseLines(task, options, lines)),
+  (task, options: ParseOptions, { source, from, to, start }: SplitInput) => {
+    if (start !== undefined) {
+      const range = { from: start, to: Math.max(start, to) };
+      return withLines(task, source, range, (lines) => parseLines(task, options, lines));
+    }
+    const parseFromGuess = (lines: Lines): Parsed | undefined => {
+      const guess = guessStart(lines, options.dialect);
+      return guess === undefined ? undefined : parseLines(task, options, { ...lines, start: guess });
+    };
+    return withLines(task, source, { from, to }, parseFromGuess, options.dialect.quote ? LOOK_BEHIND_BYTES : 0);
+  },
 );

@@ -162,8 +162,10 @@ export class PlainRows {
       const dateEnd = readPlainDate(bytes, start, shortcut === SHORTCUT.timestamp, buffer.values, slot);
       if (dateEnd >= 0) return dateEnd;
     }
-    if (bytes[start] === scanner.quote)
+    if (bytes[start] === scanner.quote) {
+      if (shortcut === SHORTCUT.skip) return this.readQuotedText(undefined, start + 1, slot);
       return shortcut === SHORTCUT.text ? this.readQuotedText(parser, start + 1, slot) : -1;
+    }
     let end = start;
     let allBits = 0;
     // Tabs and other control bytes end the field too, and then fail the caller's check for a separator.
@@ -183,13 +185,14 @@ export class PlainRows {
     return this.storeText(parser, start, end, slot, allBits) ? end : -1;
   }
 
-  private readQuotedText(parser: ColumnParser, start: number, slot: number): number {
+  /** Without a parser, it only skips the field. */
+  private readQuotedText(parser: ColumnParser | undefined, start: number, slot: number): number {
     const { bytes, quote } = this.scanner;
     let end = start;
     let allBits = 0;
     while (bytes[end] !== quote && bytes[end] >= SPACE && bytes[end] !== BACKSLASH) allBits |= bytes[end++];
     if (bytes[end] !== quote || bytes[end + 1] === quote || this.isSpecialStart[bytes[start]]) return -1;
-    return this.storeText(parser, start, end, slot, allBits) ? end + 1 : -1;
+    return !parser || this.storeText(parser, start, end, slot, allBits) ? end + 1 : -1;
   }
 
   /** ASCII text needs no validation, so its dictionary lookup can be deferred. */

@@ -52,6 +52,7 @@ export class RowBuffer {
 
   /** Makes room for at least one more row, and gives the number of rows that there is room for. */
   reserve(): number {
+    if (this.width === 0) return Infinity;
     if ((this.rows + 1) * this.width > this.values.length) {
       const length = Math.max(2 ** 16, 2 * this.values.length);
       if (length > MAX_VALUES)

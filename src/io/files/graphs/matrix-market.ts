@@ -38,7 +38,7 @@ export async function readMatrixMarket(
   input: Input,
   { name, settings, directed }: GraphRead,
 ): Promise<GraphFile> {
-  const fixed = { sep: ' ', header: false, comment: '%', decimal: '.' } as const;
+  const fixed = { sep: ' ', header: false, comment: '%', decimal: '.', scan: { isWhole: true } } as const;
   const request = { settings: { ...settings, ...fixed }, purpose: 'edges', hasSizeLine: true } as const;
   const { preamble, sizeLine = [] } = await layoutOf(job, input, request);
   const isSymmetric = /symmetric|hermitian/i.test(preamble[0]);
@@ -60,10 +60,10 @@ export async function readMatrixMarket(
   }
 
   const rows = await readDelimited(job, input, request);
-  if (rows.rows + rows.badRows !== entries) {
+  if (rows.rows! + rows.badRows! !== entries) {
     throw fileError(
       name,
-      `it declares ${countOf(entries, 'entry', 'entries')} but has ${rows.rows + rows.badRows}. It may have been cut short: download it again, or correct the count.`,
+      `it declares ${countOf(entries, 'entry', 'entries')} but has ${rows.rows! + rows.badRows!}. It may have been cut short: download it again, or correct the count.`,
     );
   }
   const { partitions } = rows.table;

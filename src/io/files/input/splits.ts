@@ -9,7 +9,7 @@ export interface Range {
   to: number;
 }
 
-const MAX_SPLIT_BYTES = 8 * 2 ** 20;
+export const MAX_SPLIT_BYTES = 8 * 2 ** 20;
 export const MIN_SPLITS = 4;
 
 /** Splits by size alone. The count is a multiple of `minSplits`, which keeps two or four executors evenly busy. */
@@ -17,6 +17,17 @@ export function splitRanges(start: number, end: number, minSplits: number): Rang
   const count = minSplits * Math.max(1, Math.ceil((end - start) / MAX_SPLIT_BYTES / minSplits));
   const boundary = (i: number): number => start + Math.floor(((end - start) * i) / count);
   return Array.from({ length: count }, (_, i) => ({ from: boundary(i), to: boundary(i + 1) }));
+}
+
+/** The first rows of a large file come from a split of this share of the usual size. */
+const FIRST_SPLIT_SHARE = 1 / 8;
+
+/** Splits at multiples of `bytes`, so that the first splits are the same wherever the source ends. */
+export function fixedRanges(start: number, end: number, bytes: number, startsSmall: boolean): Range[] {
+  const multiples = Array.from({ length: Math.floor(end / bytes) }, (_, i) => (i + 1) * bytes);
+  const cuts = [...(startsSmall ? [Math.ceil(bytes * FIRST_SPLIT_SHARE)] : []), ...multiples];
+  const starts = [start, ...cuts.filter((cut) => cut > start && cut < end)];
+  return starts.map((from, i) => ({ from, to: starts[i + 1] ?? end }));
 }
 
 /** Whole lines of a source, around a range. Positions are in `bytes`. */
@@ -34,7 +45,7 @@ export interface Lines {
   isCutShort: boolean;
 }
 
-const READ_AHEAD_BYTES = [2 ** 14, 2 ** 20, MAX_RECORD_BYTES];
+export const READ_AHEAD_BYTES = [2 ** 14, 2 ** 20, MAX_RECORD_BYTES];
 
 /** The length of `bytes` without a last line that may be incomplete. A final CR may be half of a CRLF. */
 function wholeLinesLength(bytes: Uint8Array): number {
@@ -45,15 +56,17 @@ function wholeLinesLength(bytes: Uint8Array): number {
 
 /**
  * Calls `parse` on a range's lines. While it returns undefined, it is called again with more of the bytes after them.
+ * The bytes also hold up to `lookBehind` of those before the range.
  */
 export async function withLines<T>(
   task: TaskContext,
   source: Source,
   { from, to }: Range,
   parse: (lines: Lines) => T | undefined,
+  lookBehind = 0,
 ): Promise<T> {
   // The byte before the range shows whether a line starts with it.
-  const offset = from <= BYTE_ORDER_MARK_BYTES ? 0 : from - 1;
+  const offset = from - lookBehind <= BYTE_ORDER_MARK_BYTES ? 0 : from - lookBehind - 1;
   for (const readAhead of READ_AHEAD_BYTES) {
     const read = await readBytes(task, source, offset, to + readAhead);
     const reachesEnd = offset + read.length >= source.size;

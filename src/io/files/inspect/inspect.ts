@@ -180,7 +180,7 @@ async function inspectRows(
   const pairs = kind === 'ratings' ? await countPairs(job, rows.table) : {};
   return {
     assignments: rows.assignments,
-    preview: await preview(job, rows.table, rows.rows),
+    preview: await preview(job, rows.table, rows.rows ?? rows.expectedRows!),
     counts: { rows: rows.rows, ...pairs, ...skippedIn(rows) },
   };
 }

@@ -14,6 +14,16 @@ export interface DeclaredSchema {
 /** A column's name, or its position from 0. */
 export type ColumnChoice = string | number;
 
+/** How text is scanned. No cell sets these. */
+export interface ScanSettings {
+  /** Whether to check all of a large file now, for its exact counts and final types. */
+  isWhole?: boolean;
+  /** The size above which a file is read only as jobs need it. */
+  largeBytes?: number;
+  /** The size of such a file's splits. */
+  splitBytes?: number;
+}
+
 /** A reader's options after checking, under one spelling each. What is absent is guessed from the file. */
 export interface ReadSettings {
   encoding?: string;
@@ -28,6 +38,7 @@ export interface ReadSettings {
   /** What the members of a JSON object are, in pandas' words: columns, rows, or the values of one record. */
   orient?: 'columns' | 'index' | 'split' | 'records';
   mode?: BadRowMode;
+  scan?: ScanSettings;
   schema?: DeclaredSchema;
   inferSchema?: boolean;
   header?: boolean;

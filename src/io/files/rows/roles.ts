@@ -27,11 +27,16 @@ export interface Assignment {
 /** What every reader returns: a file's rows, with the columns that the purpose needs. */
 export interface ParsedRows {
   table: Table;
-  rows: number;
-  badRows: number;
+  /** These two are absent while some of a large file is unread. */
+  rows?: number;
+  badRows?: number;
+  /** An estimate from the first rows, where `rows` is absent. */
+  expectedRows?: number;
   /** The names of all the file's columns. */
   names: string[];
   assignments: Assignment[];
+  /** For each of the table's partitions, the position of its file among the input's parts. */
+  partOfSplit?: number[];
 }
 
 const KEY_ROLES = { edges: ['src', 'dst'], vertices: ['id'], ratings: ['user', 'item'] } as const;

@@ -131,7 +131,7 @@ function castAgrees({ sourceType, type }: TypedColumn, { timeZone }: ReadSetting
 }
 
 function typed(input: Input, rows: Rows, location: string, settings: ReadSettings): string {
-  if (rows.badRows > 0) throw unreadable(input, 'it has bad rows, and Spark would not keep the same ones');
+  if (rows.badRows) throw unreadable(input, 'it has bad rows, and Spark would not keep the same ones');
   const columns = rows.assignments as TypedColumn[];
   const names = columns.map(({ field }) => rows.names[field]);
   const fields = scalaFields(rows, [...columns.keys()], () => settings);
@@ -148,7 +148,7 @@ function typed(input: Input, rows: Rows, location: string, settings: ReadSetting
 
   const { keys, form, unlikeSpark } = rows.json;
   if (unlikeSpark) throw unreadable(input, unlikeSpark);
-  if (form === 'run' && rows.rows > input.parts.length)
+  if (form === 'run' && rows.rows! > input.parts.length)
     throw unreadable(
       input,
       'its records follow one another over several lines',
@@ -223,16 +223,21 @@ function listedRows({ options: { schema, parts } }: PlanOf<typeof localTable>): 
   return scalaCall('spark.sql', [scalaLines(`SELECT * FROM ${query}`)]);
 }
 
+/** The application states each column's type, so those of a large file's first rows will not do. */
+function inFull(settings: ReadSettings): ReadSettings {
+  return { ...settings, scan: { ...settings.scan, isWhole: true } };
+}
+
 export const SOURCE_STEPS: Record<string, Step> = {
   async read({ options: { name, settings, format } }: PlanOf<typeof readTable>, context) {
     const opened = await openInput(context.job, name, settings.encoding);
     const input = format ? readAs(opened, format, settings) : opened;
-    const rows = await readRows(context.job, input, 'table', settings);
+    const rows = await readRows(context.job, input, 'table', inFull(settings));
     return { start: readerCode(input, rows, settings, context), schema: rows.table.schema, hint: stemOf(name) };
   },
   async 'read.ratings'({ options: { name, settings } }: PlanOf<typeof readRatings>, context) {
     const input = await openInput(context.job, name, settings.encoding);
-    const rows = await readRows(context.job, input, 'ratings', settings);
+    const rows = await readRows(context.job, input, 'ratings', inFull(settings));
     const code = { start: readerCode(input, rows, settings, context), hint: stemOf(name) };
     if (rows.assignments.some(({ role }) => role === 'rating')) return { ...code, schema: rows.table.schema };
     const schema: Schema = rows.table.schema.toSpliced(2, 0, { name: 'rating', type: DOUBLE });
@@ -251,7 +256,7 @@ export const SOURCE_STEPS: Record<string, Step> = {
         `it is ${FORMAT_NAMES[input.format]}`,
         'Save it with g.write.edgeList in another notebook, and read that',
       );
-    const { rows, vertexRows, directed } = await readGraphFile(job, input, options);
+    const { rows, vertexRows, directed } = await readGraphFile(job, input, { ...options, settings: inFull(settings) });
     const edges = { source: readerCode(input, rows!, settings, context), schema: rows!.table.schema };
     const vertices = vertexRows && {
       source: readerCode(await openInput(job, options.vertices!, settings.encoding), vertexRows, settings, context),
