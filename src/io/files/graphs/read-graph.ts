@@ -36,6 +36,7 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
     decimal,
     dateOrder,
     timeZone,
+    scan,
     nullValues,
     id,
     headerIfUnclear,

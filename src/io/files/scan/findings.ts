@@ -40,7 +40,7 @@ export class Findings<Evidence, Types, Found, Facts, Shared> {
   reportCount = 0;
   /** Called with each report that counts, once it is merged. */
   onConfirmed?: (split: number, known: Evidence, found: Found) => void;
-  private readonly passes = new Map<string, Pass<Found, Facts>>();
+  readonly passes = new Map<string, Pass<Found, Facts>>();
 
   constructor(readonly reader: SplitReader<Evidence, Types, Found, Facts, Shared>) {
     this.splits = [...reader.splits];

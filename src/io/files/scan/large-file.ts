@@ -37,12 +37,12 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     this.findings = new Findings(reader);
     this.history = new TypeHistory(reader);
     this.findings.onConfirmed = (split, known, found) => {
-      const { evidence, confirmed, typesKey } = this.findings;
+      const { evidence, confirmed } = this.findings;
       this.isBlocked ||= this.blocks(split);
       if (split === 0 && this.expectedRows === 0) this.expectedRows = this.estimateRows();
       if (fingerprint(evidence) === fingerprint(known)) return;
       this.history.noteChanges(known, evidence, found, confirmed[split]!);
-      this.isInDoubt ||= fingerprint(reader.typesFor(evidence)) !== typesKey || !this.isSettled();
+      this.isInDoubt ||= this.castsDoubt(evidence);
     };
   }
 
@@ -65,15 +65,24 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     const { length } = findings.splits;
     const pass = findings.passFor(undefined);
     this.surprise = undefined;
-    if (surprise) await this.survey(planner, surprise.pass, READ_ON_FACTOR * (surprise.split + 1));
+    if (surprise) await this.survey(planner, surprise.pass, (split) => split < READ_ON_FACTOR * (surprise.split + 1));
     for (let end = isWhole ? length : 1; ; end *= READ_ON_FACTOR) {
-      await this.survey(planner, pass, end, isWhole);
+      await this.survey(planner, pass, (split) => split < end, isWhole);
       findings.adoptTypes();
       this.isBlocked = findings.splits.some((_, split) => this.blocks(split));
-      this.isInDoubt = !this.isSettled();
+      this.isInDoubt = this.castsDoubt(findings.evidence);
       if (this.isBlocked) this.reportFaults(SILENT);
       if (this.isInDoubt && findings.isChecked()) reader.review(SILENT, findings.evidence, findings.types);
       if (!this.isInDoubt && pass.done.has(0) && (!isWhole || findings.whole())) return;
+    }
+  }
+
+  /** Reads the splits in front of those that a job read out of order, whose starts are not confirmed until then. */
+  async closeGaps(planner: Planner): Promise<void> {
+    const { splits, passes } = this.findings;
+    for (const pass of passes.values()) {
+      const lastWaiting = new Map([...pass.waiting.keys()].sort((a, b) => a - b).map((i) => [splits[i].part, i]));
+      await this.survey(planner, pass, (split) => split < (lastWaiting.get(splits[split].part) ?? 0));
     }
   }
 
@@ -93,6 +102,8 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
       check: (split, { report }) => {
         const wasOverturned = this.overturns(planKey);
         findings.add(pass, split, report, typesKey);
+        // A report that waits for an earlier one does not count yet, but its rows could already be used.
+        if (pass.waiting.has(split)) this.isInDoubt ||= this.castsDoubt(reader.merge(findings.evidence, report.found, 0));
         if (!this.overturns(planKey)) return;
         if (!wasOverturned) this.surprise = { pass, split };
         throw new Overturned(`${reader.input.name} is not as its first rows suggested.`);
@@ -125,13 +136,14 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     return !!faults && (!!faults.fatal || (this.failsFast && faults.badRowCount > 0 && this.findings.isCurrent(split)));
   }
 
-  private isSettled(): boolean {
-    const { evidence } = this.findings;
+  private castsDoubt(evidence: Evidence): boolean {
+    const types = this.reader.typesFor(evidence);
+    if (fingerprint(types) !== this.findings.typesKey) return true;
     try {
-      this.reader.review(SILENT, evidence, this.reader.typesFor(evidence));
-      return true;
+      this.reader.review(SILENT, evidence, types);
+      return false;
     } catch (error) {
-      if (error instanceof KindlingError) return false;
+      if (error instanceof KindlingError) return true;
       throw error;
     }
   }
@@ -142,11 +154,11 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     return Math.ceil((Math.max(1, rows) * this.bytes) / Math.max(1, next - from));
   }
 
-  /** Reads the splits before `end` that the pass has not seen, and keeps no rows. It stops at a fault that ends the read. */
-  private async survey(planner: Planner, pass: Pass<Found, Facts>, end: number, needsFaults = false): Promise<void> {
+  /** Reads the wanted splits that the pass has not seen, and keeps no rows. It stops at a fault that ends the read. */
+  private async survey(planner: Planner, pass: Pass<Found, Facts>, isWanted: (split: number) => boolean, needsFaults = false): Promise<void> {
     const { findings, reader } = this;
     const isUnread = (split: number): boolean =>
-      split < end && !pass.waiting.has(split) && (!pass.done.has(split) || (needsFaults && !findings.isCurrent(split)));
+      isWanted(split) && !pass.waiting.has(split) && (!pass.done.has(split) || (needsFaults && !findings.isCurrent(split)));
     while (!this.isBlocked) {
       const unread = [...findings.splits.keys()].filter(isUnread);
       if (unread.length === 0) return;

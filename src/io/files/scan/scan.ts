@@ -36,6 +36,7 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
   const whole = findings.whole();
   if (!whole || !findings.isChecked()) {
     job.onFailure(async (error) => {
+      if (!file.overturns(planKey)) await file.closeGaps(job);
       if (file.overturns(planKey)) return true;
       const unchecked = findUnchecked();
       const hasRead = findings.reportCount > reportCount;
