@@ -19,8 +19,9 @@ export async function refuseCountLine(job: Job, input: Input, rows: Rows, settin
   const isPlausible = edges >= 2 && size >= edges * EDGE_BYTES[0] && size <= edges * EDGE_BYTES[1] + 2 ** 16;
   const isSquare = first.length === 2 || first[0] === first[1];
   if (!isPlausible || !isSquare || ends.some((id) => Number(id) > vertices)) return;
-  const count = rows.rows ?? (await readRows(job, input, 'edges', settings)).rows;
-  if (count + rows.badRows - 1 !== edges) return;
+  const inFull = { ...settings, scan: { ...settings.scan, isWhole: true } };
+  const counted = rows.rows === undefined ? await readRows(job, input, 'edges', inFull) : rows;
+  if (counted.rows! + counted.badRows! - 1 !== edges) return;
   const { line } = rows.layout.body;
   throw fileError(
     input.name,

@@ -103,7 +103,8 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
         const wasOverturned = this.overturns(planKey);
         findings.add(pass, split, report, typesKey);
         // A report that waits for an earlier one does not count yet, but its rows could already be used.
-        if (pass.waiting.has(split)) this.isInDoubt ||= this.castsDoubt(reader.merge(findings.evidence, report.found, 0));
+        if (pass.waiting.has(split))
+          this.isInDoubt ||= this.castsDoubt(reader.merge(findings.evidence, report.found, 0));
         if (!this.overturns(planKey)) return;
         if (!wasOverturned) this.surprise = { pass, split };
         throw new Overturned(`${reader.input.name} is not as its first rows suggested.`);
@@ -155,10 +156,17 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
   }
 
   /** Reads the wanted splits that the pass has not seen, and keeps no rows. It stops at a fault that ends the read. */
-  private async survey(planner: Planner, pass: Pass<Found, Facts>, isWanted: (split: number) => boolean, needsFaults = false): Promise<void> {
+  private async survey(
+    planner: Planner,
+    pass: Pass<Found, Facts>,
+    isWanted: (split: number) => boolean,
+    needsFaults = false,
+  ): Promise<void> {
     const { findings, reader } = this;
     const isUnread = (split: number): boolean =>
-      isWanted(split) && !pass.waiting.has(split) && (!pass.done.has(split) || (needsFaults && !findings.isCurrent(split)));
+      isWanted(split) &&
+      !pass.waiting.has(split) &&
+      (!pass.done.has(split) || (needsFaults && !findings.isCurrent(split)));
     while (!this.isBlocked) {
       const unread = [...findings.splits.keys()].filter(isUnread);
       if (unread.length === 0) return;
