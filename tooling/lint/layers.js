@@ -65,6 +65,8 @@ export const LAYERS = {
     'fields',
     'input',
   ],
+  'src/io/files': ['inspect write', 'graphs', '.', 'excel', 'delimited json parquet', 'rows', 'fields', 'input'],
+  'src/io/files/parquet': ['.', 'columns', 'pages', 'footer'],
   'src/io/tables': ['.', 'operators', 'segments', 'catalog', 'coding nodes'],
 
   'src/engine': ['sampling streaming', 'graph rdd sql', 'data', 'core'],

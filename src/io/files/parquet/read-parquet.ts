@@ -1,194 +1,176 @@
-import type { AsyncBuffer, FileMetaData, ParquetReadOptions } from 'hyparquet';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { countOf } from '../../../engine/core/common/format.ts';
-import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Job, Planner } from '../../../engine/core/driver/job.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { typeName } from '../../../engine/data/columns/data-types.ts';
-import type { DataType, Field } from '../../../engine/data/columns/types.ts';
-import type { Value } from '../../../engine/data/columns/values.ts';
+import { isFloating, isIntegral, LONG, sameType } from '../../../engine/data/columns/data-types.ts';
+import { withSource, type ColumnBounds } from '../../../engine/data/columns/table-source.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
-import { fileError, inFile, Unreadable } from '../input/errors.ts';
+import { excerpt, inFile } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
-import { readBytes, type Source } from '../input/source.ts';
-import { MIN_SPLITS, type Range } from '../input/splits.ts';
-import { addBadRow, noFaults, reportFaults } from '../rows/bad-rows.ts';
+import { reportFaults } from '../rows/bad-rows.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
-import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
-import { buildTypedRows, planTypedRows, typedTable } from '../rows/typed-rows.ts';
-import type { TypedColumn, TypedSplit, TypedPlan } from '../rows/typed-rows.ts';
-import { withSparkTypes } from './spark-schema.ts';
-import {
-  isWholeDecimalAsText,
-  signedInteger,
-  stripAnnotations,
-  textOfBytes,
-  typeOfNode,
-  valueOfParquet,
-} from './types.ts';
+import type { ParsedRows, Purpose } from '../rows/roles.ts';
+import { planTypedRows, typedTable, type TypedColumn, type TypedPlan } from '../rows/typed-rows.ts';
+import { columnSplits } from './column-splits.ts';
+import type { ColumnReading, DecodedColumn } from './columns/decode.ts';
+import { mergeParts, type MergedColumn } from './merge-parts.ts';
+import { readingsOf } from './readings.ts';
+import { splitFiles, type Split } from './splits.ts';
+import { batchTask, columnTask, footerTask, wholeNumbersTask } from './tasks.ts';
 
-const MAX_SPLIT_ROWS = 1_000_000;
-
-/** Timestamps as microseconds and dates as days, where the library would make a Date and lose digits. */
-const PARSERS = {
-  timestampFromMilliseconds: (millis: bigint | null) => millis && millis * 1000n,
-  timestampFromMicroseconds: (micros: bigint | null) => micros,
-  timestampFromNanoseconds: (nanos: bigint | null) => nanos && (nanos - (((nanos % 1000n) + 1000n) % 1000n)) / 1000n,
-  dateFromDays: (days: number | null) => days,
-  stringFromBytes: (bytes: Uint8Array | null) => bytes && textOfBytes(bytes),
-  jsonFromBytes: (bytes: Uint8Array | null) => bytes && textOfBytes(bytes),
-} as ParquetReadOptions['parsers'];
-
-/** Calls `read` with the library and the file's footer, and turns the library's errors into file errors. */
-async function withParquet<T>(
-  task: TaskContext,
-  source: Source,
-  read: (library: typeof import('hyparquet'), file: AsyncBuffer, metadata: FileMetaData) => T | Promise<T>,
-): Promise<T> {
-  const library = await import('hyparquet');
-  const slice = async (start: number, end = source.size): Promise<ArrayBuffer> =>
-    (await readBytes(task, source, start, end)).buffer as ArrayBuffer;
-  const file = { byteLength: source.size, slice };
-  try {
-    return await read(library, file, await library.parquetMetadataAsync(file));
-  } catch (error) {
-    if (error instanceof KindlingError) throw error;
-    if (error instanceof Unreadable) throw fileError(source.name, error.message);
-    throw fileError(
-      source.name,
-      `this Parquet file is damaged, or uses a feature that is not supported (${(error as Error).message}). Export it again.`,
-    );
-  }
+export interface ParquetRows extends ParsedRows {
+  partOfSplit: number[];
+  /** For each column of the table, how the files have it and how it is read from each. */
+  parquet: { merged: MergedColumn; readings: ColumnReading[] }[];
 }
 
-const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source: Source) =>
-  withParquet(task, source, ({ parquetSchema }, _file, metadata) => {
-    const schema = parquetSchema(metadata).children.map((node): Field => ({
-      name: node.element.name,
-      type: typeOfNode(node),
-    }));
-    const groupRows = metadata.row_groups.map((group) => Number(group.num_rows));
-    if (groupRows.some((rows) => !(rows >= 0)) || sumOf(groupRows) !== Number(metadata.num_rows))
-      throw new Error('its row counts disagree');
-    return { footer: { schema: withSparkTypes(schema, metadata.key_value_metadata), groupRows } };
-  }),
-);
+const MAX_NAMES_LISTED = 5;
 
-const readSplit = defineTask(
-  'files.parseParquet',
-  (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedSplit> =>
-    withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
-      const { compressors } = await import('hyparquet-compressors');
-      const tree = parquetSchema(metadata);
-      const elements = tree.children.map((node) => node.element);
-      const wholeDecimals = new Set(elements.filter(isWholeDecimalAsText));
-      stripAnnotations(tree);
-
-      async function valuesOf({ field, sourceType }: TypedColumn): Promise<Value[]> {
-        const chunks: { rowStart: number; columnData: ArrayLike<unknown> }[] = [];
-        const options = { file, metadata, compressors, parsers: PARSERS, utf8: false, rowStart: from, rowEnd: to };
-        if (to > from)
-          await parquetRead({ ...options, columns: [elements[field].name], onChunk: (chunk) => chunks.push(chunk) });
-        const isDecimal = wholeDecimals.has(elements[field]);
-        const values: Value[] = [];
-        for (const { rowStart, columnData } of chunks.sort((a, b) => a.rowStart - b.rowStart)) {
-          for (let i = Math.max(0, from - rowStart); i < Math.min(columnData.length, to - rowStart); i++) {
-            const value = columnData[i];
-            values.push(
-              valueOfParquet(isDecimal && value instanceof Uint8Array ? signedInteger(value) : value, sourceType),
-            );
-          }
-        }
-        if (values.length !== to - from) throw new Error(`column ${elements[field].name} lacks some of its rows`);
-        return values;
-      }
-
-      const { batch, causes } = await buildTypedRows(task, plan, to - from, valuesOf);
-      const faults = noFaults();
-      for (const [row, cause] of causes) addBadRow(faults, row, cause);
-      return { ...batch, report: { rows: batch.rows, faults } };
-    }),
-);
-
-/** Keeps small row groups whole, since a group is decoded again for each split that shares it. */
-function splitRowGroups(groupRows: number[], minSplits: number): Range[] {
-  const total = sumOf(groupRows);
-  const splitRows = Math.max(1, Math.min(MAX_SPLIT_ROWS, Math.floor(total / minSplits)));
-  const ends: number[] = [];
-  let start = 0;
-  for (const rows of groupRows) {
-    const shares = Math.max(1, Math.floor(rows / splitRows));
-    for (let share = 1; share <= shares; share++) {
-      const end = start + Math.floor((rows * share) / shares);
-      if (end - (ends.at(-1) ?? 0) >= splitRows / 2) ends.push(end);
-    }
-    start += rows;
-  }
-  while (ends.length < minSplits || ends.at(-1) !== total) ends.push(total);
-  return ends.map((to, i) => ({ from: ends[i - 1] ?? 0, to }));
+/** Ids that are stored as doubles or decimals are integers if they are all whole, which takes a look at them. */
+async function withWholeIds(
+  job: Job,
+  input: Input,
+  splits: Split[],
+  merged: MergedColumn,
+  column: TypedColumn,
+): Promise<TypedColumn> {
+  const { isRequired, role, isDeclared, type } = column;
+  const mayBeWhole = isFloating(merged.type) || merged.type.kind === 'decimal';
+  if (!isRequired || role === 'rating' || isDeclared || sameType(type, LONG) || !mayBeWhole) return column;
+  const whole = { ...column, type: LONG };
+  const readings = readingsOf(input.parts, merged, whole);
+  const unknown = splits.filter(({ part }) => !isIntegral(readings[part].sourceType));
+  const work = columnSplits(job, input, unknown, [readings]);
+  const checks = job.dataset({
+    name: `Check the ids of ${input.name}`,
+    task: wholeNumbersTask,
+    shared: undefined,
+    ...work,
+  });
+  return (await cachedMetadata(job, checks, 'isWhole')).every(Boolean) ? whole : column;
 }
 
-/** Text and binary are both stored as bytes, so either can be read as the other. */
-function decodeAs(inferred: DataType, wanted: DataType): DataType {
-  if (inferred.kind === 'array' && wanted.kind === 'array')
-    return { kind: 'array', element: decodeAs(inferred.element, wanted.element) };
-  if (inferred.kind === 'map' && wanted.kind === 'map')
-    return { kind: 'map', key: decodeAs(inferred.key, wanted.key), value: decodeAs(inferred.value, wanted.value) };
-  if (inferred.kind === 'struct' && wanted.kind === 'struct') {
-    const types = new Map(wanted.fields.map(({ name, type }) => [name, type]));
-    const fields = inferred.fields.map(({ name, type }) => ({ name, type: decodeAs(type, types.get(name) ?? type) }));
-    return { kind: 'struct', fields };
-  }
-  return [inferred, wanted].every(({ kind }) => kind === 'string' || kind === 'binary') ? wanted : inferred;
+function noteMissingColumns(job: Job, { name, parts }: Input, columns: MergedColumn[]): void {
+  const missing = columns.filter(({ inParts }) => inParts.includes(undefined));
+  if (missing.length === 0) return;
+  const listed = missing
+    .slice(0, MAX_NAMES_LISTED)
+    .map((column) => `${excerpt(column.name)} in ${parts[column.inParts.indexOf(undefined)].name}`);
+  const more = missing.length > listed.length ? ', and more' : '';
+  job.notify(`${name}: a column is null in the files that lack it: ${listed.join(', ')}${more}.`);
 }
 
+/** Statistics apply to a column that is read with the values that the file has. */
+function boundsOfSplit(
+  { part, pieces }: Split,
+  merged: MergedColumn,
+  reading: ColumnReading,
+): ColumnBounds | undefined {
+  const { node, index, obstacle, sourceType, type } = reading;
+  const own = merged.inParts[part];
+  if (obstacle || index) return undefined;
+  if (!own || !node) return { ranges: [], mayHoldNulls: true };
+  if (!sameType(own.type, sourceType) || !(sameType(sourceType, type) || (isIntegral(sourceType) && isIntegral(type))))
+    return undefined;
+  const bounds = pieces.map(({ group }) => group.bounds[own.position!]);
+  if (!bounds.every((known) => known !== undefined)) return undefined;
+  // A value that does not fit a narrower type may become null.
+  const mayHoldNulls = !sameType(sourceType, type) || bounds.some((known) => known.mayHoldNulls);
+  return { ranges: bounds.flatMap(({ ranges }) => ranges), mayHoldNulls };
+}
+
+/** Gives the block of a column in a split. */
+function decodeColumns(
+  job: Job,
+  input: Input,
+  splits: Split[],
+  { columns, settings }: TypedPlan,
+  readings: ColumnReading[][],
+): (column: number, split: number) => Block<DecodedColumn> {
+  const work = columnSplits(job, input, splits, readings);
+  const { blocks } = job.dataset({
+    name: `Decode ${input.name}`,
+    task: columnTask,
+    shared: settings,
+    ...work,
+    expectedBytes: sumOf(work.weights),
+    retention: 'kept',
+    check(partition, { losses }) {
+      if (!losses.nanoseconds) return;
+      job.notify(
+        `${input.name}: column ${excerpt(columns[Math.floor(partition / splits.length)].name)} has nanoseconds, which ` +
+          "were rounded down to microseconds. With the option schema, read it as 'bigint' to get them all.",
+      );
+    },
+  });
+  return (column, split) => blocks[column * splits.length + split];
+}
+
+/** Reads the footers alone, unless it has to count the bad rows that are to be skipped, or to look at ids. */
 export async function readParquet(
   job: Job,
-  { name, parts }: Input,
+  input: Input,
   purpose: Purpose,
   settings: ReadSettings,
-): Promise<ParsedRows> {
-  const sources = parts.map((part) => part.source);
+): Promise<ParquetRows> {
+  const { name, parts } = input;
+  const sources = parts.map(({ source }) => source);
   const footers = await cachedMetadata(
     job,
-    job.dataset({ name: `Inspect ${name}`, task: readFooter, shared: undefined, partitions: sources }),
+    job.dataset({ name: `Inspect ${name}`, task: footerTask, shared: undefined, partitions: sources }),
     'footer',
   );
-  const described = footers.map(({ schema }) => typeName({ kind: 'struct', fields: [...schema] }));
-  const odd = described.findIndex((columns) => columns !== described[0]);
-  if (odd >= 0)
-    throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);
-  const names = uniqueColumnNames(footers[0].schema.map((field) => field.name));
-  const schema = footers[0].schema.map(({ type }, i) => ({ name: names[i], type }));
-  const plan = inFile(name, () => planTypedRows(schema, purpose, settings, decodeAs));
-  const total = sumOf(footers.flatMap(({ groupRows }) => groupRows));
-  if (total * Math.max(1, plan.columns.length) > job.memoryBudget) {
-    throw fileError(
-      name,
-      `its ${countOf(total, 'row')} cannot fit in the memory budget. Read fewer columns with the option schema, or a part of the file.`,
-    );
-  }
+  const all = mergeParts(parts, footers);
+  const splits = splitFiles(parts, footers);
+  // Each file has types of its own, so `readingsOf` checks the conversions.
+  const plan = inFile(name, () => planTypedRows(all, purpose, settings, (_, wanted) => wanted));
+  const merged = plan.columns.map(({ field }) => all[field]);
+  for (const [i, column] of plan.columns.entries())
+    plan.columns[i] = { ...(await withWholeIds(job, input, splits, merged[i], column)), sourceType: merged[i].type };
+  noteMissingColumns(job, input, merged);
+  const readings = plan.columns.map((column, i) => readingsOf(parts, merged[i], column));
+  const decoded = decodeColumns(job, input, splits, plan, readings);
 
-  const minSplits = Math.ceil(MIN_SPLITS / parts.length);
-  const splits = footers.flatMap(({ groupRows }, i) =>
-    splitRowGroups(groupRows, minSplits).map((range) => ({ ...range, ...parts[i] })),
+  const { mode = 'failfast' } = settings;
+  const skipsBadRows = mode !== 'failfast';
+  // A row is no edge or rating without its ids. Any other column that fails blocks only the queries that use it.
+  const checked = [...plan.columns.entries()].filter(
+    ([i, { isRequired, isDeclared }]) =>
+      isRequired ||
+      (skipsBadRows && isDeclared && readings[i].some(({ sourceType, type }) => !sameType(sourceType, type))),
   );
-  const weights = splits.map(({ from, to }) => to - from + 1);
-  const parsed = job.dataset({
-    name: `Parse ${name}`,
-    task: readSplit,
-    shared: plan,
-    partitions: splits,
-    weights,
-    retention: 'kept',
+  const batches = (planner: Planner, columns: readonly number[]) =>
+    planner.dataset({
+      name: `Read ${name}`,
+      task: batchTask,
+      shared: undefined,
+      partitions: splits.map(({ rows }, split) => ({
+        rows,
+        columns: columns.map((column) => decoded(column, split)),
+        checked: checked.map(([column, { isRequired }]) => ({
+          decoded: decoded(column, split),
+          dropsRows: isRequired || mode === 'dropmalformed',
+        })),
+      })),
+    });
+  const reports = skipsBadRows && checked.length > 0 ? await cachedMetadata(job, batches(job, []), 'report') : [];
+  const faults = reports.map((report, i) => ({
+    name: parts[splits[i].part].name,
+    firstLine: splits[i].firstRow + 1,
+    faults: report.faults,
+  }));
+  const rows = splits.map((split, i) => reports[i]?.rows ?? split.rows);
+  const table = withSource(typedTable(plan, batches(job, [...plan.columns.keys()]).blocks), {
+    select: (planner, columns) => batches(planner, columns).blocks,
+    boundsOf: (split, column) => boundsOfSplit(splits[split], merged[column], readings[column][splits[split].part]),
+    rows: skipsBadRows || checked.length === 0 ? rows : undefined,
   });
-  const reports = await cachedMetadata(job, parsed, 'report');
-  const faults = splits.map((split, i) => ({ name: split.name, firstLine: split.from + 1, faults: reports[i].faults }));
   return {
-    table: typedTable(plan, parsed.blocks),
-    rows: sumOf(reports.map(({ rows }) => rows)),
-    badRows: reportFaults(job, name, faults, settings.mode, 'row'),
-    names,
+    table,
+    rows: sumOf(rows),
+    badRows: reportFaults(job, name, faults, mode, 'row'),
+    names: all.map((column) => column.name),
     assignments: plan.columns,
+    partOfSplit: splits.map(({ part }) => part),
+    parquet: merged.map((column, i) => ({ merged: column, readings: readings[i] })),
   };
 }

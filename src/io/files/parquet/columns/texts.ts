@@ -1,0 +1,94 @@
+// Builds the entries of a dictionary from stored bytes.
+import type { Allocator } from '../../../../engine/core/memory/heap.ts';
+import { RunsBuilder } from '../../../../engine/data/columns/dictionary.ts';
+import { allocateArray } from '../../../../engine/data/columns/scratch.ts';
+import type { ByteRuns } from '../../../../engine/data/columns/types.ts';
+import { isUtf8 } from '../../input/bytes.ts';
+import { Unreadable } from '../../input/errors.ts';
+import { viewOf } from '../pages/bit-packing.ts';
+import type { StoredValues } from '../pages/encodings.ts';
+import { forEachValue, totalCount } from './numbers.ts';
+
+const MAX_BYTES = 2 ** 31 - 1;
+const HIGH_BITS = 0x80808080 | 0;
+const encoder = new TextEncoder();
+
+export function hexadecimal(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+function withBounds({ count, bytes, starts, ends }: StoredValues, width: number): Required<StoredValues> {
+  if (starts) return { count, bytes, starts, ends: ends! };
+  const offsets = Int32Array.from({ length: count + 1 }, (_, i) => i * width);
+  return { count, bytes, starts: offsets.subarray(0, count), ends: offsets.subarray(1) };
+}
+
+/** Appends a run to entries whose next starts at `offsets[0]`, and gives whether it was all ASCII. */
+function append(
+  { count, bytes, starts, ends }: Required<StoredValues>,
+  offsets: Int32Array,
+  target: DataView,
+): boolean {
+  const source = viewOf(bytes);
+  let [at, seen] = [offsets[0], 0];
+  for (let i = 0; i < count; i++) {
+    const end = ends[i];
+    let from = starts[i];
+    for (; from + 4 <= end; from += 4, at += 4) {
+      const word = source.getInt32(from, true);
+      target.setInt32(at, word, true);
+      seen |= word;
+    }
+    for (; from < end; from++, at++) {
+      target.setUint8(at, bytes[from]);
+      seen |= bytes[from];
+    }
+    offsets[i + 1] = at;
+  }
+  return (seen & HIGH_BITS) === 0;
+}
+
+/** Each value is UTF-8 if they are so together, and none starts in the middle of a character. */
+function areUtf8(bytes: Uint8Array, offsets: Int32Array): boolean {
+  return offsets.every((start) => (bytes[start] & 0xc0) !== 0x80) && isUtf8(bytes.slice(), 0, bytes.length);
+}
+
+/** The values as they are, or undefined if they must be text and are not. */
+export function copyEntries(
+  allocator: Allocator,
+  stored: readonly StoredValues[],
+  width: number,
+  mustBeText: boolean,
+): ByteRuns | undefined {
+  const runs = stored.map((run) => withBounds(run, width));
+  let length = 0;
+  for (const { count, starts, ends } of runs) for (let i = 0; i < count; i++) length += ends[i] - starts[i];
+  if (length > MAX_BYTES) throw new Unreadable('has over 2 GB in one partition. Export it with smaller row groups.');
+  const [offsets, offsetsSlice] = allocateArray(allocator, 'i32', totalCount(runs) + 1);
+  const [bytes, bytesSlice] = allocateArray(allocator, 'u8', length);
+  offsets[0] = 0;
+  let [entry, isAscii] = [0, true];
+  for (const run of runs) {
+    isAscii = append(run, offsets.subarray(entry), viewOf(bytes)) && isAscii;
+    entry += run.count;
+  }
+  const entries = { offsets: offsetsSlice, bytes: bytesSlice };
+  if (!mustBeText || isAscii || areUtf8(bytes, offsets)) return entries;
+  allocator.free(entries);
+  return undefined;
+}
+
+/** The text that `write` gives for each value. */
+export function writeEntries(
+  allocator: Allocator,
+  runs: readonly StoredValues[],
+  width: number,
+  write: (value: Uint8Array) => string,
+): ByteRuns {
+  const builder = new RunsBuilder(allocator);
+  forEachValue(runs, width, ({ buffer, byteOffset }, start, end) => {
+    const text = encoder.encode(write(new Uint8Array(buffer, byteOffset + start, end - start)));
+    builder.append(text, 0, text.length);
+  });
+  return builder.finish();
+}

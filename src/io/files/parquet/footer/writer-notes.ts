@@ -1,0 +1,83 @@
+// Arrow and pandas note in the footer what Parquet's own types cannot say. A note that cannot be read is ignored.
+import { base64 } from '@scure/base';
+import type { Field as ArrowField } from '@uwdata/flechette';
+import type { FileMetaData } from 'hyparquet';
+import * as v from 'valibot';
+import { childrenOf, leavesOf, UNNAMED_INDEX, type ColumnNode, type NamedNode, type RangeIndex } from './schema.ts';
+
+const SAFE_INTEGER = v.pipe(v.number(), v.safeInteger());
+const RANGE_INDEX = v.object({
+  kind: v.literal('range'),
+  name: v.nullable(v.union([v.string(), v.number()])),
+  start: SAFE_INTEGER,
+  stop: SAFE_INTEGER,
+  step: SAFE_INTEGER,
+});
+const PANDAS_NOTE = v.object({
+  index_columns: v.array(v.unknown()),
+  columns: v.array(v.object({ field_name: v.optional(v.unknown()), numpy_type: v.optional(v.unknown()) })),
+});
+
+const TIMEDELTA_DIGITS = new Map(['s', 'ms', 'us', 'ns'].map((unit, i) => [`timedelta64[${unit}]`, 3 * i]));
+
+function noteOf(metadata: FileMetaData, name: string): string | undefined {
+  return metadata.key_value_metadata?.find(({ key }) => key === name)?.value;
+}
+
+function orIgnored<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function pandasNote(metadata: FileMetaData): v.InferOutput<typeof PANDAS_NOTE> | undefined {
+  return orIgnored(() => v.parse(PANDAS_NOTE, JSON.parse(noteOf(metadata, 'pandas') ?? 'null')));
+}
+
+async function applyArrowSchema(columns: NamedNode[], note: string): Promise<void> {
+  const { tableFromIPC, Type } = await import('@uwdata/flechette');
+  const binaries: number[] = [Type.Binary, Type.LargeBinary, Type.FixedSizeBinary, Type.BinaryView];
+  const apply = (node: ColumnNode, field: ArrowField | undefined): void => {
+    const type = field?.type.typeId === Type.Dictionary ? field.type.dictionary : field?.type;
+    if (!type) return;
+    if (node.kind !== 'leaf')
+      childrenOf(node).forEach((child, i) => 'children' in type && apply(child, type.children[i]));
+    else if (node.meaning.kind === 'bytes' && binaries.includes(type.typeId)) node.meaning = { kind: 'binary' };
+    else if (node.meaning.kind === 'integer' && type.typeId === Type.Duration && type.unit >= 0 && type.unit <= 3)
+      node.meaning = { kind: 'duration', digits: 3 * type.unit };
+  };
+  const fields = orIgnored(() => tableFromIPC(base64.decode(note)).schema.fields) ?? [];
+  const byName = new Map(fields.map((field) => [field.name, field]));
+  for (const { name, node } of columns) apply(node, byName.get(name));
+}
+
+/** Marks the durations and the binary among a file's leaves. */
+export async function applyWriterNotes(columns: NamedNode[], metadata: FileMetaData): Promise<void> {
+  const leaves = columns.flatMap(({ node }) => leavesOf(node));
+  const arrow = noteOf(metadata, 'ARROW:schema');
+  if (arrow) await applyArrowSchema(columns, arrow);
+  // DuckDB marks all its text as such.
+  if (metadata.created_by?.startsWith('DuckDB'))
+    for (const leaf of leaves) if (leaf.meaning.kind === 'bytes') leaf.meaning = { kind: 'binary' };
+
+  const numpyTypes = new Map(pandasNote(metadata)?.columns.map((column) => [column.field_name, column.numpy_type]));
+  for (const { name, node } of columns) {
+    const digits = TIMEDELTA_DIGITS.get(numpyTypes.get(name) as string);
+    if (digits === undefined || node.kind !== 'leaf') continue;
+    // fastparquet stores a timedelta as a time of day, in a unit of its own.
+    if (node.meaning.kind === 'time') node.meaning = { ...node.meaning, kind: 'duration' };
+    else if (node.meaning.kind === 'integer') node.meaning = { kind: 'duration', digits };
+  }
+}
+
+/** As in pyarrow, a range of another length than the file is ignored: it was that of a larger table. */
+export function rangeIndexOf(columns: NamedNode[], metadata: FileMetaData): RangeIndex | undefined {
+  const [index] = pandasNote(metadata)?.index_columns ?? [];
+  if (!v.is(RANGE_INDEX, index)) return undefined;
+  const { name, start, stop, step } = index;
+  if (Math.max(0, Math.ceil((stop - start) / step)) !== Number(metadata.num_rows)) return undefined;
+  const isFree = name !== null && columns.every((column) => column.name !== String(name));
+  return { name: isFree ? String(name) : UNNAMED_INDEX, start, step };
+}
