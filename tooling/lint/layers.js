@@ -65,7 +65,6 @@ export const LAYERS = {
     'fields',
     'input',
   ],
-  'src/io/files': ['inspect write', 'graphs', '.', 'excel', 'delimited json parquet', 'rows', 'fields', 'input'],
   'src/io/files/parquet': ['.', 'columns', 'pages', 'footer'],
   'src/io/tables': ['.', 'operators', 'segments', 'catalog', 'coding nodes'],
 
