@@ -1,10 +1,13 @@
-import type { Dataset, Lazy, Retention } from '../core/driver/dataset.ts';
+import { blocksIn, type Dataset, type Lazy, type Retention } from '../core/driver/dataset.ts';
+import { expectedBytesOf } from '../core/driver/flow.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineOperator, type Operator } from '../core/driver/operator.ts';
 import { distinctOperators, type StageOperator } from '../core/events/stage-operators.ts';
 import { defineTask, type Task, type TaskContext } from '../core/executor/task.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { shipClosure, type Closure } from '../data/closures/closure.ts';
+import { sumOf } from '../data/columns/concat.ts';
+import { MAX_PARTITIONS } from '../data/columns/partitioning.ts';
 import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
 import { storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';
@@ -65,7 +68,7 @@ export function fromSource(
       parents.flatMap(({ operators }) => operators),
     ),
     partitionedByKey: false,
-    shufflePartitions: splits.length,
+    shufflePartitions: Math.min(splits.length, MAX_PARTITIONS),
     nesting: parents.reduce((total, { nesting }) => total + nesting, Math.min(1, parents.length)),
   };
 }
@@ -108,6 +111,20 @@ export function defineSink<Options, Output>(
   );
 }
 
+const BYTES_PER_NUMBER = 8;
+
+/** A rough size of the records that a split reads from a file or counts up. Those in blocks have their own. */
+function sourceBytesOf(split: Lazy<Split>): number {
+  const { fileBytes = 0, count = 0, parts = [] } = split as Split;
+  return parts.reduce((total, part) => total + sourceBytesOf(part.split), fileBytes + count * BYTES_PER_NUMBER);
+}
+
+/** Undefined where the stage inherits its size from the blocks that it reads. */
+function expectedBytesOfSplits(splits: Lazy<Split>[]): number | undefined {
+  const bytes = sumOf(splits.map(sourceBytesOf));
+  return bytes > 0 ? bytes + expectedBytesOf(blocksIn(splits)) : undefined;
+}
+
 export function finishStage<Options, Output>(
   job: Job,
   rdd: LoweredRdd,
@@ -124,6 +141,7 @@ export function finishStage<Options, Output>(
     shared,
     partitions: rdd.splits,
     retention,
+    expectedBytes: expectedBytesOfSplits(rdd.splits),
   });
 }
 

@@ -55,6 +55,8 @@ export interface Split {
   count?: number;
   /** A split of a file, which only its format's reader understands. */
   file?: unknown;
+  /** The length of that split. */
+  fileBytes?: number;
   batch?: Batch;
   /** The parents' partitions that it reads. */
   parts?: { parent: number; split: Split }[];

@@ -1,6 +1,6 @@
 import { payloadOf, upload, type Payload } from '../core/driver/payload.ts';
 import type { Plan } from '../core/plan/plan.ts';
-import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
+import { defaultPartitionCount, evenRanges, sourcePartitionCount } from '../data/columns/partitioning.ts';
 import type { Table } from '../data/columns/types.ts';
 import { ValueWriter } from '../data/values/codec.ts';
 import { defineRdd, fromSource } from './lowered.ts';
@@ -38,7 +38,7 @@ interface RangeOptions {
 }
 
 export const range = defineRdd('range', (job, _: [], { start, count, step, partitions }: RangeOptions) => {
-  const splits = evenRanges(count, partitions ?? defaultPartitionCount(count)).map((part, index) => ({
+  const splits = evenRanges(count, partitions ?? sourcePartitionCount(count)).map((part, index) => ({
     index,
     start: start + part.start * step,
     count: part.end - part.start,

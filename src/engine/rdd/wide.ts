@@ -1,10 +1,11 @@
 import type { Lazy } from '../core/driver/dataset.ts';
 import { defineTask } from '../core/executor/task.ts';
 import type { Closure } from '../data/closures/closure.ts';
+import { mapOutputsOf } from './map-outputs.ts';
 import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { Side } from './pipeline.ts';
-import { mapCombiner, writeByKey, writeRoundRobin, type Combiner, type KeyedWrite } from './shuffle.ts';
+import { mapCombiner, writeRoundRobin, type Combiner } from './shuffle.ts';
 import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';
 import type { Call } from './user-function.ts';
 
@@ -24,10 +25,6 @@ export const repartition = defineRdd(
     const outputs = finishStage(job, await job.lower(input), roundRobinSink, partitions, 'recent');
     return fromSource(job, { kind: 'roundRobin', outputs }, indexedSplits(partitions));
   },
-);
-
-const keyedSink = defineSink('rdd.writeByKey', (task, records, options: { buckets: number; how: KeyedWrite }) =>
-  writeByKey(task, records, { ...options, partition: task.partition }),
 );
 
 interface ByKey {
@@ -58,7 +55,7 @@ export const byKey = defineRdd(
     const sides = inputs.map((input, i): Lazy<Side> =>
       isCoPartitioned[i]
         ? { pipeline: pipelineOf(input) }
-        : { outputs: finishStage(job, input, keyedSink, { buckets: partitions, how }, 'recent') },
+        : { outputs: mapOutputsOf(job, input, { buckets: partitions, how }) },
     );
     const splits = indexedSplits(partitions).map(({ index }) => ({
       index,

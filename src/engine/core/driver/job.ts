@@ -78,6 +78,9 @@ export interface Procedure extends Planner, Allocator {
   /** Computes the blocks and datasets in `value` and holds them to the end. Prefer giving blocks to `stage`. */
   hold<T>(value: T): Promise<Resolved<T>>;
 
+  /** Keeps the memory that `value` refers to, such as a block's that is about to be unlocked, as if it were its own. */
+  retain(value: unknown): void;
+
   /** Allocates, and has the executors clear it if it is large. */
   zeros<T extends ElementType>(type: T, length: number): Promise<Slice<T>>;
 

@@ -60,7 +60,11 @@ export class NodePlanner implements Planner {
     blocks: readonly Block<T>[],
     read: (value: T, index: number) => void | Promise<void>,
   ): Promise<void> {
-    await this.scope.track(() => readInOrder(this.scope, blocks, (value, index) => read(value as T, index)));
+    const readAfterItsStage = (value: unknown, index: number): void | Promise<void> => {
+      if (index === 0) this.dependOn(blocks);
+      return read(value as T, index);
+    };
+    await this.scope.track(() => readInOrder(this.scope, blocks, readAfterItsStage));
     this.dependOn(blocks);
   }
 

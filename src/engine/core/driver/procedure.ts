@@ -152,7 +152,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     this.allocations.clear();
   }
 
-  private retain(value: unknown): void {
+  retain(value: unknown): void {
     for (const { allocation } of slicesIn(value)) {
       if (this.allocations.has(allocation)) continue;
       this.memory.retain(allocation);

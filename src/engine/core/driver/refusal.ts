@@ -11,12 +11,13 @@ export function isOutOfMemory(error: unknown): error is Error {
   return error instanceof Error && error.name === 'OutOfMemoryError';
 }
 
-/** Says that what a step must keep is larger than the budget, and what the user can do. */
+/** Says that what a step must keep is larger than the budget, and what the user can do, unless it took little of it. */
 export function tooMuchToKeep(
   step: string,
   { done, total, bytes }: { done: number; total: number; bytes: number },
   { budget, heap }: Pick<MemoryManager, 'budget' | 'heap'>,
-): OutOfMemoryError {
+): OutOfMemoryError | undefined {
+  if (bytes < MIN_BLAMED_SHARE * budget) return undefined;
   const needed = (bytes * total) / done;
   const raise = budget < heap.maxBudget && needed < heap.maxBudget;
   return new OutOfMemoryError(
@@ -40,8 +41,8 @@ export function blameGathered(
   const flowing = blocks.filter(({ flow }) => flow?.depth === lacking.flow!.depth);
   const made = flowing.filter((block) => locks.has(block));
   const bytes = made.reduce((total, block) => total + locks.get(block).bytes, 0);
-  if (bytes < MIN_BLAMED_SHARE * memory.budget) return error;
   const refusal = tooMuchToKeep(lacking.dataset.name, { done: made.length, total: flowing.length, bytes }, memory);
+  if (!refusal) return error;
   refusal.details = { site: lacking.dataset.site };
   return refusal;
 }

@@ -6,6 +6,7 @@ import type { TaskOutput } from '../executor/protocol.ts';
 import { bytesIn } from '../memory/slice.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, Dataset, isReference, outlastsJobs, type Block, type StageRecipe } from './dataset.ts';
+import { isCombined } from './combine.ts';
 import { IterationStateLost } from './job.ts';
 import type { ReadLocks } from './read-locks.ts';
 import type { Scope } from './scope.ts';
@@ -235,9 +236,13 @@ export class Stage {
   /** A dataset in a stage's shared input is a shuffle: each task reads its own part of every block. */
   private shufflesRead(locks: ReadLocks): { stage: number; bytes: number }[] {
     const datasets = findAll(this.run.recipe.shared, isReference).filter((found) => found instanceof Dataset);
-    return [...new Set(datasets)].flatMap(({ blocks }) => {
+    const combined = this.shared.filter(isCombined).map(({ dataset }) => dataset);
+    return [...new Set([...datasets, ...combined])].flatMap(({ blocks }) => {
       const bytes = blocks.reduce((total, block) => total + locks.get(block).bytes, 0);
-      return this.scope.job.stagesOf(blocks).map((stage) => ({ stage, bytes }));
+      return this.scope.job
+        .stagesOf(blocks)
+        .slice(isCombined(blocks[0]) ? -1 : 0)
+        .map((stage) => ({ stage, bytes }));
     });
   }
 }

@@ -1,4 +1,6 @@
 import { is } from '../../core/common/options.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import { expectedBytesOf } from '../../core/driver/flow.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { tableSourceOf } from './table-source.ts';
 import type { Table } from './types.ts';
@@ -46,4 +48,32 @@ export function evenRanges(length: number, parts: number): Range[] {
 export async function rowsIn(planner: Planner, partitions: Table['partitions']): Promise<number> {
   const counts = tableSourceOf(partitions)?.rows ?? (await planner.summarize(partitions)).map(({ rows }) => rows);
   return counts.reduce((total, rows) => total + rows, 0);
+}
+
+/** One partition is computed first, and each later round extends that to this many times as many. */
+const SCALE_UP_FACTOR = 4;
+
+/** The rows of each of the first partitions, which are computed until they hold `minRows` or there are no more. */
+export async function firstSizes(
+  planner: Planner,
+  partitions: Table['partitions'],
+  minRows: number,
+): Promise<number[]> {
+  const sizes: number[] = [];
+  for (let total = 0; sizes.length < partitions.length && total < minRows;) {
+    const round = partitions.slice(sizes.length, Math.max(1, sizes.length * SCALE_UP_FACTOR));
+    for (const { rows } of await planner.summarize(round)) {
+      if (total < minRows) sizes.push(rows);
+      total += rows;
+    }
+  }
+  return sizes;
+}
+
+/** A table that is expected to be larger is read only when its rows are asked for, and never just to count them. */
+const MAX_SMALL_TABLE_BYTES = 64 * 2 ** 20;
+
+/** Whether blocks come from a large source. It goes by the data alone, so a plan may depend on it. */
+export function isLarge(blocks: readonly Block[]): boolean {
+  return expectedBytesOf(blocks) > MAX_SMALL_TABLE_BYTES;
 }

@@ -36,6 +36,10 @@ const overDistinct: Aggregator = {
     const [distinctGroups, tuples] = distinctWithinGroups(space, ...flatten(space, groups, states));
     return aggregateComplete(space, distinctGroups, { ...call, distinct: false }, fieldColumns(tuples));
   },
+  combine(space, groups, states) {
+    const [distinctGroups, tuples] = distinctWithinGroups(space, ...flatten(space, groups, states));
+    return listsOf(space, distinctGroups, tuples.column);
+  },
 };
 
 function aggregatorOf(call: AggregateCall): Aggregator {
@@ -54,8 +58,11 @@ export function aggregateComplete(space: Workspace, groups: Groups, call: Aggreg
 }
 
 export interface AggregateSpec {
-  /** `partial` gives the keys and each call's state. `final` takes those, and gives the keys and the results. */
-  phase: 'partial' | 'final';
+  /**
+   * `partial` gives the keys and each call's state. `final` takes those, and gives the keys and the results. `combine`
+   * takes those too, and gives one state for each key.
+   */
+  phase: 'partial' | 'combine' | 'final';
   keys: Bound[];
   calls: AggregateCall[];
 }
@@ -103,7 +110,10 @@ export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls
       if (phase === 'partial')
         return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
       const states = rows.columns[keys.length + i];
-      return aggregatorOf(call).merge(scratch, groups, { column: states.get(), type: states.type }, call);
+      const column = { column: states.get(), type: states.type };
+      const aggregator = aggregatorOf(call);
+      if (phase === 'combine' && aggregator.combine) return aggregator.combine(scratch, groups, column, call);
+      return aggregator.merge(scratch, groups, column, call);
     };
     const results = calls.map((call, i) =>
       withScratch(space, (scratch) =>
@@ -118,6 +128,6 @@ export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls
       ],
     };
   });
-  const resultTypes = calls.map((call) => (phase === 'partial' ? stateTypeOf(call) : call.attribute.type));
+  const resultTypes = calls.map((call) => (phase === 'final' ? call.attribute.type : stateTypeOf(call)));
   return Rows.of(batch, [...keys.map((key) => key.type), ...resultTypes]);
 }

@@ -27,6 +27,11 @@ export interface Aggregator {
   reduce(space: Workspace, groups: Groups, args: TypedColumn[], call: AggregateCall): Column;
   /** Merges the states of all partitions, which arrive in partition order, into the result. */
   merge(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
+  /**
+   * Merges the states of the first partitions into a state that can take their place, without changing a bit of the
+   * result. It is left out where `merge` does that, because the result is a state.
+   */
+  combine?(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
 }
 
 // Counts, sums and moments, whose state has a fixed size.
@@ -200,7 +205,7 @@ function selectingRow(choose: Choose): Aggregator {
     choose(space, ids, key, best);
     return best;
   };
-  return {
+  const aggregator: Aggregator = {
     stateType: ({ args }) => tupleOf(args[0].type, args[1].type),
     reduce(space, groups, [value, key]) {
       const best = chosenRows(space, groups, key);
@@ -214,7 +219,9 @@ function selectingRow(choose: Choose): Aggregator {
       const [value, key] = fieldColumns(states);
       return gather(space, value.column, chosenRows(space, groups, key));
     },
+    combine: (space, groups, states, call) => aggregator.reduce(space, groups, fieldColumns(states), call),
   };
+  return aggregator;
 }
 
 /** As in Spark, the last of the rows that tie wins. */
@@ -277,6 +284,10 @@ function ofValues(
     stateType: ({ args }) => arrayOf(args[0].type),
     reduce: (space, groups, [value]) => listsOf(space, groups, value.column),
     merge: (space, groups, states, call) => finish(space, ...flatten(space, groups, states), call),
+    combine(space, groups, states) {
+      const [elementGroups, values] = flatten(space, groups, states);
+      return listsOf(space, elementGroups, values.column);
+    },
   };
 }
 

@@ -9,6 +9,7 @@ import { isNumeric, isTemporal, LONG, typeName } from '../../data/columns/data-t
 import { gather } from '../../data/columns/gather.ts';
 import { columnReader } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
+import { trimDictionaries } from '../../data/columns/trim-dictionaries.ts';
 import type { Schema, Table, Batch, DataType } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { Grouping } from '../analysis/grouping.ts';
@@ -61,7 +62,8 @@ const keepPassing = defineTask(
     }
     task.rows = rows;
     if (count === rows) return { rows, columns };
-    return { rows: count, columns: columns.map((column) => gather(task, column, kept.subarray(0, count))) };
+    const passing = columns.map((column) => gather(task, column, kept.subarray(0, count)));
+    return trimDictionaries(task, { rows: count, columns: passing });
   },
 );
 

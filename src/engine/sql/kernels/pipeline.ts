@@ -1,5 +1,6 @@
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { concatBatches } from '../../data/columns/concat.ts';
+import { trimDictionaries } from '../../data/columns/trim-dictionaries.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
 import type { Bound } from '../bound.ts';
@@ -107,8 +108,9 @@ function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batc
   const input = inputRows(space, readSource(space, pipeline, batches), pipeline.types);
   const rows = pipeline.steps.reduce((current, step, i) => runStep(space, current, step, i), input);
   const { sink } = pipeline;
-  if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
-  return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys, sink.range) : rows.toBatch();
+  if (sink.kind === 'join table') return buildJoinTable(space, rows, sink.keys, sink.range);
+  const output = sink.kind === 'shuffle' ? writeShuffle(space, rows, sink.keys, sink.partitions) : rows.toBatch();
+  return trimDictionaries(space, output);
 }
 
 /** The one task behind every query: it takes a partition through all the steps between two shuffles. */

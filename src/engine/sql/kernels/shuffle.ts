@@ -1,6 +1,7 @@
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { concatBatches, sliceBatch, sumOf } from '../../data/columns/concat.ts';
+import type { Range } from '../../data/columns/partitioning.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
@@ -64,15 +65,23 @@ export const mergeShuffle = defineTask(
   },
 );
 
-/** This task's rows from every map output, in order of map partition. */
-export function readShuffle(space: Workspace, maps: readonly ShuffleBatch[], types: readonly DataType[]): Batch {
-  const { partition } = space.task;
+/** The rows for some partitions, by default this task's, from every map output, in order of map partition. */
+export function readShuffle(
+  space: Workspace,
+  maps: readonly ShuffleBatch[],
+  types: readonly DataType[],
+  { start, end }: Range = { start: space.task.partition, end: space.task.partition + 1 },
+): Batch {
   return concatBatches(
     space,
     types,
     maps.flatMap((map) => {
-      const [at, offsets] = [space.heap.view(map.destinations).indexOf(partition), space.heap.view(map.offsets)];
-      return at < 0 ? [] : sliceBatch(map, offsets[at], offsets[at + 1]);
+      const [destinations, offsets] = [space.heap.view(map.destinations), space.heap.view(map.offsets)];
+      let from = 0;
+      while (from < destinations.length && destinations[from] < start) from++;
+      let to = from;
+      while (to < destinations.length && destinations[to] < end) to++;
+      return from === to ? [] : sliceBatch(map, offsets[from], offsets[to]);
     }),
   );
 }

@@ -1,13 +1,15 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
+import { expectedBytesOf } from '../../core/driver/flow.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { sumOf } from '../../data/columns/concat.ts';
-import { rowsIn } from '../../data/columns/partitioning.ts';
+import { isLarge, rowsIn } from '../../data/columns/partitioning.ts';
 import { tableSourceOf } from '../../data/columns/table-source.ts';
 import type { Table } from '../../data/columns/types.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 
 const ROWS_PER_GROUP = 10;
 const ELEMENTS_PER_LIST = 4;
+const BYTES_PER_VALUE = 8;
 
 /** A limit up to this size is used as the estimate, which avoids counting the rows below it. */
 const MAX_UNCOUNTED_LIMIT_ROWS = 1_000_000;
@@ -20,8 +22,9 @@ const MAX_CACHED_SIZES = 1000;
 const known = new WeakMap<Logical, number>();
 
 /**
- * Estimates the rows of each step from the true sizes of the tables. It ignores filters and `cache()` on purpose, so
- * that neither moving a filter nor caching a step changes the rest of the physical plan, or the order of its rows.
+ * Estimates the rows of each step from the sizes of the tables, which for a large one is a guess from its bytes. It
+ * ignores filters and `cache()` on purpose, so that neither moving a filter nor caching a step changes the rest of the
+ * physical plan, or the order of its rows.
  */
 export class RowEstimates {
   /** Not shared, since these fail if this job is stopped. */
@@ -41,9 +44,11 @@ export class RowEstimates {
     return rows;
   }
 
-  private async rowsOf({ partitions }: Table): Promise<number> {
-    const expected = tableSourceOf(partitions)?.expectedRows;
-    if (expected !== undefined) return expected;
+  private async rowsOf({ schema, partitions }: Table): Promise<number> {
+    const source = tableSourceOf(partitions);
+    if (source?.expectedRows !== undefined) return source.expectedRows;
+    if (isLarge(partitions) && !source?.rows)
+      return expectedBytesOf(partitions) / (BYTES_PER_VALUE * Math.max(1, schema.length));
     const key = fingerprint(partitions);
     const rows = tableSizes.get(key) ?? (await rowsIn(this.planner, partitions));
     if (tableSizes.size >= MAX_CACHED_SIZES) tableSizes.clear();

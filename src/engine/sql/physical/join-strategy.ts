@@ -14,6 +14,12 @@ import { gathered, bindReferences, projected, shuffled, type Physical } from './
 /** A build side up to this size is indexed once and broadcast. For a larger one, both sides are shuffled by key. */
 const MAX_BROADCAST_ROWS = 1_000_000;
 
+/** Shuffling a side holds all of it in memory, so one of more rows than this is streamed past the other if at all sensible. */
+const MAX_SHUFFLED_ROWS = 4_000_000;
+
+/** It is sensible when the other side is this many times smaller. */
+const MIN_BROADCAST_RATIO = 4;
+
 /** A right side up to this size is always the build side, so that the rows of the left side keep their order. */
 const MAX_SMALL_SIDE_ROWS = 50_000;
 
@@ -114,10 +120,41 @@ function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Phys
   return { probe, build, probeKeys, buildKeys, spec };
 }
 
+function shouldBuildLeft(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide): boolean {
+  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, MAX_SMALL_SIDE_ROWS);
+  return node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
+}
+
+function shouldBroadcast(probe: JoinSide, build: JoinSide): boolean {
+  if (build.expectedRows <= MAX_BROADCAST_ROWS) return true;
+  return probe.expectedRows > Math.max(MAX_SHUFFLED_ROWS, MIN_BROADCAST_RATIO * build.expectedRows);
+}
+
+/**
+ * Estimates ignore filters, so before a large side is shuffled, the other is counted to see if it is small after all.
+ * `countRows` may stop once it has counted `most`.
+ */
+export async function withSmallSideCounted(
+  node: LogicalOf<'join'>,
+  sides: [left: JoinSide, right: JoinSide],
+  countRows: (plan: Physical, most: number) => Promise<number>,
+): Promise<[JoinSide, JoinSide]> {
+  const built = shouldBuildLeft(node, ...sides) ? 0 : 1;
+  if (node.type === 'full' || shouldBroadcast(sides[1 - built], sides[built])) return sides;
+  for (const candidate of node.type === 'inner' ? [built, 1 - built] : [built]) {
+    if (sides[1 - candidate].expectedRows <= MAX_SHUFFLED_ROWS) continue;
+    const { plan } = sides[candidate];
+    const rows = await countRows(plan, MAX_BROADCAST_ROWS + 1);
+    // Gathering ends the stage where the count did, so the rows are not computed again.
+    const counted = { plan: gathered(plan), expectedRows: rows };
+    if (rows <= MAX_BROADCAST_ROWS) return candidate === 0 ? [counted, sides[1]] : [sides[0], counted];
+  }
+  return sides;
+}
+
 /** Chooses the side to index, and whether to broadcast it or shuffle both. With no key or range, every pair is a candidate. */
 export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide, context: JoinContext): Physical {
-  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, MAX_SMALL_SIDE_ROWS);
-  const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
+  const buildsLeft = shouldBuildLeft(node, left, right);
   const [probeSide, buildSide] = buildsLeft ? [right, left] : [left, right];
   const { probe, build, probeKeys, buildKeys, spec } = keyedJoin(node, probeSide.plan, buildSide.plan, context);
   const hasKeys = probeKeys.length > 0;
@@ -129,7 +166,7 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
   const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
 
   // A full join must see all the probe rows of a key together, to know which build rows had no match.
-  if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MAX_BROADCAST_ROWS)) {
+  if (hasKeys && (node.type === 'full' || !shouldBroadcast(probeSide, buildSide))) {
     const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
     return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };

@@ -19,6 +19,8 @@ export type Physical = {
   /** The columns of its rows, in order. */
   layout: Attribute[];
   partitions: number;
+  /** For a shuffle or a gather of partial results: a step that reduces the first of them to fewer rows. */
+  combine?: Step;
 } & (
   | { kind: 'scan'; table: Table; positions: number[] }
   | { kind: 'step'; step: Step }
@@ -71,6 +73,11 @@ export function shuffled(input: Physical, keys: Bound[], partitions: number): Ph
     layout: input.layout,
     partitions,
   };
+}
+
+/** `exchange` is `input` shuffled or gathered, or `input` itself if that was not needed. */
+export function withCombine(exchange: Physical, input: Physical, combine: Step): Physical {
+  return exchange === input ? input : { ...exchange, combine };
 }
 
 export function gathered(input: Physical, partitions = 1, minRows?: number): Physical {

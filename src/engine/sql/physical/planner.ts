@@ -1,5 +1,6 @@
 import type { Planner } from '../../core/driver/job.ts';
-import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { defaultPartitionCount, firstSizes } from '../../data/columns/partitioning.ts';
 import { stateTypeOf } from '../aggregates/aggregate.ts';
 import { allOf, type Bound } from '../bound.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
@@ -8,10 +9,11 @@ import type { Keys } from '../kernels/sort.ts';
 import { attributesOf, outputOf, type LogicalOf, type Logical, type WindowCall } from '../logical.ts';
 import { describeAggregate, describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
-import { planJoin, type JoinSide } from './join-strategy.ts';
-import { bindReferences, gathered, projected, shuffled, withStep, type Physical } from './physical.ts';
+import { planJoin, withSmallSideCounted, type JoinSide } from './join-strategy.ts';
+import { bindReferences, gathered, projected, shuffled, withCombine, withStep, type Physical } from './physical.ts';
 import { planScan } from './scan.ts';
 import { plannedFor } from './stage-operators.ts';
+import { StageBuilder } from './stages.ts';
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
 function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
@@ -29,12 +31,10 @@ function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGr
     { name: 'PartialAggregate', detail, layout: [...keys, ...states] },
   );
   const isSpread = keys.length > 0 && child.partitions > 1;
-  const input = isSpread ? shuffled(partial, keys, defaultPartitionCount(expectedGroups)) : gathered(partial);
-  return withStep(
-    input,
-    { kind: 'aggregate', phase: 'final', keys: keys.map((key) => bindReferences(key, input)), calls },
-    { name: 'FinalAggregate', detail, layout: outputOf(node) },
-  );
+  const exchange = isSpread ? shuffled(partial, keys, defaultPartitionCount(expectedGroups)) : gathered(partial);
+  const merging = { kind: 'aggregate', keys: keys.map((key) => bindReferences(key, partial)), calls } as const;
+  const input = withCombine(exchange, partial, { ...merging, phase: 'combine' });
+  return withStep(input, { ...merging, phase: 'final' }, { name: 'FinalAggregate', detail, layout: outputOf(node) });
 }
 
 function localKeys(keys: Keys, input: Physical): Keys {
@@ -51,7 +51,7 @@ function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
   return projections.reduceRight((input, step) => ({ ...step, inputs: [input] }), limited);
 }
 
-/** Chooses how to run each node of an optimised logical plan. The only jobs that it runs count the rows of tables. */
+/** Chooses how to run each node of an optimised logical plan. The only stages that it runs count rows. */
 export class PhysicalPlanner {
   private readonly estimates: RowEstimates;
   private readonly budget: MemoryBudget;
@@ -74,10 +74,7 @@ export class PhysicalPlanner {
     await Promise.resolve();
     if (node.kind === 'scan') return planScan(this.planner, node);
     if (node.kind === 'union') return this.planUnion(node);
-    if (node.kind === 'join') {
-      const context = { budget: this.budget, newId: () => --this.lastKeyId };
-      return planJoin(node, await this.joinSide(node.left), await this.joinSide(node.right), context);
-    }
+    if (node.kind === 'join') return this.planJoin(node);
     const detail = describeNode(node);
     const input = await this.planInput(node);
     const local = (expression: Bound): Bound => bindReferences(expression, input);
@@ -124,6 +121,15 @@ export class PhysicalPlanner {
     return plannedFor(child, planScan(this.planner, child, { conditions: node.conditions, timeZone: this.timeZone }));
   }
 
+  private async planJoin(node: LogicalOf<'join'>): Promise<Physical> {
+    const estimated: [JoinSide, JoinSide] = [await this.joinSide(node.left), await this.joinSide(node.right)];
+    const [left, right] = await withSmallSideCounted(node, estimated, async (plan, most) => {
+      const blocks = await new StageBuilder(this.planner, true, this.timeZone).blocksOf(plan, 'recent');
+      return sumOf(await firstSizes(this.planner, blocks, most));
+    });
+    return planJoin(node, left, right, { budget: this.budget, newId: () => --this.lastKeyId });
+  }
+
   private async joinSide(node: Logical): Promise<JoinSide> {
     return { plan: await this.plan(node), expectedRows: await this.estimates.of(node) };
   }
@@ -149,7 +155,10 @@ export class PhysicalPlanner {
         { name: top === undefined ? 'Sort' : 'TopK', detail: describeNode(node) },
       );
     if (node.withinPartitions || input.partitions === 1) return sorted(input);
-    if (top !== undefined) return sorted(gathered(sorted(input)));
+    if (top !== undefined) {
+      const partial = sorted(input);
+      return sorted(withCombine(gathered(partial), partial, { kind: 'sort', keys, top }));
+    }
     const partitions = await this.partitionsFor(node);
     const detail = `by range, into ${partitions} partitions`;
     return sorted({

@@ -1,19 +1,17 @@
 import { findAll } from '../../core/common/nested-values.ts';
 import type { Block, Dataset, Lazy, Retention } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
-import { rowsIn, evenRanges } from '../../data/columns/partitioning.ts';
+import { evenRanges, firstSizes } from '../../data/columns/partitioning.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
 import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 import { mergeShuffle, type ShuffleBatch } from '../kernels/shuffle.ts';
+import { combinedBy, mayPileUp } from './combining.ts';
 import type { Physical } from './physical.ts';
 import { stageOperators } from './stage-operators.ts';
 
 type Blocks = readonly Block<Batch>[];
-
-/** A limit computes one partition first, and in each later round extends that to this many times as many. */
-const LIMIT_SCALE_UP_FACTOR = 4;
 
 /** Every reader of a shuffle visits every map output. Past this many visits, the outputs are first merged into a few. */
 const MAX_DIRECT_PIECES = 2 ** 16;
@@ -84,8 +82,9 @@ export class StageBuilder {
     return this.planner.dataset({ ...described, task, shared, partitions, retention });
   }
 
-  private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {
+  private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Lazy<ShuffleBatch[]>> {
     const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
+    if (mayPileUp(this.planner, plan)) return this.combined<ShuffleBatch>(plan, sink);
     const [input] = plan.inputs;
     const isDirect = input.partitions <= MERGED_OUTPUTS || input.partitions * plan.partitions <= MAX_DIRECT_PIECES;
     const maps = (await this.stage(input, sink, isDirect ? 'recent' : 'job', plan)) as Dataset<ShuffleBatch>;
@@ -106,7 +105,7 @@ export class StageBuilder {
     return (await this.stage(plan.inputs[0], sink, 'recent', plan)).blocks[0] as Block<JoinTable>;
   }
 
-  private async sourceOf(plan: Physical): Promise<{ source: Lazy<Source>; partitions: Blocks[] }> {
+  private async sourceOf(plan: Physical): Promise<{ source: Lazy<Source>; partitions: Lazy<Batch[]>[] }> {
     const [input] = plan.inputs;
     const noBatches = Array.from({ length: plan.partitions }, () => []);
     if (plan.kind === 'shuffle')
@@ -119,22 +118,24 @@ export class StageBuilder {
       const blocks = plan.kind === 'scan' ? plan.table.partitions : await this.blocksOf(plan);
       return { source: { kind: 'batches' }, partitions: blocks.map((block) => [block]) };
     }
-    const blocks = await this.firstBlocks(await this.blocksOf(input, 'recent'), plan.minRows ?? Infinity);
+    if (mayPileUp(this.planner, plan))
+      return { source: { kind: 'batches' }, partitions: [await this.combined(plan, { kind: 'batch' })] };
+    const all = await this.blocksOf(input, 'recent');
+    const blocks =
+      plan.minRows === undefined ? all : all.slice(0, (await firstSizes(this.planner, all, plan.minRows)).length);
     return {
       source: { kind: 'batches' },
       partitions: evenRanges(blocks.length, plan.partitions).map(({ start, end }) => blocks.slice(start, end)),
     };
   }
 
-  /** Computes partitions from the front until they hold `minRows` rows. */
-  private async firstBlocks(blocks: Blocks, minRows: number): Promise<Blocks> {
-    if (minRows === Infinity) return blocks;
-    let [end, rows] = [0, 0];
-    while (end < blocks.length && rows < minRows) {
-      const round = blocks.slice(end, Math.max(1, end * LIMIT_SCALE_UP_FACTOR));
-      rows += await rowsIn(this.planner, round);
-      end += round.length;
-    }
-    return blocks.slice(0, end);
+  private async combined<B extends Batch>(plan: Physical, sink: Sink): Promise<Block<B[]>> {
+    const { blocks } = (await this.stage(
+      plan.inputs[0],
+      sink,
+      'once',
+      sink.kind === 'shuffle' ? plan : undefined,
+    )) as Dataset<B>;
+    return combinedBy(this.planner, plan, blocks, { sink, timeZone: this.timeZone });
   }
 }

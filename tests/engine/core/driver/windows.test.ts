@@ -2,16 +2,14 @@ import { expect, test } from 'vitest';
 import { Simulation } from '../../../support/simulation.ts';
 
 const MiB = 2 ** 20;
-const [ROWS, PARTITIONS] = [3_000_000, 60];
+const [ROWS, PARTITIONS] = [1_200_000, 60];
 
-/** Its 11 MiB are nearly three times the budget. */
+/** Its 4.6 MiB are over twice the budget. */
 const large = ({ spark }) => spark.range(0, ROWS, 1, PARTITIONS);
-const simulate = (options = {}) => new Simulation({ memory: 4 * MiB, ...options });
+const simulate = (options = {}) => new Simulation({ memory: 2 * MiB, ...options });
 const stagesOf = (simulation) => simulation.log.jobs.at(-1).stages;
-const tasksOf = (simulation, name) =>
-  stagesOf(simulation)
-    .filter((stage) => stage.name === name)
-    .flatMap(({ tasks }) => tasks);
+const sourceTasks = (simulation) => stagesOf(simulation).flatMap(({ name, tasks }) => (name === 'Range' ? tasks : []));
+const kept = (simulation) => simulation.driver.memoryReport().datasets;
 
 test('a source larger than memory is read once, and each stage is one in the log', async () => {
   const simulation = simulate();
@@ -23,6 +21,14 @@ test('a source larger than memory is read once, and each stage is one in the log
   expect(simulation.leakedBytes()).toBe(0);
 });
 
+test('no executor waits for the end of a window', async () => {
+  const simulation = simulate({ taskMs: ({ partition }) => (partition % 7 === 0 ? 30 : 10) });
+  await simulation.run((api) => large(api).where('id < 0').count());
+  const busy = simulation.attempts().reduce((total, { start, end }) => total + end - start, 0);
+  const { start, end } = simulation.log.jobs.at(-1);
+  expect(busy / (2 * (end - start))).toBeGreaterThan(0.95);
+});
+
 test('both sides of a union read each split while it is there', async () => {
   const simulation = simulate();
   const count = await simulation.run((api) => {
@@ -30,5 +36,79 @@ test('both sides of a union read each split while it is there', async () => {
     return rows.where('id % 1000 = 1').union(rows.where('id % 500 = 2')).count();
   });
   expect(count).toBe(ROWS / 1000 + ROWS / 500);
-  expect(tasksOf(simulation, 'Range')).toHaveLength(PARTITIONS);
+  expect(sourceTasks(simulation)).toHaveLength(PARTITIONS);
+});
+
+test('a scan leaves other results in memory, and its own first splits for the next', async () => {
+  const simulation = simulate({ memory: 3 * MiB });
+  const [cached, other] = [simulation.api.spark.range(1, 50_000).cache(), simulation.api.spark.range(2, 50_000)];
+  const scan = (api) => large(api).where('id < 0').count();
+  await simulation.run(() => Promise.all([cached, other].map((rows) => rows.where('id > 5').count())));
+  await simulation.run(scan);
+  expect(kept(simulation).filter(({ partitions }) => partitions === 4)).toHaveLength(2);
+  await simulation.run(scan);
+  const partitions = sourceTasks(simulation).map(({ partition }) => partition);
+  expect(Math.min(...partitions)).toBeGreaterThan(5);
+});
+
+test('a cache of more than fits keeps a part, and not at the cost of another cache', async () => {
+  const simulation = simulate({ memory: 3 * MiB });
+  const small = simulation.api.spark.range(1, 50_000).cache();
+  const rows = large(simulation.api).selectExpr('id + 1 AS next').cache();
+  await simulation.run(() => small.where('id > 5').count());
+  for (let pass = 0; pass < 2; pass++) expect(await simulation.run(() => rows.where('next <= 9').count())).toBe(9);
+  expect(sourceTasks(simulation).length).toBeLessThan(PARTITIONS - 5);
+  expect(kept(simulation).filter(({ cached, partitions }) => cached && partitions === 4)).toHaveLength(1);
+});
+
+test('a task that is refused memory runs again beside fewer others', async () => {
+  const simulation = simulate({ executors: 6, memory: 2.6 * MiB });
+  const widened = (api) => large(api).selectExpr('id / 2 AS a', 'id / 3 AS b', 'id / 5 AS c', 'id / 7 AS d').rdd;
+  expect(await simulation.run((api) => widened(api).count())).toBe(ROWS);
+  expect(simulation.attempts().some(({ status }) => status === 'failed')).toBe(true);
+});
+
+test.each([1, 2, 3])('the first bad partition is reported, and the rest is not read (seed %i)', async (seed) => {
+  const simulation = simulate({ seed, executors: 3 });
+  const failing = (api) => large(api).where(`id > 100000 AND CAST(CONCAT('x', id) AS INT) > 0`).count();
+  await expect(simulation.run(failing)).rejects.toThrow('x100001');
+  expect(sourceTasks(simulation).length).toBeLessThan(PARTITIONS / 3);
+  expect(stagesOf(simulation).map(({ status }) => status)).toEqual(['cancelled', 'failed']);
+});
+
+test('a sort of more than fits is refused early, and the advice works', async () => {
+  const simulation = simulate();
+  const sorted = simulation.api.spark.range(0, 10 * ROWS, 1, 10 * PARTITIONS).orderBy('id');
+  await expect(simulation.run(() => sorted.collect())).rejects.toThrow(/of its 600 partitions.*limit\(n\)/);
+  expect(sourceTasks(simulation).length).toBeLessThan(PARTITIONS);
+  expect(simulation.leakedBytes()).toBe(0);
+  const least = (api) => large(api).orderBy(api.F.desc('id')).limit(2).collect();
+  expect(await simulation.run(least)).toEqual([{ id: ROWS - 1 }, { id: ROWS - 2 }]);
+});
+
+test('partial aggregates are combined as they come, without changing a bit', async () => {
+  const query = ({ spark }) =>
+    spark.sql(
+      `SELECT CONCAT('k', id % 1500) AS key, count(*), sum(sqrt(id)), stddev(sqrt(id)), skewness(sqrt(id)), min(id),
+        max_by(id, id % 7), last(id), count(DISTINCT id % 4), collect_list(IF(id % 9001 = 0, id, NULL))
+      FROM rows GROUP BY 1`,
+    );
+  const run = async (simulation) => {
+    simulation.api.spark.range(0, 2 ** 21, 1, 64).where('id % 23 = 0').createOrReplaceTempView('rows');
+    const rows = await simulation.run((api) => query(api).collect());
+    return { rows, rounds: stagesOf(simulation).filter(({ name }) => name === 'Combine partial results').length };
+  };
+  const [tight, roomy] = [await run(simulate({ memory: 5 * MiB })), await run(simulate({ memory: 64 * MiB }))];
+  expect([tight.rounds > 2, roomy.rounds]).toEqual([true, 0]);
+  expect(tight.rows).toHaveLength(1500);
+  expect(JSON.stringify(tight.rows)).toBe(JSON.stringify(roomy.rows));
+});
+
+test('a few rows of each split do not keep its text', async () => {
+  const simulation = simulate({ memory: 4 * MiB });
+  const rows = await simulation.run(({ spark }) => {
+    const named = spark.range(0, 100_000, 1, 40).selectExpr('id', `CONCAT(id, REPEAT('x', 60)) AS name`).cache();
+    return named.where('id % 2500 = 1').collect();
+  });
+  expect(rows.map(({ name }) => name)).toEqual(Array.from({ length: 40 }, (_, i) => 2500 * i + 1 + 'x'.repeat(60)));
 });
