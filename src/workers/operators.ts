@@ -19,6 +19,7 @@ import '../engine/rdd/wide.ts';
 import '../engine/sampling/size.ts';
 import '../engine/sampling/source.ts';
 import '../engine/sql/browse/dataframe-browser.ts';
+import '../engine/sql/browse/dataframe-summary.ts';
 import '../engine/sql/operators/assignment.ts';
 import '../engine/sql/operators/columns.ts';
 import '../engine/sql/operators/combining.ts';

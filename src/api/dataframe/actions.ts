@@ -4,15 +4,15 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import { rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
-import type { CountRequest } from '../../engine/sql/browse/browser.ts';
+import type { CountRequest, PageRequest } from '../../engine/sql/browse/browser.ts';
 import {
-  summarizeColumn,
   browseTable,
   countTable,
   filterTable,
   pageOfRows,
   readPage,
 } from '../../engine/sql/browse/dataframe-browser.ts';
+import { summarizeColumn } from '../../engine/sql/browse/dataframe-summary.ts';
 import { shownReader } from '../../engine/sql/browse/shown-values.ts';
 import {
   collectRows,
@@ -139,13 +139,17 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
         .then(() => ({ kind: 'value', text: 'Done.' }));
     const { timeZone } = sessionOf(this).settings;
     return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), (preview, heap): Output => {
-      const { table, totalRows, sources } = preview;
+      const { table, totalRows, isLarge, sources } = preview;
       const rows = readRows(table, heap, ({ columns }) => {
         const readers = table.schema.map(({ type }, i) => shownReader(heap, columns[i], type, timeZone));
         return (row) => readers.map((valueAt) => valueAt(row));
       });
+      const size = {
+        totalRows: totalRows ?? rows.length,
+        ...(isLarge && { isLarge, isUncounted: totalRows === undefined }),
+      };
       return withResponder(
-        { kind: 'table', columns: describeFields(table.schema), rows, totalRows, timeZone },
+        { kind: 'table', columns: describeFields(table.schema), rows, ...size, timeZone },
         answersFromFrame(planOf(this), sources, timeZone),
       );
     });
@@ -155,14 +159,20 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
 /** Answers the page's questions about a displayed DataFrame. `sources` identifies the data that it was shown from. */
 function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string): Responder {
   // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
-  const table = { ...browseTable([frame], sources), site: undefined };
-  const shown = ({ filter }: CountRequest): Plan<Table> =>
-    filter?.length ? { ...filterTable([table], { filter, timeZone }), site: undefined } : table;
+  const shown = ({ filter }: CountRequest, wanted?: 'any order' | number): Plan<Table> => {
+    const table = { ...browseTable([frame], { sources, wanted }), site: undefined };
+    return filter?.length ? { ...filterTable([table], { filter, timeZone }), site: undefined } : table;
+  };
+  const paged = (request: PageRequest): Plan<Table> =>
+    shown(request, request.order || request.filter?.length ? undefined : request.start + request.count);
   return {
-    rows: (request, run) => run(pageOfRows([shown(request)], request), (page, heap) => readPage(page, heap, timeZone)),
-    count: (request, run) => run(countTable([shown(request)], undefined), (count) => count),
+    rows: (request, run) => run(pageOfRows([paged(request)], request), (page, heap) => readPage(page, heap, timeZone)),
+    count: (request, run) => run(countTable([shown(request, 'any order')], undefined), (count) => count),
     summary: (request, run) =>
-      run({ ...summarizeColumn([shown(request)], { ...request, timeZone }), isTransient: true }, (summary) => summary),
+      run(
+        { ...summarizeColumn([shown(request, 'any order')], { ...request, timeZone }), isTransient: true },
+        (summary) => summary,
+      ),
     csv: (request, run) => run(spreadsheet([shown(request)], { ...request, timeZone }), toBlob),
   };
 }

@@ -13,6 +13,10 @@ export interface TableOutput extends Askable {
   rows: TableCell[][];
   /** The row count of the whole table, of which `rows` may be only the start. */
   totalRows: number;
+  /** Going through all its rows means reading a large source, so they are counted only when the user asks. */
+  isLarge?: boolean;
+  /** There may be any number of rows beyond `totalRows`. */
+  isUncounted?: boolean;
   /** The zone whose time the UTC fields of a DataFrame's timestamps show. */
   timeZone?: string;
   source?: TableSource;

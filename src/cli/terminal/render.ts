@@ -87,7 +87,7 @@ function cellText(value: unknown, type: string, timeZone: string | undefined): s
   return onOneLine(isUtc ? text : text.replace(NESTED_UTC_MARK, ''));
 }
 
-function renderTable({ columns, rows, totalRows, timeZone }: TableOutput): string {
+function renderTable({ columns, rows, totalRows, isUncounted, timeZone }: TableOutput): string {
   const padded = columns.map(({ name, type }, column) => {
     const values = rows.map((row) => row[column]);
     const isNumeric =
@@ -108,6 +108,7 @@ function renderTable({ columns, rows, totalRows, timeZone }: TableOutput): strin
       .join('  ')
       .trimEnd(),
   );
+  if (isUncounted) return [...lines, `(first ${countOf(rows.length, 'row')})`].join('\n');
   const shown = rows.length < totalRows ? `first ${formatCount(rows.length)} of ` : '';
   return [...lines, `(${shown}${countOf(totalRows, 'row')})`].join('\n');
 }

@@ -5,6 +5,7 @@ import { buildColumn } from '../data/columns/build.ts';
 import { concatBatches } from '../data/columns/concat.ts';
 import { fieldsOf, NULL } from '../data/columns/data-types.ts';
 import { inferType, mergeTypes } from '../data/columns/infer-type.ts';
+import { withSource } from '../data/columns/table-source.ts';
 import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import { callOf, defineSink, finishStage, type RddOptions, type RddPlan } from './lowered.ts';
 import { END, mapRecords, readRecords, storeRecords, type StoredRecords } from './records.ts';
@@ -61,7 +62,8 @@ export const toTable = defineOperator(
   'rdd.toDF',
   async (job, [input]: [RddPlan], { names }: RddOptions & { names: string[] }): Promise<Table> => {
     const inferred = finishStage(job, await job.lower(input), inferSchemaSink, callOf(job), 'kept');
-    const types = (await job.summarize(inferred)).map(({ type }) => type);
+    const summaries = await job.summarize(inferred);
+    const types = summaries.map(({ type }) => type);
     const found = fieldsOf(types.reduce(mergeTypes, NULL));
     const fields = found.length > 0 ? found : names.map((name) => ({ name, type: NULL }));
     if (names.length > 0 && names.length !== fields.length) {
@@ -77,6 +79,7 @@ export const toTable = defineOperator(
       partitions: inferred.blocks,
       retention: 'kept',
     });
-    return { schema: fields.map(({ name, type }, i) => ({ name: names[i] ?? name, type })), partitions: blocks };
+    const schema = fields.map(({ name, type }, i) => ({ name: names[i] ?? name, type }));
+    return withSource({ schema, partitions: blocks }, { rows: summaries.map(({ stored }) => stored.count) });
   },
 );

@@ -74,6 +74,6 @@ export const textFile = defineRdd('textFile', async (job, _: [], options: TextFi
   const minPerPart = Math.ceil(minSplits / parts.length);
   const splits = parts
     .flatMap(({ source, size }) => splitRanges(0, size, minPerPart).map((range) => ({ source, ...range })))
-    .map((file, index) => ({ index, file, fileBytes: file.end - file.start }));
+    .map((file, index) => ({ index, file, fileBytes: file.to - file.from }));
   return fromSource(job, textSource, splits);
 });

@@ -141,6 +141,8 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
     columns: v.array(v.object({ name: text, type: text })),
     rows: v.array(v.array(v.unknown())),
     totalRows: count,
+    isLarge: v.optional(v.boolean()),
+    isUncounted: v.optional(v.boolean()),
     timeZone: v.optional(text),
     source: v.optional(v.object({ code: text, isFrame: v.boolean() })),
   },
@@ -214,6 +216,7 @@ const ANSWERS: Record<Question, v.GenericSchema> = {
   summary: v.object({
     nulls: v.number(),
     distinct: v.optional(v.number()),
+    hasTooManyValues: v.optional(v.boolean()),
     top: v.array(v.object({ value: v.unknown(), count: v.number() })),
     range: v.optional(
       v.object({

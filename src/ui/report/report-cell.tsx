@@ -74,8 +74,10 @@ function PrintedTable({ table }: { table: TableOutput }): ReactNode {
   return (
     <table className="printed-table">
       <caption>
-        {describeShown(rows.length, table.totalRows, 'row')} ·{' '}
-        {describeShown(columns.length, table.columns.length, 'column')}
+        {table.isUncounted
+          ? `first ${countOf(rows.length, 'row')}`
+          : describeShown(rows.length, table.totalRows, 'row')}{' '}
+        · {describeShown(columns.length, table.columns.length, 'column')}
       </caption>
       <thead>
         <tr>

@@ -56,7 +56,7 @@ const SCALE_UP_FACTOR = 4;
 /** The rows of each of the first partitions, which are computed until they hold `minRows` or there are no more. */
 export async function firstSizes(
   planner: Planner,
-  partitions: Table['partitions'],
+  partitions: readonly Block<{ rows: number }>[],
   minRows: number,
 ): Promise<number[]> {
   const sizes: number[] = [];

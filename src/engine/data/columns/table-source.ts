@@ -18,7 +18,7 @@ export interface ColumnBounds {
 /** Columns are positions in the table's schema. A source outlives its job, so it must not refer to one. */
 export interface TableSource {
   /** The table's partitions with the very same rows, but only these columns, in ascending order. There may be none. */
-  select(planner: Planner, columns: readonly number[]): Table['partitions'];
+  select?(planner: Planner, columns: readonly number[]): Table['partitions'];
   /** Undefined where nothing is known. A query skips the partitions in which no row can pass its filter. */
   boundsOf?(partition: number, column: number): ColumnBounds | undefined;
   /** The rows of each partition, if they are known without reading them. */

@@ -2,44 +2,63 @@ import { KindlingError } from '../../core/common/errors.ts';
 import type { Block, Resolved } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { isNumeric, isTemporal, LONG, typeName } from '../../data/columns/data-types.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { typeName } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
-import { columnReader } from '../../data/columns/read.ts';
+import { firstSizes, isLarge } from '../../data/columns/partitioning.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
+import { tableSourceOf } from '../../data/columns/table-source.ts';
 import { trimDictionaries } from '../../data/columns/trim-dictionaries.ts';
-import type { Schema, Table, Batch, DataType } from '../../data/columns/types.ts';
+import type { Schema, Table, Batch } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
-import { Grouping } from '../analysis/grouping.ts';
 import { visibleAttributes } from '../analysis/relation.ts';
-import { constant, type Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import { requestFor, sourcesOf } from '../operators/actions.ts';
+import { endsInSort, streamsLarge, unordered } from '../operators/counting.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { isOrderable } from '../values/ordering.ts';
 import type { Zoned } from '../values/session-zone.ts';
-import { valueText } from '../values/value-text.ts';
 import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
-import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import type { PageRequest, RowRange, SortOrder } from './browser.ts';
 import { parseFilter } from './filter-syntax.ts';
 import { rowTest, type RowFilter } from './row-filter.ts';
 import { shownReader } from './shown-values.ts';
-import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
-import type { Bins, ValueCounts, PartialSummary, ColumnSummary } from './summary.ts';
 
 /** The first pages of a sort come from a top-k of this many rows, since most people look no further. */
 const TOP_K_ROWS = 1000;
+/** A large table may not fit to be sorted, so its top-k grows by this factor as pages are asked for, up to a limit. */
+const TOP_K_GROWTH = 10;
+const MAX_TOP_K_ROWS = 1_000_000;
 const ROWS_BETWEEN_CHECKS = 1 << 14;
 
+/** The first rows of a sort, at least `wanted` of them. */
+function firstOfSort(sorted: Logical, wanted: number, isTooLargeToSort: boolean): Logical {
+  let count = TOP_K_ROWS;
+  while (isTooLargeToSort && count < Math.min(wanted, MAX_TOP_K_ROWS)) count *= TOP_K_GROWTH;
+  return wanted <= count ? { kind: 'limit', child: sorted, count, offset: 0 } : sorted;
+}
+
+interface Browsing {
+  /** Identifies the data that the table was shown from. */
+  sources: string;
+  /** All the rows in any order, or only the first so many. By default, all of them in order. */
+  wanted?: 'any order' | number;
+}
+
 /** Computes a displayed DataFrame once for all its pages, as a dry run: its functions neither print nor accumulate. */
-export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], sources: string) => {
+export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], browsing: Browsing) => {
+  const { sources, wanted = Infinity } = browsing;
   const request = await requestFor(job, input);
   if (sourcesOf(request.node) !== sources) {
     throw new KindlingError('The data behind this table has changed. Run the cell again.');
   }
-  return toTable(job, { ...request, isDryRun: true, retention: 'recent' });
+  let { node } = request;
+  if (streamsLarge(node) && endsInSort(node))
+    node = wanted === 'any order' ? unordered(node) : firstOfSort(node, wanted, true);
+  return toTable(job, { ...request, node, isDryRun: true, retention: 'recent' });
 });
 
 const keepPassing = defineTask(
@@ -84,10 +103,24 @@ export const filterTable = defineOperator(
   },
 );
 
-export const countTable = defineOperator('table.count', async (job, [input]: [Plan<Table>], _options: undefined) => {
-  const { partitions } = await job.lower(input);
-  return (await job.summarize(partitions)).reduce((total, { rows }) => total + rows, 0);
-});
+const countRows = defineTask('sql.countRows', (_task, _: undefined, { rows }: Batch) => ({ rows }));
+
+/**
+ * The rows of each partition, or of a large table's first ones, as far as they hold `minRows`. Those counts are blocks of
+ * their own, which stay when the rows are evicted, so that a far page does not read all the earlier ones again.
+ */
+async function sizesOf(job: Job, { partitions }: Table, minRows = Infinity): Promise<readonly number[]> {
+  const known = tableSourceOf(partitions)?.rows;
+  if (known) return known;
+  if (!isLarge(partitions)) return (await job.summarize(partitions)).map(({ rows }) => rows);
+  const counts = job.dataset({ name: 'Count rows', task: countRows, shared: undefined, partitions, retention: 'kept' });
+  if (minRows < Infinity) return firstSizes(job, counts.blocks, minRows);
+  return (await job.summarize(counts)).map(({ rows }) => rows);
+}
+
+export const countTable = defineOperator('table.count', async (job, [input]: [Plan<Table>], _options: undefined) =>
+  sumOf(await sizesOf(job, await job.lower(input))),
+);
 
 /** The table in the order shown. Rows beyond the first `wanted` may be left out. */
 export async function inOrder(job: Job, table: Table, order: SortOrder | undefined, wanted = Infinity): Promise<Table> {
@@ -100,7 +133,7 @@ export async function inOrder(job: Job, table: Table, order: SortOrder | undefin
   }
   const keys = [{ expression, ...sortDirection(order) }];
   const sorted: Logical = { kind: 'sort', child: relation.node, keys };
-  const node: Logical = wanted <= TOP_K_ROWS ? { kind: 'limit', child: sorted, count: TOP_K_ROWS, offset: 0 } : sorted;
+  const node = firstOfSort(sorted, wanted, isLarge(table.partitions));
   return toTable(job, { node, columns, retention: 'recent' });
 }
 
@@ -109,17 +142,14 @@ interface Page {
   ranges: (RowRange & { batch: Block<Batch> })[];
 }
 
-/** The partitions that hold a page, and its range in each. After the first page it runs no task. */
+/** The partitions that hold a page, and its range in each. */
 export const pageOfRows = defineOperator(
   'table.rows',
   async (job, [input]: [Plan<Table>], request: PageRequest): Promise<Page> => {
-    const { schema, partitions } = await inOrder(
-      job,
-      await job.lower(input),
-      request.order,
-      request.start + request.count,
-    );
-    const sizes = (await job.summarize(partitions)).map(({ rows }) => rows);
+    const end = request.start + request.count;
+    const table = await inOrder(job, await job.lower(input), request.order, end);
+    const { schema, partitions } = table;
+    const sizes = await sizesOf(job, table, end);
     return {
       schema,
       ranges: pageRanges(sizes, request).map((range) => ({ ...range, batch: partitions[range.partition] })),
@@ -133,76 +163,3 @@ export function readPage({ schema, ranges }: Resolved<Page>, heap: Heap, timeZon
     return rowsInRange(readers, range);
   });
 }
-
-/** The positions of the columns of values and of counts in a batch. Without `counts` each row counts once. */
-interface Layout extends Zoned {
-  type: DataType;
-  values: number;
-  counts?: number;
-}
-
-function isQuantity(type: DataType): boolean {
-  return isNumeric(type) || isTemporal(type);
-}
-
-function valueCountsOf(
-  task: TaskContext,
-  { type, values, counts, timeZone }: Layout,
-  { rows, columns }: Batch,
-): ValueCounts {
-  const column = columns[values];
-  const nulls = column.nulls && task.heap.view(column.nulls);
-  const valueAt = shownReader(task.heap, column, type, timeZone, task);
-  task.rows = rows;
-  return {
-    length: rows,
-    valueAt: type.kind === 'object' ? (row) => valueText(valueAt(row) as never, type) : valueAt,
-    countAt:
-      counts === undefined ? () => 1 : (columnReader(task.heap, columns[counts], LONG) as (row: number) => number),
-    isNullAt: (row) => nulls?.[row] === 1,
-  };
-}
-
-const summarizeValues = defineTask('sql.tally', (task, layout: Layout, batch: Batch) =>
-  partialSummary(valueCountsOf(task, layout, batch), isQuantity(layout.type)),
-);
-
-const binValues = defineTask('sql.bin', (task, { layout, bins }: { layout: Layout; bins: Bins }, batch: Batch) =>
-  countInBins(valueCountsOf(task, layout, batch), bins),
-);
-
-async function summaryOf(job: Job, { partitions }: Table, layout: Layout): Promise<ColumnSummary> {
-  const partials = await job.summarize(
-    job.dataset({ name: 'Tally', task: summarizeValues, shared: layout, partitions }),
-  );
-  const total = (partials as PartialSummary[]).reduce(mergeSummaries, { nulls: 0, distinct: 0, top: [] });
-  const bins = binsFor(total);
-  const binned = bins && job.dataset({ name: 'Histogram', task: binValues, shared: { layout, bins }, partitions });
-  return toSummary(total, binned ? await job.summarize(binned) : []);
-}
-
-function countByValue(job: Job, table: Table, column: number): Promise<Table> {
-  const analysis = new Analysis(job);
-  const relation = analysis.scan('table', table);
-  const grouping = new Grouping(analysis);
-  const key = grouping.addKey(visibleAttributes(relation)[column]);
-  const count = grouping.addCall({ name: 'count', args: [constant(1, LONG)] }) as Attribute;
-  return toTable(job, { node: grouping.over(relation.node), columns: [key, count] });
-}
-
-/** Exact statistics of one column. */
-export const summarizeColumn = defineOperator(
-  'table.summary',
-  async (
-    job,
-    [input]: [Plan<Table>],
-    { column, skipsGrouping, timeZone }: SummaryRequest & Zoned,
-  ): Promise<ColumnSummary> => {
-    const table = await job.lower(input);
-    const { type } = table.schema[column];
-    if (skipsGrouping && isQuantity(type)) {
-      return { ...(await summaryOf(job, table, { type, values: column, timeZone })), distinct: undefined, top: [] };
-    }
-    return summaryOf(job, await countByValue(job, table, column), { type, values: 0, counts: 1, timeZone });
-  },
-);

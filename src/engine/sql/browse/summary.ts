@@ -19,6 +19,8 @@ export interface ColumnSummary {
   nulls: number;
   /** The number of distinct non-null values. It is absent if the request skipped the grouping. */
   distinct?: number;
+  /** The distinct values did not fit in memory, so they were not counted. */
+  hasTooManyValues?: boolean;
   /** The commonest values, commonest first. */
   top: ValueCount[];
   /** Statistics of the finite values, for a column of numbers or times. */

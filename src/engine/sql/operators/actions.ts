@@ -9,6 +9,7 @@ import { visibleAttributes } from '../analysis/relation.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 import { textTable } from '../physical/local-table.ts';
 import { explain, toTable, type QueryRequest } from '../physical/query-execution.ts';
+import { cheapCountOf, countOf, streamsLarge } from './counting.ts';
 
 type Input = [Plan<Table>];
 
@@ -30,18 +31,6 @@ export function sourcesOf(root: Logical): string {
   return fingerprint([...sources].sort());
 }
 
-/** Drops a final sort. Sorts lower in the plan stay, because a sample depends on the order of its input. */
-function unordered(node: Logical): Logical {
-  if (node.kind === 'project') return { ...node, child: unordered(node.child) };
-  return node.kind === 'sort' ? node.child : node;
-}
-
-async function countOf(job: Job, { node }: QueryRequest): Promise<number> {
-  const isStored = node.kind === 'scan' && !node.recursion;
-  const { partitions } = isStored ? node.table : await toTable(job, { node: unordered(node), columns: [] });
-  return rowsIn(job, partitions);
-}
-
 function firstRows(job: Job, { node, columns }: QueryRequest, count: number): Promise<Table> {
   return toTable(job, { node: { kind: 'limit', child: node, count, offset: 0 }, columns });
 }
@@ -59,12 +48,13 @@ export const countRows = defineOperator('count', async (job, [input]: Input) =>
   countOf(job, await requestFor(job, input)),
 );
 
-/** The first rows, and how many there are in all. */
+/** The first rows, and how many there are in all if that is quick to find. */
 export const previewRows = defineOperator('display', async (job, [input]: Input, count: number) => {
   const request = await requestFor(job, input);
   const table = await firstRows(job, request, count);
   const shown = await rowsIn(job, table.partitions);
-  return { table, totalRows: shown < count ? shown : await countOf(job, request), sources: sourcesOf(request.node) };
+  const totalRows = shown < count ? shown : await cheapCountOf(job, request);
+  return { table, totalRows, isLarge: shown === count && streamsLarge(request.node), sources: sourcesOf(request.node) };
 });
 
 export const schemaOf = defineOperator('schema', async (job, [input]: Input): Promise<Schema> => {

@@ -5,8 +5,9 @@ import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { LONG, STRING } from '../../data/columns/data-types.ts';
-import { evenRanges, sourcePartitionCount } from '../../data/columns/partitioning.ts';
+import { evenRanges, isLarge, sourcePartitionCount } from '../../data/columns/partitioning.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
+import { withSource } from '../../data/columns/table-source.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { decodeValue } from '../../data/values/codec.ts';
@@ -93,7 +94,7 @@ export function rangeTable(
     first: start + part.start * step,
     rows: part.end - part.start,
   }));
-  return {
+  const table = {
     schema: [{ name: 'id', type: LONG }],
     partitions: planner.dataset({
       name: 'Range',
@@ -105,6 +106,7 @@ export function rangeTable(
       retention: 'kept',
     }).blocks,
   };
+  return isLarge(table.partitions) ? withSource(table, { rows: parts.map((part) => part.rows) }) : table;
 }
 
 export const range = defineOperator('range', (job, _: [], options: Range) => rangeTable(job, options));

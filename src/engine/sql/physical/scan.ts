@@ -47,7 +47,7 @@ export function planScan(planner: Planner, node: LogicalOf<'scan'>, filter?: Sca
     partitions: count,
   });
   const source = tableSourceOf(node.table.partitions);
-  if (!source) return scanOf(node.table, positions);
+  if (!source?.select) return scanOf(node.table, positions);
 
   const notes: string[] = [];
   const schema = positions.map((position) => node.table.schema[position]);

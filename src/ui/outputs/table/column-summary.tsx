@@ -4,10 +4,11 @@ import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
 import { columnFormat } from './column-format.tsx';
 
 export function ColumnSummaryView({ summary, rows }: { summary: ColumnSummary; rows: number }): ReactNode {
-  const { nulls, distinct, top, range } = summary;
+  const { nulls, distinct, hasTooManyValues, top, range } = summary;
   const { shown } = columnFormat(top.map(({ value }) => value));
   const notFinite = range ? rows - nulls - range.counts.reduce((a, b) => a + b, 0) : 0;
-  const counts = [distinct === undefined ? 'counting…' : `${formatCount(distinct)} distinct`, countOf(nulls, 'null')];
+  const uncounted = hasTooManyValues ? 'too many to count' : 'counting…';
+  const counts = [distinct === undefined ? uncounted : `${formatCount(distinct)} distinct`, countOf(nulls, 'null')];
   if (notFinite > 0) counts.push(`${formatCount(notFinite)} not finite`);
   return (
     <div className="column-summary">

@@ -19,7 +19,8 @@ import { useWidth } from '../../components/use-layout.ts';
 import { columnFormat, MAX_SHOWN_CHARS, Value } from './column-format.tsx';
 import { ColumnSummaryView } from './column-summary.tsx';
 import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
-import { rowAt, type TableModel } from './table-model.ts';
+import type { TableModel } from './table-model.ts';
+import { rowAt } from './table-state.ts';
 import { useScroll } from './use-scroll.ts';
 
 /** Rendered beyond the viewport, so that scrolling shows no gap before the next render. */
@@ -54,7 +55,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   const toTop = useEffectEvent(() => offset > 0 && moveTo(0));
   useLayoutEffect(() => void toTop(), [filterKey]);
 
-  const numberWidth = 18 + 7 * formatCount(canFetchAll ? table.totalRows : rowCount).length;
+  const numberWidth = 18 + 7 * formatCount((canFetchAll ? state.totalRows : undefined) ?? rowCount).length;
   const viewWidth = (useWidth(scroller) || innerWidth) - numberWidth;
   const widths = state.widths.map((width) => Math.max(width, showsSummaries ? MIN_SUMMARY_PIXELS : 0));
   const edges = edgesOf(widths);
@@ -165,7 +166,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
       aria-label="Rows"
       aria-description={canFetchAll ? 'Move with the arrow keys. Enter on a heading sorts.' : undefined}
       aria-readonly
-      aria-rowcount={headRows + rowCount}
+      aria-rowcount={state.isCounted ? headRows + rowCount : -1}
       aria-colcount={1 + widths.length}
       aria-activedescendant={isCursorDrawn ? `${id}${cursor.row}.${cursor.column}` : undefined}
       aria-busy={!state.problem && (state.nextFilter !== undefined || rows.includes(undefined))}

@@ -9,30 +9,13 @@ import { Store } from '../../common/store.ts';
 import type { Ask } from '../context/output-context.ts';
 import { MAX_SHOWN_CHARS } from './column-format.tsx';
 import { widthsFor } from './geometry.ts';
+import { PAGE_ROWS, withCount, withFilter, withPage, type TableState } from './table-state.ts';
 
 type TableQuestion = keyof ArrayBrowser;
 type LocalAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<Q> };
 
-const PAGE_ROWS = 100;
-const MAX_CACHED_PAGES = 20;
 /** With more rows, counting distinct values takes seconds, so the visible columns' other statistics come first. */
 const MAX_ROWS_GROUPED_AT_ONCE = 1_000_000;
-
-interface TableState {
-  order?: SortOrder;
-  /** The filter that the rows, their count and the summaries have passed. */
-  filter: RowFilter;
-  /** Takes over once its rows are counted, so that the table does not go blank at each letter. */
-  nextFilter?: RowFilter;
-  rowCount: number;
-  /** The cached pages of rows in `order`, by page number. The oldest entry comes first. */
-  pages: ReadonlyMap<number, TableCell[][]>;
-  summaries: ReadonlyMap<number, ColumnSummary>;
-  /** Column widths. They only grow, so that columns hold still while scrolling. */
-  widths: number[];
-  /** Nothing more is fetched until this error is cleared. */
-  problem?: Error;
-}
 
 interface Span {
   start: number;
@@ -49,8 +32,8 @@ export function isSameFilter(a: RowFilter, b: RowFilter): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
-export function rowAt({ pages }: TableState, row: number): TableCell[] | undefined {
-  return pages.get(Math.floor(row / PAGE_ROWS))?.[row % PAGE_ROWS];
+function isFinal({ distinct, hasTooManyValues }: ColumnSummary): boolean {
+  return distinct !== undefined || hasTooManyValues === true;
 }
 
 function positionsIn({ start, end }: Span): number[] {
@@ -65,7 +48,7 @@ export class TableModel {
   private readonly local: LocalAnswers | undefined;
   /** Whether the page may hold only the start of some text. */
   private readonly hasLongText: boolean;
-  private wanted = { pages: [] as number[], summaries: [] as number[] };
+  private wanted = { end: 0, pages: [] as number[], summaries: [] as number[] };
   private isStopped = false;
   private fetching: Partial<Record<TableQuestion, AbortController>> = {};
 
@@ -74,14 +57,17 @@ export class TableModel {
     private readonly askKernel: Ask | undefined,
     { order, filter }: { order?: SortOrder; filter: RowFilter },
   ) {
-    const { rows, totalRows, handle } = table;
-    const isWhole = rows.length >= totalRows;
+    const { rows, totalRows, isUncounted, handle } = table;
+    const isWhole = rows.length >= totalRows && !isUncounted;
     this.local = isWhole ? this.firstRowsOnly() : undefined;
     this.canFetchAll = isWhole || Boolean(askKernel && handle);
     this.hasLongText = rows.some((row) =>
       row.some((cell) => typeof cell === 'string' && cell.length >= MAX_SHOWN_CHARS),
     );
-    this.state = new Store<TableState>({ ...this.asItCame(), widths: widthsFor(table, rows) });
+    this.state = new Store<TableState>({
+      ...this.asItCame(isUncounted ? undefined : totalRows),
+      widths: widthsFor(table, rows),
+    });
     if (!this.canFetchAll || (!order && filter.length === 0)) return;
     const local = this.localFor({ filter });
     if (local) {
@@ -101,7 +87,11 @@ export class TableModel {
     if (wanted.length > 0) this.update({ nextFilter: wanted, problem: undefined });
     else {
       const { order } = this.state.get();
-      this.update({ ...this.asItCame(), ...(order && { order, pages: new Map() }), problem: undefined });
+      this.update({
+        ...this.asItCame(this.state.get().totalRows),
+        ...(order && { order, pages: new Map() }),
+        problem: undefined,
+      });
     }
     this.fetchWanted();
   }
@@ -109,7 +99,8 @@ export class TableModel {
   show(rows: Span, summarized: Span): void {
     const pages = { start: Math.floor(rows.start / PAGE_ROWS), end: Math.ceil(rows.end / PAGE_ROWS) };
     this.isStopped = false;
-    this.wanted = { pages: positionsIn(pages), summaries: positionsIn(summarized) };
+    this.wanted = { end: rows.end, pages: positionsIn(pages), summaries: positionsIn(summarized) };
+    if (this.table.isLarge && this.wanted.summaries.length === 0) this.stopFigures();
     this.fetchWanted();
   }
 
@@ -126,6 +117,14 @@ export class TableModel {
     this.update({ order, pages: order || filter.length > 0 ? new Map() : this.firstPages(), problem: undefined });
   }
 
+  /** Starts or stops counting the rows that pass the filter. */
+  toggleCount(): void {
+    const wantsCount = !this.state.get().wantsCount;
+    if (!wantsCount) this.fetching.count?.abort();
+    this.update({ wantsCount, problem: undefined });
+    this.fetchWanted();
+  }
+
   retry(): void {
     this.update({ problem: undefined });
     this.fetchWanted();
@@ -140,9 +139,15 @@ export class TableModel {
   }
 
   stop(): void {
-    this.wanted = { pages: [], summaries: [] };
+    this.wanted = { end: 0, pages: [], summaries: [] };
     this.isStopped = true;
     this.abort();
+  }
+
+  /** Each takes a pass over a large table, which should not go on once nobody waits for it. */
+  private stopFigures(): void {
+    this.fetching.summary?.abort();
+    if (!this.state.get().wantsCount) this.fetching.count?.abort();
   }
 
   private abort(): void {
@@ -150,14 +155,16 @@ export class TableModel {
   }
 
   /** The state with no order and no filter. */
-  private asItCame(): Omit<TableState, 'widths'> {
-    const { rows, totalRows } = this.table;
-    const rowCount = this.canFetchAll ? totalRows : rows.length;
+  private asItCame(totalRows: number | undefined): Omit<TableState, 'widths'> {
+    const rowCount = (this.canFetchAll ? totalRows : undefined) ?? this.table.rows.length;
     return {
       order: undefined,
       filter: [],
       nextFilter: undefined,
       rowCount,
+      isCounted: !this.canFetchAll || totalRows !== undefined,
+      wantsCount: false,
+      totalRows,
       pages: this.firstPages(),
       summaries: new Map(),
     };
@@ -199,36 +206,49 @@ export class TableModel {
   }
 
   private fetchWanted(): void {
-    const { pages, summaries, order, filter, nextFilter, rowCount, problem } = this.state.get();
+    const { nextFilter, problem } = this.state.get();
     if (problem || this.isStopped) return;
-    if (nextFilter) {
-      void this.fetch('count', { filter: nextFilter }, (count) => ({
-        filter: nextFilter,
-        nextFilter: undefined,
-        rowCount: count,
-        pages: new Map(),
-        summaries: new Map(),
-      }));
+    if (nextFilter) return this.applyFilter(nextFilter);
+    this.fetchPage();
+    this.fetchFigures();
+  }
+
+  /** The first rows that pass come long before a large table is counted. */
+  private applyFilter(filter: RowFilter): void {
+    const { table } = this;
+    if (!table.isLarge) {
+      void this.fetch('count', { filter }, (count, state) => withCount(withFilter(state, filter), count));
       return;
     }
-    const page = this.wanted.pages.find((number) => !pages.has(number) && number * PAGE_ROWS < rowCount);
+    const request = { start: 0, count: PAGE_ROWS, order: this.state.get().order, filter };
+    void this.fetch('rows', request, (rows, state) => withPage(withFilter(state, filter), table, 0, rows));
+  }
+
+  private fetchPage(): void {
+    const { pages, order, filter, rowCount, isCounted } = this.state.get();
+    const isAtOpenEnd = !isCounted && this.wanted.end >= rowCount;
+    const inView = this.wanted.pages.find((number) => !pages.has(number) && number * PAGE_ROWS < rowCount);
+    const page = inView ?? (isAtOpenEnd ? Math.floor(rowCount / PAGE_ROWS) : undefined);
+    if (page === undefined) return;
+    const request = { start: page * PAGE_ROWS, count: PAGE_ROWS, order, filter };
+    void this.fetch('rows', request, (rows, state) => withPage(state, this.table, page, rows));
+  }
+
+  /** The count comes first, since summaries are shares of it. */
+  private fetchFigures(): void {
+    const { summaries, filter, rowCount, isCounted, wantsCount } = this.state.get();
+    if (!isCounted) {
+      if (wantsCount || this.wanted.summaries.length > 0)
+        void this.fetch('count', { filter }, (count, state) => withCount(state, count));
+      return;
+    }
     const unseen = this.wanted.summaries.find((number) => !summaries.has(number));
-    const column = unseen ?? this.wanted.summaries.find((number) => summaries.get(number)!.distinct === undefined);
+    const column = unseen ?? this.wanted.summaries.find((number) => !isFinal(summaries.get(number)!));
+    if (column === undefined) return;
     const skipsGrouping = unseen !== undefined && rowCount > MAX_ROWS_GROUPED_AT_ONCE;
-    if (page !== undefined) {
-      void this.fetch('rows', { start: page * PAGE_ROWS, count: PAGE_ROWS, order, filter }, (rows, state) => ({
-        pages: new Map([...state.pages].slice(1 - MAX_CACHED_PAGES)).set(page, rows),
-        // The first rows share in choosing the number of decimals.
-        widths: widthsFor(this.table, [...rows, ...this.table.rows]).map((width, i) =>
-          Math.max(width, state.widths[i]),
-        ),
-      }));
-    }
-    if (column !== undefined) {
-      void this.fetch('summary', { column, skipsGrouping, filter }, (summary, state) => ({
-        summaries: new Map(state.summaries).set(column, summary),
-      }));
-    }
+    void this.fetch('summary', { column, skipsGrouping, filter }, (summary, state) => ({
+      summaries: new Map(state.summaries).set(column, summary),
+    }));
   }
 
   private async fetch<Q extends Exclude<TableQuestion, 'csv'>>(
@@ -251,7 +271,7 @@ export class TableModel {
   private fail(problem: Error): void {
     // If the sorted or filtered rows can never be fetched, falls back to the rows that came with the output.
     const isLeftEmpty = problem instanceof OutputGoneError && this.state.get().pages.size === 0;
-    this.update(isLeftEmpty ? { ...this.asItCame(), problem } : { problem });
+    this.update(isLeftEmpty ? { ...this.asItCame(this.state.get().totalRows), problem } : { problem });
   }
 
   private update(changes: Partial<TableState>): void {

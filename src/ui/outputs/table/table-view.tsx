@@ -38,11 +38,10 @@ export function TableView({ table, isPreview, settings: given }: TableViewProps)
   const filterButton = useRef<HTMLButtonElement>(null);
   const [showsSummaries, setShowsSummaries] = useState(false);
   const filterText = useStore(settings.filterText);
-  const { rowCount, filter, nextFilter, problem } = useStore(model.state);
+  const { rowCount, isCounted, wantsCount, filter } = useStore(model.state);
   const { columns, totalRows } = table;
   const { canFetchAll } = model;
   const canFilter = canFetchAll && columns.length > 0;
-  const isFiltering = nextFilter !== undefined && !problem;
 
   function openFilter(): void {
     flushSync(() => settings.filterText.set(filterText ?? ''));
@@ -79,14 +78,17 @@ export function TableView({ table, isPreview, settings: given }: TableViewProps)
       {!isPreview && (
         <div className="output-caption">
           <span>
-            {!canFetchAll && `First ${formatCount(rowCount)} of `}
-            <span aria-live="polite">
-              {isFiltering ? 'Filtering ' : filter.length > 0 && `${formatCount(rowCount)} of `}
-            </span>
-            {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
+            <RowCount model={model} /> · {countOf(columns.length, 'column')}
             <Sorting model={model} />
           </span>
-          {rowCount > MIN_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
+          {!isCounted && (
+            <button type="button" className="caption-link" onClick={() => model.toggleCount()}>
+              {wantsCount ? 'Counting… Cancel' : 'Count rows'}
+            </button>
+          )}
+          {isCounted && rowCount > MIN_ROWS_TO_JUMP && (
+            <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />
+          )}
           {canFilter && totalRows > 1 && (
             <button ref={filterButton} type="button" className="caption-link" onClick={openFilter}>
               Filter
@@ -105,6 +107,26 @@ export function TableView({ table, isPreview, settings: given }: TableViewProps)
   );
 }
 
+function RowCount({ model }: { model: TableModel }): ReactNode {
+  const { rowCount, isCounted, totalRows, filter, nextFilter, problem } = useStore(model.state);
+  const isFiltering = nextFilter !== undefined && !problem;
+  const count = `${isCounted ? '' : 'At least '}${formatCount(rowCount)}`;
+  if (totalRows === undefined) {
+    const rows = `${count} ${rowCount === 1 ? 'row' : 'rows'}`;
+    if (!model.canFetchAll) return `First ${rows}`;
+    return (
+      <span aria-live="polite">{isFiltering ? 'Filtering rows' : filter.length > 0 ? `${rows} found` : rows}</span>
+    );
+  }
+  return (
+    <>
+      {!model.canFetchAll && `First ${count} of `}
+      <span aria-live="polite">{isFiltering ? 'Filtering ' : filter.length > 0 && `${count} of `}</span>
+      {countOf(totalRows, 'row')}
+    </>
+  );
+}
+
 function ChartLink({
   model: { table, state },
   filterText = '',
@@ -113,13 +135,19 @@ function ChartLink({
   filterText?: string;
 }): ReactNode {
   const addCell = useContext(AddCell);
-  const { order, filter, rowCount } = useStore(state);
+  const { order, filter, rowCount, isCounted, totalRows = Infinity } = useStore(state);
   const text = filter.length > 0 ? filterText.trim() : undefined;
   const source = useMemo(
-    () => addCell && chartCell(table, { sortedColumn: order?.column, filter: text ? { text, rowCount } : undefined }),
-    [addCell, table, order, text, rowCount],
+    () =>
+      addCell &&
+      chartCell(
+        { ...table, totalRows },
+        { sortedColumn: order?.column, filter: text ? { text, rowCount } : undefined },
+      ),
+    [addCell, table, totalRows, order, text, rowCount],
   );
-  if (!source) return null;
+  // Which chart suits the rows depends on their number.
+  if (!source || !isCounted) return null;
   return (
     <button
       type="button"

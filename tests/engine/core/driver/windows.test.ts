@@ -62,7 +62,7 @@ test('a cache of more than fits keeps a part, and not at the cost of another cac
 });
 
 test('a task that is refused memory runs again beside fewer others', async () => {
-  const simulation = simulate({ executors: 6, memory: 2.6 * MiB });
+  const simulation = simulate({ executors: 6, memory: 2.625 * MiB });
   const widened = (api) => large(api).selectExpr('id / 2 AS a', 'id / 3 AS b', 'id / 5 AS c', 'id / 7 AS d').rdd;
   expect(await simulation.run((api) => widened(api).count())).toBe(ROWS);
   expect(simulation.attempts().some(({ status }) => status === 'failed')).toBe(true);
@@ -78,8 +78,8 @@ test.each([1, 2, 3])('the first bad partition is reported, and the rest is not r
 
 test('a sort of more than fits is refused early, and the advice works', async () => {
   const simulation = simulate();
-  const sorted = simulation.api.spark.range(0, 10 * ROWS, 1, 10 * PARTITIONS).orderBy('id');
-  await expect(simulation.run(() => sorted.collect())).rejects.toThrow(/of its 600 partitions.*limit\(n\)/);
+  const sorted = simulation.api.spark.range(0, 20 * ROWS, 1, 20 * PARTITIONS).orderBy('id');
+  await expect(simulation.run(() => sorted.collect())).rejects.toThrow(/of its 1,200 partitions.*limit\(n\)/);
   expect(sourceTasks(simulation).length).toBeLessThan(PARTITIONS);
   expect(simulation.leakedBytes()).toBe(0);
   const least = (api) => large(api).orderBy(api.F.desc('id')).limit(2).collect();
@@ -94,7 +94,10 @@ test('partial aggregates are combined as they come, without changing a bit', asy
       FROM rows GROUP BY 1`,
     );
   const run = async (simulation) => {
-    simulation.api.spark.range(0, 2 ** 21, 1, 64).where('id % 23 = 0').createOrReplaceTempView('rows');
+    simulation.api.spark
+      .range(0, 2 ** 21, 1, 64)
+      .where('id % 23 = 0')
+      .createOrReplaceTempView('rows');
     const rows = await simulation.run((api) => query(api).collect());
     return { rows, rounds: stagesOf(simulation).filter(({ name }) => name === 'Combine partial results').length };
   };
