@@ -2,9 +2,10 @@ import { checkArgument, checkOptions, is } from '../engine/core/common/options.t
 import { PARTITION_COUNT } from '../engine/data/columns/partitioning.ts';
 import { union } from '../engine/rdd/narrow.ts';
 import { encodeLocalRecords, parallelize, range } from '../engine/rdd/sources.ts';
-import { textFile } from '../io/files/text-file.ts';
+import { textFile } from '../io/files/text/text-file.ts';
 import { checkPartitions } from './rdd/arguments.ts';
 import { planOfOther, RDD } from './rdd/rdd.ts';
+import { checkNames, type FileNames } from './session/file-names.ts';
 import type { Session } from './session/session.ts';
 import { Accumulator, type AccumulatorOptions, Broadcast } from './shared-variables.ts';
 
@@ -39,9 +40,9 @@ export class SparkContext {
     return new RDD(this.#session, range([], { method: 'range', start: from, count, step, partitions }));
   }
 
-  /** The lines of a text file, which may be gzipped. A number in place of the options is `minPartitions`. */
-  textFile(name: string, options: number | { minPartitions?: number; encoding?: string } = {}): RDD<string> {
-    checkArgument('The file name given to textFile', name, is.text);
+  /** The lines of a text file, which may be gzipped, or of a folder, a pattern or a list of them. A number in place of the options is `minPartitions`. */
+  textFile(names: FileNames, options: number | { minPartitions?: number; encoding?: string } = {}): RDD<string> {
+    const name = checkNames('textFile', names, options);
     const given = typeof options === 'number' ? { minPartitions: options } : options;
     const { minPartitions, encoding } = checkOptions('textFile', given, {
       minPartitions: PARTITION_COUNT,

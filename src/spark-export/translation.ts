@@ -8,6 +8,7 @@ export const HELPERS = {
   Launch: { needs: [], addsMethods: false },
   Cells: { needs: [], addsMethods: false },
   ReadDelimited: { needs: ['Cells'], addsMethods: false },
+  InputFiles: { needs: ['Cells'], addsMethods: false },
   ReadTyped: { needs: ['Cells'], addsMethods: false },
   WriteCsv: { needs: [], addsMethods: false },
   Rows: { needs: [], addsMethods: true },

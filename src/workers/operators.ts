@@ -33,7 +33,7 @@ import '../engine/streaming/batch/micro-batch.ts';
 
 import '../io/files/inspect/inspect.ts';
 import '../io/files/read-ratings.ts';
-import '../io/files/text-file.ts';
+import '../io/files/text/text-file.ts';
 import '../io/files/write/spreadsheet.ts';
 import '../io/files/write/write-graph.ts';
 import '../io/files/write/write-json.ts';

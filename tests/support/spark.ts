@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 import { createApi } from '../../src/api/index.ts';
@@ -57,6 +57,7 @@ export function startSpark({
     printed,
     /** Writes a file that readers can then name, and gives that name. */
     addFile(this: void, name: string, content: string | Uint8Array) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
       writeFileSync(join(folder, name), content);
       return name;
     },

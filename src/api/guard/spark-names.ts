@@ -67,7 +67,7 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
         'The data decides the partitions, unless a call is given their number.',
       'setCheckpointDir getCheckpointDir': NO_CHECKPOINTS,
       'setLogLevel uiWebUrl': 'The monitor shows the jobs.',
-      wholeTextFiles: 'sc.textFile reads the lines of a file.',
+      wholeTextFiles: 'spark.read.text(name, { wholetext: true }) gives a row for each file.',
     },
     lacks: `PACKAGE_EXTENSIONS add* appName application* archives binary* cancel* clear* dump_profiles files getAllPools
       getJobTags getLocalProperty getPoolForName getSchedulingMode getSystemProperty hadoop* isLocal isStopped jars
@@ -154,7 +154,7 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   'spark.read': {
     write: {
       table: "spark.table('view')",
-      'text textFile': "sc.textFile('samples/flights/routes.csv').map((value) => ({ value })).toDF()",
+      textFile: "spark.read.text('samples/flights/routes.csv')",
     },
     notes: { 'jdbc orc xml': FILE_FORMATS },
   },

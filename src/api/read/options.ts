@@ -5,8 +5,25 @@ import { orderOfPattern } from '../../io/files/fields/dates.ts';
 import type { BadRowMode, ReadSettings } from '../../io/files/rows/read-options.ts';
 import { parseSchema, type ReadSchema } from './schema.ts';
 
+/** Options for choosing among the files of a folder, a pattern or a list. */
+export interface FileOptions {
+  /** Reads only the files whose own names match a pattern such as `'*.csv'`. */
+  pathGlobFilter?: string;
+  /** True reads the files of every folder within. Folders such as `year=2024` then give no columns. */
+  recursiveFileLookup?: boolean;
+  /** The folder below which those such as `year=2024` give columns, when only some of them are read. */
+  basePath?: string;
+}
+
+export interface TextOptions extends FileOptions, Pick<TableOptions, 'encoding' | 'schema'> {
+  /** True gives one row for each file. */
+  wholetext?: boolean;
+  /** The text that ends a row, in place of any line break. */
+  lineSep?: string;
+}
+
 /** Options for any table file. */
-export interface TableOptions {
+export interface TableOptions extends FileOptions {
   /**
    * The columns' types, in place of the inferred ones. An object sets some by name: `{ zip: 'string' }`, or inside
    * nested values `{ address: { zip: 'string' }, items: [{ price: 'decimal(10,2)' }] }`. A string such as
@@ -91,7 +108,7 @@ export interface GraphFileOptions extends LoadOptions {
   dst?: string | number;
   /** The default is what the file states. An edge list that states nothing is directed. */
   directed?: boolean;
-  /** The name of a file with a row for each vertex. */
+  /** The name of a file with a row for each vertex, or a folder or a pattern of them. */
   vertices?: string;
   /** That file's sheet, if it is a workbook. It may be the same workbook as the edges'. */
   vertexSheet?: string | number;
@@ -119,7 +136,14 @@ const separator = textLike(/^[^\r\n"]{1,16}$/, 'a separator such as "," or "\\t"
 const column = is.either(is.text, is.integer(0));
 const optionalColumn = is.either(column, { expected: 'false', accepts: (value) => value === false });
 
+const FILE_RULES: Record<keyof FileOptions, Rule> = {
+  pathGlobFilter: textLike(/^[^/]+$/, 'a pattern without folders, such as "*.csv"'),
+  recursiveFileLookup: is.boolean,
+  basePath: is.text,
+};
+
 export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
+  ...FILE_RULES,
   schema: {
     expected: 'a string such as "id INT, name STRING" or an object of types',
     accepts: (value) => typeof value === 'string' || Array.isArray(value) || isPlainObject(value),
@@ -128,6 +152,14 @@ export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
   encoding: { expected: 'the name of an encoding, such as "windows-1252" or "utf-16le"', accepts: isEncoding },
   dateFormat: datePattern,
   timestampFormat: datePattern,
+};
+
+export const TEXT_RULES: Record<keyof TextOptions, Rule> = {
+  ...FILE_RULES,
+  schema: TABLE_RULES.schema,
+  encoding: TABLE_RULES.encoding,
+  wholetext: is.boolean,
+  lineSep: textLike(/^[^]{1,100}$/, 'a separator such as "\\n\\n"'),
 };
 
 export const JSON_RULES: Record<keyof JsonOptions, Rule> = {

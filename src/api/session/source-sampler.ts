@@ -12,7 +12,7 @@ import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { areSampledAlike, sampleGraphSource, sampleTableSource, type Usage } from '../../engine/sampling/source.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
-import { textFile } from '../../io/files/text-file.ts';
+import { textFile } from '../../io/files/text/text-file.ts';
 import { DialNamespace } from './sample-namespace.ts';
 import type { SampleRecords } from './sample-records.ts';
 import { largestSource } from './source-choice.ts';

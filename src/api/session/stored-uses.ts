@@ -10,12 +10,12 @@ import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { readTable } from '../../io/files/read-table.ts';
-import { textFile } from '../../io/files/text-file.ts';
+import { readText, textFile } from '../../io/files/text/text-file.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 
 /** The file or saved table that a plan node reads, if it is a reader. */
 export function sourceReadBy(plan: Plan): StoredName | undefined {
-  const readsFile = [readTable, readRatings, readGraph, textFile].some((reader) => reader.matches(plan));
+  const readsFile = [readTable, readRatings, readGraph, readText, textFile].some((reader) => reader.matches(plan));
   if (!readsFile && !openTable.matches(plan)) return undefined;
   return { kind: readsFile ? 'file' : 'table', name: (plan.options as { name: string }).name };
 }

@@ -24,7 +24,7 @@ const rateAllOne = defineTask('files.rateAllOne', (task, _: undefined, { rows, c
 export const readRatings = defineOperator(
   'read.ratings',
   async (job: Job, _: [], { name, settings }: FileRead): Promise<Table> => {
-    const input = await openInput(job, name, settings.encoding);
+    const input = await openInput(job, name, settings);
     const { table, names, assignments } = await readList(job, input, 'ratings', settings);
     reportRoles(job, name, { names, assignments });
     if (assignments.some(({ role }) => role === 'rating')) return table;

@@ -15,6 +15,7 @@ import { resources, type PlanningRequest, type RunResult } from '../kernel/proto
 import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
 import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
+import { FileNames } from './file-names.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
@@ -51,6 +52,7 @@ export class NotebookRunner {
   readonly sources = new RunSources();
   private cells: readonly Cell[] = [];
   private readonly dependencies = new Dependencies();
+  private readonly fileNames = new FileNames();
   private readonly states = new CellStates();
   private readonly queue = new RunQueue();
   private readonly kernels: KernelSupervisor;
@@ -238,7 +240,7 @@ export class NotebookRunner {
 
   /** Marks the cells that read this file as stale, after it was added, replaced or removed. */
   fileChanged(name: string): void {
-    this.dependencies.noteStoredChange(resources.file(name));
+    this.noteFileChange(name);
     this.publish();
   }
 
@@ -256,8 +258,10 @@ export class NotebookRunner {
   /** Files are opened by jobs, so a file behind a lazy plan counts for the cell whose action reads it. */
   private watched(files: FileStore): FileStore {
     return {
-      open: (name) => {
-        if (this.running) this.dependencies.noteStoredRead(this.running.id, resources.file(name));
+      open: async (name) => {
+        const { running } = this;
+        const covered = running ? await this.fileNames.noteOpened(name) : [];
+        for (const read of covered) this.dependencies.noteStoredRead(running!.id, resources.file(read));
         return files.open(name);
       },
       write: async (name, mode, fill) => {
@@ -266,11 +270,16 @@ export class NotebookRunner {
         const written = files.write(name, mode, fill);
         this.writes = Promise.allSettled([this.writes, written]).then(() => {});
         if (!(await written)) return false;
-        this.dependencies.noteStoredChange(resource, cell);
+        this.noteFileChange(name, cell);
         this.publish();
         return true;
       },
     };
+  }
+
+  private noteFileChange(name: string, writer?: string): void {
+    for (const wider of this.fileNames.noteChanged(name)) this.dependencies.noteStoredChange(resources.file(wider));
+    this.dependencies.noteStoredChange(resources.file(name), writer);
   }
 
   private noteTableUse(event: StoreEvent): void {

@@ -1,6 +1,7 @@
 // What the cells that have yet to run seem about to read. Only a run gives plans, so without this the sample dial would
 // begin on a small table, and start again on reaching the large one. A cell's plans replace it once the cell has run.
 import { isUrl } from '../../engine/core/host/download.ts';
+import { nameOfList } from '../../engine/core/host/file-names.ts';
 import { keyOfStored, type StoredName } from '../../engine/sampling/dial-setting.ts';
 import type { Cell } from '../cell.ts';
 import { endOf, isFunction, propertyName, type Node, type SyntaxTree } from '../typescript/syntax-tree.ts';
@@ -15,7 +16,7 @@ export interface Lookahead {
 }
 
 const FILE_NAME = /^[^\n]+\.(csv|tsv|tab|txt|dat|data|edges|jsonl?|ndjson|parquet|gz|mtx|gexf|graphml|gml|net)$/i;
-const READERS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'textFile', 'table'];
+const READERS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'text', 'textFile', 'table'];
 const WRITES = /\.write\b|(saveAsTextFile|TempView)$/;
 const MAKES_TABLE = /view|(?:create|replace)\s+table(?:\s+if\s+not\s+exists)?|insert\s+(?:into|overwrite)(?:\s+table)?/
   .source;
@@ -56,7 +57,7 @@ class NotebookReader {
       if (called && called.mayRedraw) found.mayRedraw = true;
       if (root === tree.program) this.define(tree, node);
       if (node.type !== 'CallExpression' || node.arguments.length === 0) continue;
-      const [method = '', name] = [propertyName(node.callee), this.textOf(node.arguments[0])];
+      const [method = '', name] = [propertyName(node.callee), this.nameOf(node.arguments[0])];
       const kind = /(table|TempView)$/i.test(method) ? 'table' : 'file';
       const isWriter = WRITES.test(tree.textOf(node.callee));
       const isReader = !isWriter && READERS.includes(method);
@@ -88,6 +89,13 @@ class NotebookReader {
   private noteRead(source: StoredName, { reads }: Lookahead): void {
     const key = keyOfStored(source);
     if (!this.made.has(key) && !reads.some((other) => keyOfStored(other) === key)) reads.push(source);
+  }
+
+  /** A reader's first argument, which may list several files. */
+  private nameOf(node: Node): string | undefined {
+    if (node.type !== 'ArrayExpression') return this.textOf(node);
+    const names = node.elements.map((element) => (element ? this.textOf(element) : undefined));
+    return names.length > 0 && names.every((name) => name !== undefined) ? nameOfList(names) : undefined;
   }
 
   /** Text that is built from literals, such as `${folder}/ratings.csv`. */

@@ -1,45 +1,18 @@
-import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
+import { looksLikePattern } from '../../engine/core/host/file-names.ts';
+import { openNames } from '../../engine/core/host/find-files.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import type { Store } from '../common/store.ts';
-import { contentOf } from '../persistence/disk-files.ts';
 import { haveSameBytes } from '../persistence/file-copies.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
 import { deleteAbandonedSpills } from '../persistence/spill-space.ts';
-import { findFiles, mentionsFile, refreshFiles, userFiles, withFolders } from '../persistence/user-files.ts';
+import { findFiles, listFiles, mentionsFile } from '../persistence/user-files.ts';
+import { openSample, openUserFile, toFileRef } from './open-files.ts';
 import { deleteUnusedCopies, downloadBeside, prefetchBeside } from './published-files.ts';
 import { downloadForCell } from './url-access.ts';
-
-function toFileRef(name: string, content: Blob, version: string): FileRef {
-  return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
-}
-
-const openSample = memoizeAsync(async (name) => {
-  const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)*$/.test(name);
-  const response = isPlainPath ? await fetch(new URL(name, document.baseURI)).catch(() => undefined) : undefined;
-  // Some hosts answer an unknown path with the app's own page.
-  if (response?.ok && !response.headers.get('content-type')?.includes('html'))
-    return toFileRef(name, await response.blob(), 'bundled');
-  const advice =
-    isPlainPath && !response ? 'It is not yet kept for use offline: connect and try again.' : 'Check its name.';
-  throw new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
-});
-
-export async function openUserFile(name: string): Promise<FileRef> {
-  const found = await findFiles(name.replace(/\/$/, ''));
-  const parts = await Promise.all(found.map(async (file) => toFileRef(file.name, await contentOf(file), file.version)));
-  if (parts[0]?.name === name) return parts[0];
-  if (parts.length > 0) {
-    const whole = new Blob(parts.map(({ content }) => content));
-    return { ...toFileRef(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
-  }
-  await refreshFiles();
-  const names = withFolders(userFiles.get()).map((other) => other.name);
-  const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
-  throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
-}
 
 interface OpenNotebook {
   readonly id: string | undefined;
@@ -104,19 +77,26 @@ async function openForPublished({ published }: Origin, name: string): Promise<Fi
   const [own] = await findFiles(name);
   if (own && (own.isWritten || !mentionsFile(published, name))) return openUserFile(name);
   return download(name).catch((error: Error) => {
-    if (own) return openUserFile(name);
-    throw new KindlingError(
-      `"${name}" is not among your files, so it was looked for beside the notebook. ${error.message}`,
-    );
+    // A server cannot be asked what a folder holds or a pattern matches, so those are always the reader's.
+    return openUserFile(name).catch(async (ownError: Error) => {
+      if (own || (await listFiles(`${name.replace(/\/$/, '')}/`)).length > 0) throw ownError;
+      throw new KindlingError(
+        looksLikePattern(name)
+          ? `${ownError.message} A pattern cannot find the files beside a published notebook: list their names.`
+          : `"${name}" is not among your files, so it was looked for beside the notebook. ${error.message}`,
+      );
+    });
   });
 }
 
+function openOne(name: string): Promise<FileRef> {
+  if (isUrl(name)) return current.download(name);
+  if (name.startsWith(SAMPLES_PREFIX)) return openSample(name);
+  return current.origin ? openForPublished(current.origin, name) : openUserFile(name);
+}
+
 export const fileStore: FileStore = {
-  open(name) {
-    if (isUrl(name)) return current.download(name);
-    if (name.startsWith(SAMPLES_PREFIX)) return openSample(name);
-    return current.origin ? openForPublished(current.origin, name) : openUserFile(name);
-  },
+  open: (names) => openNames(names, openOne),
 
   async write(name, mode, fill) {
     checkWritable(name);

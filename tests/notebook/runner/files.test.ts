@@ -36,3 +36,32 @@ test('a cell that writes a file makes its readers stale', async () => {
   await runner.run(writer.id);
   expect([result(writer.id).stale, result(reader.id).stale]).toEqual([false, true]);
 });
+
+test('a new file makes stale the cells whose patterns or lists cover it', async () => {
+  notebook.addFile('day-1.csv', 'n\n1\n');
+  notebook.addFile('other.csv', 'n\n1\n');
+  const cells = await notebook.run(
+    "await spark.read.csv('day-*.csv').count()",
+    "await spark.read.csv(['other.csv', 'day-[0-9].csv']).count()",
+    "await spark.read.csv('oth*.csv').count()",
+  );
+  for (const [content, count] of [
+    ['n\n2\n', 2],
+    ['n\n2\n3\n', 3],
+  ] as const) {
+    notebook.addFile('day-2.csv', content);
+    expect(cells.map(({ id }) => result(id).stale)).toEqual([true, true, false]);
+    await runner.runStale();
+    expect(cells.map(({ id }) => Number(result(id).text))).toEqual([count, count + 1, 1]);
+  }
+});
+
+test('a cell that writes into a folder makes stale the readers of that folder', async () => {
+  const [writer, reader] = await notebook.run(
+    "await spark.range(2).write.csv('days/1.csv', { mode: 'overwrite' })",
+    "await spark.read.csv('days').count()",
+  );
+  expect(reader).toMatchObject({ text: '2', stale: false });
+  await runner.run(writer.id);
+  expect([result(writer.id).stale, result(reader.id).stale]).toEqual([false, true]);
+});

@@ -19,8 +19,12 @@ export interface FileRef extends Fingerprinted {
   readonly size: number;
   /** A path on the command line. */
   readonly content: Blob | string;
-  /** Of a folder, such as Spark writes: its data files in order. `size` is then their total. */
+  /** Of a folder, a pattern or a list: its data files at any depth, in order. `size` is then their total. */
   readonly parts?: readonly FileRef[];
+  /** Of a pattern: the end of its name, after the folders that are no pattern. */
+  readonly pattern?: string;
+  /** Of a part: the folder that was named or matched, or else the part's own. */
+  readonly root?: string;
 }
 
 /** The user's files. Both methods reject with a message fit to show. */

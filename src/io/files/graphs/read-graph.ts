@@ -7,6 +7,7 @@ import { FORMAT_NAMES } from '../input/format.ts';
 import { openInput, type Input } from '../input/open.ts';
 import { isTableFormat, readRows } from '../read-table.ts';
 import { reportRoles } from '../rows/roles.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
 import { readEdgeList } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 import { readMatrixMarket } from './matrix-market.ts';
@@ -16,6 +17,11 @@ function readFormat(job: Job, input: Input, read: GraphRead): Promise<GraphFile>
   const { format } = input;
   if (isTableFormat(format)) return readEdgeList(job, input, read);
   return format === 'matrix-market' ? readMatrixMarket(job, input, read) : readDocument(job, input, format, read);
+}
+
+/** `basePath` is a folder above the edges, which says nothing of where the vertices are. */
+export function verticesChoice({ basePath: _basePath, ...settings }: ReadSettings): ReadSettings {
+  return settings;
 }
 
 export async function readGraphFile(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
@@ -42,12 +48,17 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
     headerIfUnclear,
     sheet: read.settings.vertexSheet,
   };
-  const vertexRows = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
+  const vertexRows = await readRows(
+    job,
+    await openInput(job, read.vertices, verticesChoice(read.settings)),
+    'vertices',
+    settings,
+  );
   return { ...file, vertices: vertexRows.table, vertexRows };
 }
 
 export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
-  const input = await openInput(job, read.name, read.settings.encoding);
+  const input = await openInput(job, read.name, read.settings);
   const { edges, vertices, directed, rows, vertexRows } = await readGraphFile(job, input, read);
   if (rows && isTableFormat(input.format)) reportRoles(job, read.name, rows);
   if (vertexRows) reportRoles(job, read.vertices!, vertexRows);

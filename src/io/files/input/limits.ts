@@ -11,11 +11,6 @@ export const MAX_NESTING_DEPTH = 100;
 /** The limit for GEXF, GraphML, GML, Pajek and node-link JSON, which one executor reads into its own heap. */
 export const MAX_DOCUMENT_BYTES = 256 * MIB;
 
-/** Columns seldom take less than a quarter of the text they were parsed from. */
-export function maxFileBytes(memoryBudget: number): number {
-  return memoryBudget * 4;
-}
-
 /** Unpacked text lies in shared memory beside the columns that are parsed from it. */
 export function maxUnpackedBytes(memoryBudget: number): number {
   return Math.floor(memoryBudget / 2);

@@ -1,75 +1,80 @@
-import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
+import { shortName } from '../../../engine/core/host/file-names.ts';
 import { cachedMetadata } from './cached-metadata.ts';
+import { chooseFiles, type FileChoice, type FolderKey } from './choose-files.ts';
 import { fileError } from './errors.ts';
-import { detectFormat, DETECTION_BYTES, type Format, type Detection } from './format.ts';
-import { maxFileBytes, maxUnpackedBytes } from './limits.ts';
-import { readBytes, sourceOf, type Source } from './source.ts';
-import { unpack } from './unpack.ts';
+import type { Format } from './format.ts';
+import { probe, type Probe } from './probe.ts';
+import { sourceOf, type Source } from './source.ts';
+import { unpackFiles } from './unpack.ts';
 
 /** One file, after any decompression and conversion to UTF-8. */
 export interface Part {
   name: string;
+  format: Format;
+  isGzip: boolean;
+  keys: FolderKey[];
   size: number;
   source: Source | Block<Source>;
 }
 
-/** What a name stands for: one file, or the part files of a folder. */
+/** What a name stands for: one file, or those of a folder, a pattern or a list. */
 export interface Input {
+  /** As the plan has it. */
+  given: string;
+  /** For messages. */
   name: string;
+  /** That of the first part. */
   format: Format;
   parts: Part[];
 }
 
-const detectPart = defineTask('files.identify', async (task, _: undefined, source: Source) => ({
-  detection: { ...detectFormat(await readBytes(task, source, 0, DETECTION_BYTES)), size: source.size },
-}));
+export interface OpenOptions extends FileChoice {
+  encoding?: string;
+  scan?: { isWhole?: boolean };
+}
 
-/** Opens a file or folder, and detects its format. Text in another `encoding` is converted to UTF-8. */
-export async function openInput(job: Job, name: string, encoding?: string): Promise<Input> {
-  const opened = await job.openFile(name);
-  const limit = maxFileBytes(job.memoryBudget);
-  if (opened.size > limit) {
+/** Formats whose first rows can be had from a file's start. */
+const STREAMED: Format[] = ['delimited', 'json'];
+
+function formatOf(name: string, { detection }: Probe): Format {
+  if ('refusal' in detection) throw fileError(name, detection.refusal);
+  if (detection.format === 'gzip') throw fileError(name, 'it was compressed twice. Unpack it first.');
+  return detection.format;
+}
+
+/** Finds the files of a name, and detects their formats. Text in another `encoding` is converted to UTF-8. */
+export async function openInput(job: Job, given: string, options: OpenOptions = {}): Promise<Input> {
+  const name = shortName(given);
+  const chosen = await chooseFiles(job, given, options);
+  const files = chosen.map(({ file }) => file);
+  const { encoding } = new TextDecoder(options.encoding);
+  const shared = encoding === 'utf-8' ? undefined : encoding;
+  const probes = await cachedMetadata(
+    job,
+    job.dataset({ name: `Open ${name}`, task: probe, shared, partitions: files }),
+    'probe',
+  );
+  const formats = probes.map((found, i) => formatOf(files[i].name, found));
+  const odd = files.length > 1 && files.find((_, i) => probes[i].seemsUtf8);
+  if (odd) {
     throw fileError(
-      name,
-      `at ${formatBytes(opened.size)} it is over the limit of ${formatBytes(limit)}, four times the memory budget. ` +
-        'Read a part of it.',
+      odd.name,
+      `it is in UTF-8, but ${name} is read as ${encoding}. Read the files of each encoding apart, and combine them with unionByName.`,
     );
   }
-  const detectAll = (partitions: (Source | Block<Source>)[]): Promise<(Detection & { size: number })[]> =>
-    cachedMetadata(
-      job,
-      job.dataset({ name: `Open ${name}`, task: detectPart, shared: undefined, partitions }),
-      'detection',
-    );
 
-  const files = (opened.parts ?? [opened]).map(sourceOf);
-  const foreign = encoding && new TextDecoder(encoding).encoding !== 'utf-8' ? encoding : undefined;
-  let detections = await detectAll(files);
-  let sources: (Source | Block<Source>)[] = files;
-  const gzipped = detections.map((detection) => 'format' in detection && detection.format === 'gzip');
-  if (foreign || gzipped.includes(true)) {
-    sources = [
-      ...job.dataset({
-        name: `Unpack ${name}`,
-        task: unpack,
-        shared: { limit: maxUnpackedBytes(job.memoryBudget) },
-        partitions: files.map((source, i) => ({ source, gzip: gzipped[i], encoding: foreign })),
-      }).blocks,
-    ];
-    detections = await detectAll(sources);
-  }
-
-  const formats = detections.map((detection, i) => {
-    if ('refusal' in detection) throw fileError(files[i].name, detection.refusal);
-    if (detection.format === 'gzip') throw fileError(files[i].name, 'it was compressed twice. Unpack it first.');
-    return detection.format;
+  const packed = probes.flatMap(({ probed }) => probed ?? []);
+  const isWhole = !!options.scan?.isWhole || formats.some((format) => !STREAMED.includes(format));
+  const unpacked = (packed.length > 0 ? await unpackFiles(job, name, packed, isWhole) : []).values();
+  const parts = chosen.map(({ file, keys }, i): Part => {
+    const { probed } = probes[i];
+    const content = probed ? unpacked.next().value! : { size: file.size, source: sourceOf(file) };
+    return { name: file.name, format: formats[i], isGzip: !!probed?.packed.isGzip, keys, ...content };
   });
-  const parts = files.map((file, i) => ({ name: file.name, size: detections[i].size, source: sources[i] }));
   // Spark writes an empty part file for an empty partition.
   const filled = parts.filter((part) => part.size > 0);
   const kept = filled.length > 0 ? filled : parts.slice(0, 1);
-  return { name, format: formats[parts.indexOf(kept[0])], parts: kept };
+  return { given, name, format: kept[0].format, parts: kept };
 }

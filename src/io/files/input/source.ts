@@ -1,9 +1,10 @@
 import { countBytesRead, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { FileRef } from '../../../engine/core/host/host.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { readPacked, type PackedSource } from './packed-source.ts';
 
-/** Bytes that tasks can read at any position: a file as it is, or what it was unpacked or decoded to. */
-export type Source = { name: string; size: number } & ({ file: FileRef } | { chunks: Slice<'u8'>[] });
+/** Bytes that tasks can read at any position: a file as it is, a packed one, or what that was unpacked to. */
+export type Source = ({ name: string; size: number } & ({ file: FileRef } | { chunks: Slice<'u8'>[] })) | PackedSource;
 
 /** The length of each of a source's `chunks` but the last. */
 export const CHUNK_BYTES = 2 ** 20;
@@ -17,6 +18,7 @@ export async function readBytes(task: TaskContext, source: Source, start: number
   end = Math.min(end, source.size);
   if (start >= end) return new Uint8Array(0);
   if ('file' in source) return task.readFile(source.file, start, end);
+  if ('packed' in source) return readPacked(task, source, start, end);
   const bytes = new Uint8Array(end - start);
   countBytesRead(task, bytes.length);
   for (let position = start; position < end;) {

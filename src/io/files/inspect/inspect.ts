@@ -191,7 +191,7 @@ export const inspectFile = defineOperator(
     const { name, settings } = request;
     const found: Inspection = { kind: request.kind ?? 'table', counts: {} };
     try {
-      const input = await openInput(job, name, settings.encoding);
+      const input = await openInput(job, name, settings);
       found.format = input.format;
       found.kind = request.kind ?? (await guessKind(job, input, settings));
       Object.assign(found, await describeColumns(job, input, found.kind, settings));

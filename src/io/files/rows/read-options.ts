@@ -1,6 +1,7 @@
 import type { Field } from '../../../engine/data/columns/types.ts';
 import type { DateOrder } from '../fields/dates.ts';
 import type { DecimalMark } from '../fields/numbers.ts';
+import type { FileChoice } from '../input/choose-files.ts';
 
 /** What to do with a bad row: fail, skip it, or keep it with nulls where its values are absent or unreadable. */
 export type BadRowMode = 'failfast' | 'dropmalformed' | 'permissive';
@@ -25,7 +26,7 @@ export interface ScanSettings {
 }
 
 /** A reader's options after checking, under one spelling each. What is absent is guessed from the file. */
-export interface ReadSettings {
+export interface ReadSettings extends FileChoice {
   encoding?: string;
   /** A workbook's sheet: its name, or its position from 0. */
   sheet?: string | number;

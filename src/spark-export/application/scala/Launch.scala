@@ -7,10 +7,20 @@ import org.apache.spark.sql.types._
 /** One `write` of the notebook. `save` gets the folder that it is to make. */
 final class Output(val name: String, val save: Path => Unit)
 
+/** The files or folders that one reader reads. */
+final case class Location(name: String, paths: Seq[Path]) {
+  def patterns: Seq[String] = paths.map(Location.escape)
+  override def toString: String = if (paths.size == 1) paths.head.toString else name
+}
+
+object Location {
+  /** Spark takes a path for a pattern, so what is special in one is escaped. */
+  def escape(path: Path): String = path.toString.replaceAll("""[\\*?\[\]{}]""", """\\$0""")
+}
+
 /** The session, and where the inputs are. */
-final class Launch(val spark: SparkSession, locations: Map[String, Path]) {
-  /** Spark takes an input's path for a pattern, so what is special in one is escaped. */
-  def input(name: String): String = locations(name).toString.replaceAll("""[\\*?\[\]{}]""", """\\$0""")
+final class Launch(val spark: SparkSession, val locations: Map[String, Path]) {
+  def input(name: String): Location = Location(name, Seq(locations(name)))
 
   /** Lets the SQL in `result` read these tables. */
   def withViews[T](views: (String, DataFrame)*)(result: => T): T = {

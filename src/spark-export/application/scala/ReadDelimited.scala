@@ -27,14 +27,15 @@ final case class ReadDelimited(
     encoding: String = "utf-8",
     mode: String = "failfast"
 ) {
-  def load(spark: SparkSession, location: String, fields: Field*): DataFrame = {
+  def load(spark: SparkSession, location: Location, fields: Field*): DataFrame = {
     val reading = HadoopJob.getInstance(spark.sparkContext.hadoopConfiguration)
-    FileInputFormat.setInputPaths(reading, new Path(location))
+    FileInputFormat.setInputPaths(reading, location.patterns.map(new Path(_)): _*)
     if (multiLine) {
       FileInputFormat.setMinInputSplitSize(reading, Long.MaxValue)
       // This keeps a carriage return within a field.
       reading.getConfiguration.set("textinputformat.record.delimiter", "\n")
     }
+    val place = location.toString
     val rows = spark.sparkContext
       .newAPIHadoopRDD(reading.getConfiguration, classOf[TextInputFormat], classOf[LongWritable], classOf[Text])
       .mapPartitions { split =>
@@ -43,7 +44,7 @@ final case class ReadDelimited(
         val decoder = Charset.forName(encoding).newDecoder()
         val texts = lines.map { case (_, line) => decoder.decode(ByteBuffer.wrap(line.getBytes, 0, line.getLength)) }
         val body = texts.map(_.toString).drop(if (startsFile) skipLines else 0)
-        Iterator.continually(body).takeWhile(_.hasNext).flatMap(nextRow(_, fields, location))
+        Iterator.continually(body).takeWhile(_.hasNext).flatMap(nextRow(_, fields, place))
       }
     spark.createDataFrame(rows, StructType(fields.map(field => StructField(field.name, field.dataType))))
   }

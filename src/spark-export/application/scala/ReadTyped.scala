@@ -6,15 +6,15 @@ import org.apache.spark.sql.types._
 /** JSON and Parquet, with the columns and types that Kindling found. */
 object ReadTyped {
   /** `schema` has dates as text, since Spark's JSON reader takes few of their spellings. */
-  def json(spark: SparkSession, location: String, schema: String, multiLine: Boolean, fields: Field*): DataFrame = {
+  def json(spark: SparkSession, location: Location, schema: String, multiLine: Boolean, fields: Field*): DataFrame = {
     val reader = spark.read.schema(schema).option("mode", "FAILFAST").option("multiLine", multiLine)
-    conform(reader.json(location), location, fields)
+    conform(reader.json(location.patterns: _*), location, fields)
   }
 
-  def parquet(spark: SparkSession, location: String, columns: Seq[String], fields: Field*): DataFrame =
-    conform(spark.read.parquet(location).select(columns.map(Columns.named): _*), location, fields)
+  def parquet(spark: SparkSession, location: Location, columns: Seq[String], fields: Field*): DataFrame =
+    conform(spark.read.parquet(location.patterns: _*).select(columns.map(Columns.named): _*), location, fields)
 
-  private def conform(table: DataFrame, location: String, fields: Seq[Field]): DataFrame = {
+  private def conform(table: DataFrame, location: Location, fields: Seq[Field]): DataFrame = {
     val columns = fields.map { field =>
       val isConverted = table.schema(field.position).dataType == StringType && field.dataType != StringType && field.dataType != BinaryType
       val value = if (isConverted) converted(col(s"c${field.position}"), field) else col(s"c${field.position}").cast(field.dataType)

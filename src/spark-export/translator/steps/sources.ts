@@ -1,5 +1,6 @@
 // Sources: files, read with the format and types that Kindling detected, and rows that a cell lists.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { namesInList } from '../../../engine/core/host/file-names.ts';
 import {
   arrayOf,
   DOUBLE,
@@ -20,33 +21,28 @@ import type { localTable, range } from '../../../engine/sql/physical/local-table
 import type { Layout } from '../../../io/files/delimited/layout.ts';
 import { usualDecimal } from '../../../io/files/fields/evidence.ts';
 import type { FieldType } from '../../../io/files/fields/field-type.ts';
-import { readGraphFile, type readGraph } from '../../../io/files/graphs/read-graph.ts';
+import { keyColumnsOf, withoutKeys } from '../../../io/files/folders/key-columns.ts';
+import { readGraphFile, verticesChoice, type readGraph } from '../../../io/files/graphs/read-graph.ts';
 import { FORMAT_NAMES } from '../../../io/files/input/format.ts';
 import { openInput, type Input } from '../../../io/files/input/open.ts';
 import type { readRatings } from '../../../io/files/read-ratings.ts';
 import { isTableFormat, readAs, readRows, type readTable, type Rows } from '../../../io/files/read-table.ts';
 import type { ReadSettings } from '../../../io/files/rows/read-options.ts';
 import type { TypedColumn } from '../../../io/files/rows/typed-rows.ts';
+import { lineField, openText, textTable, type readText } from '../../../io/files/text/text-file.ts';
 import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';
 import { sqlFields, sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import { scalaColumn } from './dataframe.ts';
 import { graphOf } from './graphs.ts';
+import { locationCode, unreadable, withKeysCode } from './locations.ts';
 import type { PlanOf, Step, TranslationContext } from './step.ts';
 
 const MAX_LISTED_VALUES = 50_000;
 
-function unreadable(
-  { name }: Input,
-  why: string,
-  advice = 'Write it as Parquet in another notebook, and read that',
-): KindlingError {
-  return new KindlingError(`Spark cannot read "${name}" as Kindling does: ${why}. ${advice}.`);
-}
-
 /** A file's base name in camel case, as a name for a value. */
 export function stemOf(name: string): string {
   const words =
-    name
+    namesInList(name)[0]
       .split('/')
       .findLast(Boolean)
       ?.split('.')[0]
@@ -175,7 +171,13 @@ function encodingOf({ encoding }: ReadSettings): string {
 }
 
 /** The Scala that reads these rows. */
-function readerCode(input: Input, rows: Rows, settings: ReadSettings, { helpers, inputs }: TranslationContext): string {
+async function readerCode(
+  input: Input,
+  all: Rows,
+  settings: ReadSettings,
+  context: TranslationContext,
+): Promise<string> {
+  const rows = { ...all, table: { ...all.table, schema: all.ownSchema ?? all.table.schema } };
   if (input.format === 'excel')
     throw unreadable(
       input,
@@ -185,22 +187,20 @@ function readerCode(input: Input, rows: Rows, settings: ReadSettings, { helpers,
   const encoding = encodingOf(settings);
   if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && !rows.layout))
     throw unreadable(input, `it is in ${encoding}`, 'Save it as UTF-8');
-  const isMisnamed = input.parts.some(
-    ({ name, source }) => encoding === 'utf-8' && 'file' in source === name.endsWith('.gz'),
-  );
-  if (isMisnamed) throw unreadable(input, 'Spark tells gzip by the ending .gz alone', 'Rename the file');
-  if (/(^|\/)(_|\.[^./])[^/]*$/.test(input.name))
-    throw unreadable(input, 'Spark skips a name that starts with _ or a dot', 'Rename the file');
+  if (rows.oddFile)
+    throw unreadable(input, `the separator, title or header of ${rows.oddFile} differs from the others'`);
   if (rows.layout?.dialect.endsInDictionary)
     throw unreadable(
       input,
       "its attributes are Python's dictionaries",
       'Save it with g.write.edgeList in another notebook, and read that',
     );
-  inputs.add(input.name);
-  helpers.add(rows.layout ? 'ReadDelimited' : 'ReadTyped');
-  const location = `job.input(${scalaString(input.name)})`;
-  return rows.layout ? delimited(rows, rows.layout, location, settings) : typed(input, rows, location, settings);
+  const location = await locationCode(input, settings, context);
+  context.helpers.add(rows.layout ? 'ReadDelimited' : 'ReadTyped');
+  const reader = rows.layout
+    ? delimited(rows, rows.layout, location, settings)
+    : typed(input, rows, location, settings);
+  return all.ownSchema ? withKeysCode(reader, input, settings, !rows.layout, context) : reader;
 }
 
 function listedRows({ options: { schema, parts } }: PlanOf<typeof localTable>): string {
@@ -230,15 +230,15 @@ function inFull(settings: ReadSettings): ReadSettings {
 
 export const SOURCE_STEPS: Record<string, Step> = {
   async read({ options: { name, settings, format } }: PlanOf<typeof readTable>, context) {
-    const opened = await openInput(context.job, name, settings.encoding);
+    const opened = await openInput(context.job, name, inFull(settings));
     const input = format ? readAs(opened, format, settings) : opened;
     const rows = await readRows(context.job, input, 'table', inFull(settings));
-    return { start: readerCode(input, rows, settings, context), schema: rows.table.schema, hint: stemOf(name) };
+    return { start: await readerCode(input, rows, settings, context), schema: rows.table.schema, hint: stemOf(name) };
   },
   async 'read.ratings'({ options: { name, settings } }: PlanOf<typeof readRatings>, context) {
-    const input = await openInput(context.job, name, settings.encoding);
+    const input = await openInput(context.job, name, inFull(settings));
     const rows = await readRows(context.job, input, 'ratings', inFull(settings));
-    const code = { start: readerCode(input, rows, settings, context), hint: stemOf(name) };
+    const code = { start: await readerCode(input, rows, settings, context), hint: stemOf(name) };
     if (rows.assignments.some(({ role }) => role === 'rating')) return { ...code, schema: rows.table.schema };
     const schema: Schema = rows.table.schema.toSpliced(2, 0, { name: 'rating', type: DOUBLE });
     const items = schema.map((field) =>
@@ -246,10 +246,28 @@ export const SOURCE_STEPS: Record<string, Step> = {
     );
     return { ...code, schema, calls: [scalaCall('.select', items)] };
   },
+  async 'read.text'({ options }: PlanOf<typeof readText>, context) {
+    const { name, settings, wholetext, lineSep } = options;
+    const input = await openText(context.job, name, settings);
+    if (encodingOf(settings) !== 'utf-8')
+      throw unreadable(input, `it is in ${encodingOf(settings)}`, 'Save it as UTF-8');
+    const column = lineField(input, withoutKeys(settings, keyColumnsOf(input, settings))).name;
+    const reader = scalaCall(
+      'InputFiles.text',
+      ['spark', await locationCode(input, settings, context), scalaString(column)],
+      {
+        wholetext: flag(wholetext),
+        lineSep: scalaSome(lineSep && scalaString(lineSep)),
+      },
+    );
+    context.helpers.add('InputFiles');
+    const { schema } = textTable(context.job, input, options);
+    return { start: withKeysCode(reader, input, settings, true, context), schema, hint: stemOf(name) };
+  },
   async 'read.graph'({ options }: PlanOf<typeof readGraph>, context) {
     const { job } = context;
     const { name, settings } = options;
-    const input = await openInput(job, name, settings.encoding);
+    const input = await openInput(job, name, inFull(settings));
     if (!isTableFormat(input.format))
       throw unreadable(
         input,
@@ -257,9 +275,14 @@ export const SOURCE_STEPS: Record<string, Step> = {
         'Save it with g.write.edgeList in another notebook, and read that',
       );
     const { rows, vertexRows, directed } = await readGraphFile(job, input, { ...options, settings: inFull(settings) });
-    const edges = { source: readerCode(input, rows!, settings, context), schema: rows!.table.schema };
+    const edges = { source: await readerCode(input, rows!, settings, context), schema: rows!.table.schema };
     const vertices = vertexRows && {
-      source: readerCode(await openInput(job, options.vertices!, settings.encoding), vertexRows, settings, context),
+      source: await readerCode(
+        await openInput(job, options.vertices!, verticesChoice(settings)),
+        vertexRows,
+        { ...settings, schema: undefined },
+        context,
+      ),
       schema: vertexRows.table.schema,
     };
     return graphOf(edges, vertices, directed, context);

@@ -2,7 +2,7 @@ import { SampleRecords } from '../../../api/session/sample-records.ts';
 import { browserLog } from '../../../io/documents/browser-log.ts';
 import { EmbeddedStore } from '../../../io/documents/embedded/embedded-store.ts';
 import type { StorageService } from '../../../io/tables/service.ts';
-import { openUserFile } from '../../host/file-store.ts';
+import { openUserFile } from '../../host/open-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface Stores {

@@ -1,0 +1,133 @@
+// Text as its lines: a table for `spark.read.text`, and an RDD for `textFile`.
+import { formatBytes } from '../../../engine/core/common/format.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { STRING } from '../../../engine/data/columns/data-types.ts';
+import { RunsBuilder } from '../../../engine/data/columns/dictionary.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Batch, Field, Table } from '../../../engine/data/columns/types.ts';
+import { defineRdd, fromSource } from '../../../engine/rdd/lowered.ts';
+import { defineFileFormat } from '../../../engine/rdd/pipeline.ts';
+import { keyColumnsOf, withKeyColumns, withoutKeys } from '../folders/key-columns.ts';
+import { decodeText } from '../input/bytes.ts';
+import { fileError } from '../input/errors.ts';
+import { FORMAT_NAMES } from '../input/format.ts';
+import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
+import { openInput, type Input, type OpenOptions, type Part } from '../input/open.ts';
+import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import { readLines, readSeparated, readWhole, type TextLines, type TextSplit } from './lines.ts';
+
+export interface TextRead {
+  name: string;
+  settings: ReadSettings;
+  wholetext?: boolean;
+  lineSep?: string;
+}
+
+export async function openText(job: Job, name: string, options: OpenOptions): Promise<Input> {
+  const input = await openInput(job, name, options);
+  const binary = input.parts.find(({ format }) => format === 'parquet' || format === 'excel');
+  if (!binary) return input;
+  throw fileError(
+    binary.name,
+    `this is ${FORMAT_NAMES[binary.format]}, not text. Read it with spark.read.${binary.format}.`,
+  );
+}
+
+function splitText({ parts }: Input, minSplits: number): (Range & Pick<Part, 'source'> & { part: number })[] {
+  const minPerPart = Math.ceil(minSplits / parts.length);
+  return parts.flatMap(({ source, size }, part) =>
+    splitRanges(0, size, minPerPart).map((range) => ({ source, part, ...range })),
+  );
+}
+
+function* decodeLines({ bytes, bounds }: TextLines): Generator<string> {
+  const text = bounds.length > 0 ? decodeText(bytes, bounds[0], bounds.at(-1)) : undefined;
+  if (text !== undefined) yield* text.split(/\r\n?|\n/);
+}
+
+const textSource = defineFileFormat('text', async (task, split: TextSplit) =>
+  decodeLines(await readLines(task, split)),
+);
+
+export const textFile = defineRdd(
+  'textFile',
+  async (
+    job,
+    _: [],
+    { name, minSplits = MIN_SPLITS, encoding }: { name: string; minSplits?: number; encoding?: string },
+  ) => {
+    const input = await openText(job, name, { encoding, ignoresKeys: true });
+    return fromSource(
+      job,
+      textSource,
+      splitText(input, minSplits).map((file, index) => ({ index, file })),
+    );
+  },
+);
+
+function toBatch(task: TaskContext, { bytes, bounds }: TextLines): Batch {
+  const rows = (task.rows = bounds.length / 2);
+  const [positions, codes] = allocateArray(task, 'i32', rows);
+  const lines = new RunsBuilder(task);
+  for (let row = 0; row < rows; row++) positions[row] = lines.append(bytes, bounds[2 * row], bounds[2 * row + 1]);
+  return { rows, columns: [{ encoding: 'dictionary', codes, dictionary: lines.finish() }] };
+}
+
+const parseText = defineTask(
+  'files.parseText',
+  async (task, { wholetext, lineSep }: Pick<TextRead, 'wholetext' | 'lineSep'>, split: TextSplit) => {
+    if (!wholetext)
+      return toBatch(task, await (lineSep ? readSeparated(task, split, lineSep) : readLines(task, split)));
+    // As in Spark, an empty file gives no row.
+    const isEmpty = split.source.size === 0;
+    return toBatch(task, isEmpty ? { bytes: new Uint8Array(0), bounds: [] } : await readWhole(task, split.source));
+  },
+);
+
+/** As in Spark, a schema may rename the one column. */
+export function lineField({ name }: Input, { schema }: ReadSettings): Field {
+  const [field = { name: 'value', type: STRING }, ...others] = schema?.fields ?? [];
+  if (others.length === 0 && field.type.kind === 'string' && (schema?.isComplete || field.name === 'value'))
+    return field;
+  throw fileError(name, 'text has one column, of strings, so its schema can only be one such as "line STRING".');
+}
+
+export function textTable(job: Job, input: Input, { settings, wholetext, lineSep }: TextRead): Table {
+  const large = wholetext && input.parts.find(({ size }) => size > MAX_DOCUMENT_BYTES);
+  if (large)
+    throw fileError(
+      large.name,
+      `it is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)} for wholetext. Read it by lines.`,
+    );
+  const splits = wholetext
+    ? input.parts.map(({ source, size }, part) => ({ source, part, from: 0, to: size }))
+    : splitText(input, MIN_SPLITS);
+  const { blocks } = job.dataset({
+    name: `Read ${input.name}`,
+    task: parseText,
+    shared: { wholetext, lineSep },
+    partitions: splits,
+    weights: splits.map(({ from, to }) => to - from + 1),
+    retention: 'kept',
+    expectedBytes: sumOf(input.parts.map(({ size }) => size)),
+  });
+  const keys = keyColumnsOf(input, settings);
+  const table = { schema: [lineField(input, withoutKeys(settings, keys))], partitions: blocks };
+  return keys.length === 0
+    ? table
+    : withKeyColumns(
+        job,
+        input.name,
+        table,
+        splits.map(({ part }) => part),
+        keys,
+      );
+}
+
+export const readText = defineOperator('read.text', async (job: Job, _: [], read: TextRead) =>
+  textTable(job, await openText(job, read.name, read.settings), read),
+);
