@@ -13,7 +13,7 @@ function addFiles(top, files) {
 }
 const valuesOf = async (table) => (await table.collect()).map((row) => Object.values(row));
 const numbersIn = async (names, options?) => (await valuesOf(spark.read.csv(names, options).select('n'))).flat();
-const typesOf = async (table) => (await table.dtypes()).map((pair) => pair.join(' ')).join(', ');
+const typesOf = async (table) => (await table.schema()).map(({ name, type }) => `${name} ${type}`).join(', ');
 
 describe('patterns and lists', () => {
   const paths = ['2023-12/part-a.csv', '2024-01/part-a.csv', '2024-01/part-bb.csv', '2024-02/part-c.csv'];
@@ -31,12 +31,18 @@ describe('patterns and lists', () => {
     ['data/202[!3]-*/part-[^a]*', [2, 3]],
     ['data/**/part-a.csv', [0, 1]],
     ['data/*/*.sample-10pct.csv', [9]],
-    [['data/2024-02', 'data/2023-12/part-a.csv', 'data/*/part-a.csv'], [3, 0, 1]],
+    [
+      ['data/2024-02', 'data/2023-12/part-a.csv', 'data/*/part-a.csv'],
+      [3, 0, 1],
+    ],
     ['odd [1]/a[1].csv', [1]],
     ['odd [1]/a[0-9].csv', [2]],
     ['odd [1]/a\\[*', [1]],
     ['odd [1]/* (1)+.csv', [3]],
-    [['odd [1]/{c,d}.csv', 'odd [1]/a[1].csv'], [4, 1]],
+    [
+      ['odd [1]/{c,d}.csv', 'odd [1]/a[1].csv'],
+      [4, 1],
+    ],
   ])('%s', async (names, expected) => expect(await numbersIn(names)).toEqual(expected));
 
   test('the options choose among the files of folders', async () => {
@@ -63,7 +69,10 @@ describe('patterns and lists', () => {
 
   test('every reader takes them', async () => {
     addFiles('any', { 'a.json': '{"user":1,"item":2}', 'b.json': '{"item":4,"user":3}' });
-    expect(await valuesOf(spark.read.ratings('any/*.json'))).toEqual([[1, 2, 1], [3, 4, 1]]);
+    expect(await valuesOf(spark.read.ratings('any/*.json'))).toEqual([
+      [1, 2, 1],
+      [3, 4, 1],
+    ]);
     expect(await spark.read.graph(['any/a.json', 'any/b.json'], { src: 'user', dst: 'item' }).numEdges()).toBe(2);
     expect(await sc.textFile(['any/b.json', 'any/a*']).count()).toBe(2);
   });
@@ -89,7 +98,10 @@ describe('files that differ', () => {
 
   test("an edge's ends are the same columns in every file", async () => {
     addFiles('ends', { 'a.csv': 'payer,payee\nann,bob\n', 'b.csv': 'payee,payer\ncy,di\n' });
-    expect(await valuesOf(spark.read.graph('ends', { src: 0, dst: 1 }).edges.orderBy('src'))).toEqual([['ann', 'bob'], ['di', 'cy']]);
+    expect(await valuesOf(spark.read.graph('ends', { header: true, src: 0, dst: 1 }).edges.orderBy('src'))).toEqual([
+      ['ann', 'bob'],
+      ['di', 'cy'],
+    ]);
   });
 
   test.each([
@@ -116,7 +128,12 @@ describe('key=value folders', () => {
 
   test('keys are the last columns', async () => {
     expect(await typesOf(spark.read.csv('sales/'))).toBe('n bigint, year int, city string');
-    expect(await valuesOf(spark.read.csv('sales').orderBy('n'))).toEqual([[1, 2023, 'São/P=%'], [2, 2024, null], [3, 2024, 'NA'], [4, 2024, 'NA']]);
+    expect(await valuesOf(spark.read.csv('sales').orderBy('n'))).toEqual([
+      [1, 2023, 'São/P=%'],
+      [2, 2024, null],
+      [3, 2024, 'NA'],
+      [4, 2024, 'NA'],
+    ]);
     expect(await typesOf(spark.read.text('sales'))).toBe('value string, year int, city string');
   });
 
@@ -149,7 +166,9 @@ describe('key=value folders', () => {
   });
 
   test('a schema types the keys, and a key that the files have too keeps its place', async () => {
-    expect(await typesOf(spark.read.csv('sales', { schema: 'year STRING, m INT' }))).toBe('m int, year string, city string');
+    expect(await typesOf(spark.read.csv('sales', { schema: 'year STRING, m INT' }))).toBe(
+      'm int, year string, city string',
+    );
     await expect(numbersIn('sales', { schema: { city: 'int' } })).rejects.toThrow('gives "city" the value "São/P=%"');
     addFile('twice/k=1/a.csv', 'k,n\n5,2\n');
     expect(await valuesOf(spark.read.csv('twice'))).toEqual([[1, 2]]);
@@ -176,7 +195,9 @@ describe('key=value folders', () => {
     addFile('pruned/k=1/a.txt', 'a\nb\nc\nd\ne\nf\n');
     addFile('pruned/k=2/a.txt', 'g\nh\ni\nj\nk\nl\n');
     const sampled = await spark.read.text('pruned').sample(0.5, 7).collect();
-    expect(await spark.read.text('pruned').sample(0.5, 7).filter('k = 2').collect()).toEqual(sampled.filter(({ k }) => k === 2));
+    expect(await spark.read.text('pruned').sample(0.5, 7).filter('k = 2').collect()).toEqual(
+      sampled.filter(({ k }) => k === 2),
+    );
     addFile('pruned/k=3/a.txt', Uint8Array.of(0xe9));
     expect(await spark.read.text('pruned').filter('k < 3').count()).toBe(12);
     await expect(spark.read.text('pruned').collect()).rejects.toThrow('not valid UTF-8');
@@ -190,9 +211,14 @@ describe.each([
 ])('%s', (format, marker) => {
   const top = addFiles(`lake/${format}`, { [marker]: '{"n":0}', 'data/k=1/a.csv': 'n\n1\n' });
 
-  test.each([top, `${top}/data/k=1`, `${top}/data/*/*.csv`, `lake/${format[0]}*/data`, ['data/2024-02', top]])('%s is refused by name', async (names) => {
-    await expect(numbersIn(names, { recursiveFileLookup: true })).rejects.toThrow(new RegExp(`${format} table.*Export the current rows`));
-  });
+  test.each([top, `${top}/data/k=1`, `${top}/data/*/*.csv`, `lake/${format[0]}*/data`, ['data/2024-02', top]])(
+    '%s is refused by name',
+    async (names) => {
+      await expect(numbersIn(names, { recursiveFileLookup: true })).rejects.toThrow(
+        new RegExp(`${format} table.*Export the current rows`),
+      );
+    },
+  );
 
   test('one file of it, or its log, is read as what it is', async () => {
     expect(await numbersIn(`${top}/data/k=1/a.csv`)).toEqual([1]);

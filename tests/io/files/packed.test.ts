@@ -30,10 +30,25 @@ test.each([
   ['gzip', gzipSync(TEXT), { isGzip: true }, TEXT],
   ['stored gzip', gzipSync(TEXT, { level: 0 }), { isGzip: true }, TEXT],
   ['members and padding', Buffer.concat([...members, gzipSync(''), Buffer.alloc(9)]), { isGzip: true }, TEXT],
-  ['UTF-16', Buffer.from('😀a'.repeat(40_000), 'utf16le'), { isGzip: false, encoding: 'utf-16le' }, '😀a'.repeat(40_000)],
+  [
+    'UTF-16',
+    Buffer.from('😀a'.repeat(40_000), 'utf16le'),
+    { isGzip: false, encoding: 'utf-16le' },
+    '😀a'.repeat(40_000),
+  ],
   ['gzipped UTF-16', gzipSync(Buffer.from(TEXT, 'utf16le').swap16()), { isGzip: true, encoding: 'utf-16be' }, TEXT],
-  ['Windows-1252', Buffer.from(textOf('\x80\xe9'), 'latin1'), { isGzip: false, encoding: 'windows-1252' }, textOf('€é')],
-  ['Shift JIS', Buffer.from(textOf('\x95\x5c\x93\xfa'), 'latin1'), { isGzip: false, encoding: 'shift_jis' }, textOf('表日')],
+  [
+    'Windows-1252',
+    Buffer.from(textOf('\x80\xe9'), 'latin1'),
+    { isGzip: false, encoding: 'windows-1252' },
+    textOf('€é'),
+  ],
+  [
+    'Shift JIS',
+    Buffer.from(textOf('\x95\x5c\x93\xfa'), 'latin1'),
+    { isGzip: false, encoding: 'shift_jis' },
+    textOf('表日'),
+  ],
   ['ISO-2022-JP', Buffer.from(textOf('\x1b$B$"$$\x1b(B')), { isGzip: false, encoding: 'iso-2022-jp' }, textOf('あい')],
 ])('%s can be resumed after any step', async (_, bytes, packing, expected) => {
   expect((await unpack(bytes, packing)) === expected).toBe(true);

@@ -1,7 +1,8 @@
 // Turns a name into files in the same way on every host.
+import { distance } from 'fastest-levenshtein';
 import { KindlingError } from '../common/errors.ts';
 import { formatCount } from '../common/format.ts';
-import { childOf, isHidden, looksLikePattern, namesInList, parentOf } from './file-names.ts';
+import { childOf, isHidden, looksLikePattern, namesInList, parentOf, segmentsOf } from './file-names.ts';
 import type { Entry, FileTree } from './file-tree.ts';
 import type { FileRef } from './host.ts';
 import { refuseManagedTables } from './managed-tables.ts';
@@ -72,7 +73,6 @@ class Search {
 
   /** Lists what is where the pattern stopped matching, the names that are most like it first. */
   async nothingMatched(): Promise<KindlingError> {
-    const { distance } = await import('fastest-levenshtein');
     const folder = this.reached?.folder ?? '';
     const wanted = this.name.toLowerCase();
     const paths = (await this.tree.list(folder))
@@ -90,15 +90,18 @@ class Search {
 /** The folders at the start of a pattern are taken as they are if they exist, even if one is named `data [old]`. */
 async function literalStartOf(tree: FileTree, pattern: string): Promise<string> {
   let folder = parentOf(pattern);
-  while (looksLikePattern(folder) && (await tree.kindOf(folder)) !== 'folder') folder = parentOf(folder);
   while (folder !== parentOf(folder) && (await tree.kindOf(folder)) !== 'folder') folder = parentOf(folder);
   return folder;
 }
 
 /** Keeps the first of the parts that are the same file. */
 function distinct(parts: FileRef[]): FileRef[] {
-  const byPlace = Map.groupBy(parts, ({ name, content }) => (typeof content === 'string' ? content : name));
-  return Array.from(byPlace.values(), ([first]) => first);
+  const byPlace = new Map<string, FileRef>();
+  for (const part of parts) {
+    const place = typeof part.content === 'string' ? part.content : segmentsOf(part.name).join('/');
+    if (!byPlace.has(place)) byPlace.set(place, part);
+  }
+  return [...byPlace.values()];
 }
 
 function combine(name: string, content: FileRef['content'], parts: FileRef[]): FileRef {

@@ -105,12 +105,15 @@ export async function groupByHeader(
     const isRagged = !first.hasHeader && own[i].dialect.separator === first.dialect.separator;
     layouts[part] = isRagged ? layouts[0] : own[i];
   });
-  const byHeader = Map.groupBy(parts.keys(), (i) => fingerprint([layouts[i].dialect.separator, layouts[i].names]));
-  const groups = Array.from(byHeader.values(), (members) => ({
-    parts: members,
-    layout: layouts[members[0]],
-    shiftedPart: members.find((i) => layouts[i].body.line !== layouts[members[0]].body.line),
-  }));
+  const byHeader = new Map<string, HeaderGroup>();
+  layouts.forEach((layout, part) => {
+    const key = fingerprint([layout.dialect.separator, layout.names]);
+    const group = byHeader.get(key) ?? { parts: [], layout };
+    byHeader.set(key, group);
+    group.parts.push(part);
+    if (layout.body.line !== group.layout.body.line) group.shiftedPart ??= part;
+  });
+  const groups = [...byHeader.values()];
   checkGroups(input, groups, given);
   return groups;
 }

@@ -79,10 +79,10 @@ export async function readDelimitedFiles(
   const roles = Object.fromEntries(
     main.assignments.flatMap(({ role, field }) => (role ? [[role, main.names[field]]] : [])),
   );
-  const guessed = await Promise.all(groups.map((group) => (group === widest ? main : read(group, roles))));
+  const guessed = await Promise.all(groups.map(async (group) => (group === widest ? main : read(group, roles))));
   const schema = main.table.schema.map(({ name }) => ({ name, type: commonType(guessed, name, settings) }));
   const reads = await Promise.all(
-    guessed.map((rows, i) => {
+    guessed.map(async (rows, i) => {
       const retyped = rows.table.schema.flatMap(({ name, type }) => {
         const common = schema.find((field) => isSameName(field.name, name));
         if (!common)
