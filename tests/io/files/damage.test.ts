@@ -61,19 +61,14 @@ describe('limits', () => {
     await expect(edgesIn(content())).rejects.toThrow(message);
   });
 
-  test('a gzip file that expands past the budget, whether or not it says so', async () => {
+  test('a gzip file that expands far past the budget gives its first rows', async () => {
     const member = gzipSync(Buffer.alloc(MIB, '1 2\n'));
-    const bomb = Buffer.concat(Array.from({ length: 2000 }, () => member));
-    await expect(edgesIn(bomb)).rejects.toThrow(/unpacks to more than 64.*half the memory budget\./);
-    bomb.writeUInt32LE(100 * MIB, bomb.length - 4);
-    await expect(edgesIn(bomb)).rejects.toThrow(/half the memory budget, or else/);
+    const bomb = addFile('bomb', Buffer.concat(Array.from({ length: 20_000 }, () => member)));
+    expect(await spark.read.csv(bomb).take(1)).toEqual([{ _c0: 1, _c1: 2 }]);
   });
 
-  test.each([
-    ['1 2\n', 513, /over the limit of 512/],
-    ['<gexf>', 257, /over the limit of 256.*GEXF/],
-  ])('a file that starts %j and has %i MiB', async (start, size, message) => {
-    truncateSync(join(folder, addFile('sparse', start)), size * MIB);
-    await expect(spark.read.graph('sparse').numEdges()).rejects.toThrow(message);
+  test('a graph document of 257 MiB', async () => {
+    truncateSync(join(folder, addFile('sparse', '<gexf>')), 257 * MIB);
+    await expect(spark.read.graph('sparse').numEdges()).rejects.toThrow(/over the limit of 256.*GEXF/);
   });
 });

@@ -3,6 +3,7 @@ import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import { allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import { tableSourceOf, withSource, type ColumnBounds } from '../../../engine/data/columns/table-source.ts';
@@ -74,12 +75,15 @@ function selector(name: string, schema: Schema, arrangements: Arrangement[]) {
 export function arrangeTable(planner: Planner, name: string, schema: Schema, arrangements: Arrangement[]): Table {
   const select = selector(name, schema, arrangements);
   const rows = arrangements.map(({ table, partition }) => tableSourceOf(table.partitions)?.rows?.[partition]);
+  const tables = new Set(arrangements.map(({ table }) => table));
+  const estimates = [...tables].flatMap(({ partitions }) => tableSourceOf(partitions)?.expectedRows ?? []);
   return withSource(
     { schema, partitions: select(planner, [...schema.keys()]) },
     {
       select,
       boundsOf: (partition, column) => boundsOf(arrangements[partition], column),
       rows: rows.includes(undefined) ? undefined : (rows as number[]),
+      expectedRows: estimates.length > 0 ? sumOf(estimates) : undefined,
     },
   );
 }

@@ -42,7 +42,7 @@ export function widestOf(groups: HeaderGroup[]): HeaderGroup {
 
 /** A file's own names and separator, whatever columns the options choose. */
 export function ownLayouts(job: Job, name: string, parts: Part[], settings: ReadSettings): Promise<Layout[]> {
-  const shared: LayoutRequest = { settings: { ...settings, schema: undefined }, purpose: 'table' };
+  const shared: LayoutRequest = { settings: { ...settings, schema: undefined, scan: undefined }, purpose: 'table' };
   const partitions = parts.map((part) => part.source);
   return cachedMetadata(job, job.dataset({ name: `Inspect ${name}`, task: guessLayout, shared, partitions }), 'layout');
 }

@@ -20,6 +20,10 @@ export interface DelimitedFiles extends DelimitedRows {
   oddFile?: string;
 }
 
+function totalOf(counts: (number | undefined)[]): number | undefined {
+  return counts.includes(undefined) ? undefined : sumOf(counts as number[]);
+}
+
 function positionIn({ table }: DelimitedRows, name: string): number {
   return table.schema.findIndex((field) => isSameName(field.name, name));
 }
@@ -120,8 +124,9 @@ export async function readDelimitedFiles(
     ...main,
     table: arrangeTable(job, `Match the columns of ${input.name}`, schema, arrangements),
     partOfSplit: arrangements.map(({ part }) => part),
-    rows: sumOf(reads.map(({ rows }) => rows)),
-    badRows: sumOf(reads.map(({ badRows }) => badRows)),
+    rows: totalOf(reads.map(({ rows }) => rows)),
+    badRows: totalOf(reads.map(({ badRows }) => badRows)),
+    expectedRows: totalOf(reads.map(({ rows, expectedRows }) => rows ?? expectedRows)),
     oddFile: nameOf(groups.find((group) => group !== widest)!),
   };
 }

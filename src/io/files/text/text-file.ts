@@ -16,9 +16,12 @@ import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
 import { openInput, type Input, type OpenOptions, type Part } from '../input/open.ts';
-import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
+import type { Range } from '../input/splits.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
+import { planSplits } from '../scan/split-reader.ts';
 import { readLines, readSeparated, readWhole, type TextLines, type TextSplit } from './lines.ts';
+
+type PartSplit = Range & Pick<Part, 'source'> & { part: number };
 
 export interface TextRead {
   name: string;
@@ -37,11 +40,10 @@ export async function openText(job: Job, name: string, options: OpenOptions): Pr
   );
 }
 
-function splitText({ parts }: Input, minSplits: number): (Range & Pick<Part, 'source'> & { part: number })[] {
-  const minPerPart = Math.ceil(minSplits / parts.length);
-  return parts.flatMap(({ source, size }, part) =>
-    splitRanges(0, size, minPerPart).map((range) => ({ source, part, ...range })),
-  );
+function splitText(input: Input, settings: ReadSettings, minSplits?: number): PartSplit[] {
+  const bodies = input.parts.map(() => ({ start: 0, line: 1 }));
+  const splits = planSplits(input, settings, bodies, minSplits);
+  return splits.map(({ part, from, to }) => ({ source: input.parts[part].source, part, from, to }));
 }
 
 function* decodeLines({ bytes, bounds }: TextLines): Generator<string> {
@@ -55,16 +57,18 @@ const textSource = defineFileFormat('text', async (task, split: TextSplit) =>
 
 export const textFile = defineRdd(
   'textFile',
-  async (
-    job,
-    _: [],
-    { name, minSplits = MIN_SPLITS, encoding }: { name: string; minSplits?: number; encoding?: string },
-  ) => {
-    const input = await openText(job, name, { encoding, ignoresKeys: true });
+  async (job, _: [], { name, minSplits, encoding }: { name: string; minSplits?: number; encoding?: string }) => {
+    const input = await openText(job, name, {
+      encoding,
+      ignoresKeys: true,
+      scan: { isWhole: minSplits !== undefined },
+    });
+    // A large file's splits have a fixed length, whose count would not follow `minPartitions`.
+    const settings = minSplits === undefined ? {} : { scan: { largeBytes: Infinity } };
     return fromSource(
       job,
       textSource,
-      splitText(input, minSplits).map((file, index) => ({ index, file })),
+      splitText(input, settings, minSplits).map((file, index) => ({ index, file })),
     );
   },
 );
@@ -105,7 +109,7 @@ export function textTable(job: Job, input: Input, { settings, wholetext, lineSep
     );
   const splits = wholetext
     ? input.parts.map(({ source, size }, part) => ({ source, part, from: 0, to: size }))
-    : splitText(input, MIN_SPLITS);
+    : splitText(input, settings);
   const { blocks } = job.dataset({
     name: `Read ${input.name}`,
     task: parseText,
