@@ -2,6 +2,7 @@
 import { distance } from 'fastest-levenshtein';
 import { KindlingError } from '../common/errors.ts';
 import { formatCount } from '../common/format.ts';
+import { groupBy } from '../common/group-by.ts';
 import { childOf, isHidden, looksLikePattern, namesInList, parentOf, segmentsOf } from './file-names.ts';
 import type { Entry, FileTree } from './file-tree.ts';
 import type { FileRef } from './host.ts';
@@ -96,12 +97,10 @@ async function literalStartOf(tree: FileTree, pattern: string): Promise<string> 
 
 /** Keeps the first of the parts that are the same file. */
 function distinct(parts: FileRef[]): FileRef[] {
-  const byPlace = new Map<string, FileRef>();
-  for (const part of parts) {
-    const place = typeof part.content === 'string' ? part.content : segmentsOf(part.name).join('/');
-    if (!byPlace.has(place)) byPlace.set(place, part);
-  }
-  return [...byPlace.values()];
+  const byPlace = groupBy(parts, ({ name, content }) =>
+    typeof content === 'string' ? content : segmentsOf(name).join('/'),
+  );
+  return Array.from(byPlace.values(), ([first]) => first);
 }
 
 function combine(name: string, content: FileRef['content'], parts: FileRef[]): FileRef {

@@ -68,7 +68,7 @@ export const textFile = defineRdd(
     return fromSource(
       job,
       textSource,
-      splitText(input, settings, minSplits).map((file, index) => ({ index, file })),
+      splitText(input, settings, minSplits).map((file, index) => ({ index, file, fileBytes: file.to - file.from })),
     );
   },
 );
