@@ -41,7 +41,7 @@ function narrow(
   needed: number[],
 ): [readonly Block<Batch>[], (column: number) => number] {
   const source = tableSourceOf(table.partitions);
-  if (!source || needed.length === table.schema.length) return [table.partitions, (column) => column];
+  if (!source?.select || needed.length === table.schema.length) return [table.partitions, (column) => column];
   const positions = new Map(needed.map((column, i) => [column, i]));
   return [source.select(planner, needed), (column) => positions.get(column)!];
 }
