@@ -64,8 +64,8 @@ export class Findings<Evidence, Types, Found, Facts, Shared> {
   }
 
   inputOf(split: number): Lazy<SplitInput> {
-    const { part, from, to, start } = this.splits[split];
-    return { source: this.reader.input.parts[part].source, from, to, start };
+    const { part, from, to, start, form } = this.splits[split];
+    return { source: this.reader.input.parts[part].source, from, to, start, form };
   }
 
   add(pass: Pass<Found, Facts>, split: number, report: SplitReport<Found, Facts>, typesKey: string): void {
@@ -89,7 +89,7 @@ export class Findings<Evidence, Types, Found, Facts, Shared> {
     return this.confirmed.flatMap((split, i) => (split && (this.isCurrent(i) || split.faults.fatal) ? split : []));
   }
 
-  whole(): Scan<Types, Facts>['whole'] {
+  whole(): Scan<Evidence, Types, Facts>['whole'] {
     if (!this.splits.every((_, split) => this.isCurrent(split))) return undefined;
     const all = this.confirmed as ConfirmedSplit<Facts>[];
     return {

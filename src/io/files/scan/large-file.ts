@@ -105,7 +105,7 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
         // A report that waits for an earlier one does not count yet, but its rows could already be used.
         if (pass.waiting.has(split))
           this.isInDoubt ||= this.castsDoubt(reader.merge(findings.evidence, report.found, 0));
-        if (!this.overturns(planKey)) return;
+        if (!this.overturns(planKey) && !report.isRefused) return;
         if (!wasOverturned) this.surprise = { pass, split };
         throw new Overturned(`${reader.input.name} is not as its first rows suggested.`);
       },

@@ -13,11 +13,11 @@ import type { Scan, SplitReader } from './split-reader.ts';
 export async function scanSmallFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   reader: SplitReader<Evidence, Types, Found, Facts, Shared>,
-): Promise<Scan<Types, Facts>> {
+): Promise<Scan<Evidence, Types, Facts>> {
   const { input, settings } = reader;
   const findings = new Findings(reader);
   const pass = findings.passFor(undefined);
-  const partitions: Block<Batch>[] = [];
+  const partitions: (Block<Batch> | undefined)[] = [];
   const findUnread = (): number[] =>
     [...findings.splits.keys()].filter((split) => !findings.isCurrent(split) && !pass.waiting.has(split));
   for (let unread = findUnread(); unread.length > 0; unread = findUnread()) {
@@ -31,7 +31,7 @@ export async function scanSmallFile<Evidence, Types, Found, Facts, Shared>(
     });
     const reports = await cachedMetadata(job, dataset, 'report');
     unread.forEach((split, i) => {
-      partitions[split] = dataset.blocks[i];
+      partitions[split] = reports[i].isRefused ? undefined : dataset.blocks[i];
       findings.add(pass, split, reports[i], findings.typesKey);
     });
     // Evidence only accumulates, so this loop ends.
@@ -40,7 +40,8 @@ export async function scanSmallFile<Evidence, Types, Found, Facts, Shared>(
   const { evidence, types } = findings;
   reportFaults(job, input.name, findings.faults(), settings.mode);
   reader.review(job, evidence, types);
+  if (!partitions.every((block) => block !== undefined)) throw new Error('A split refused types that hold.');
   const whole = findings.whole()!;
   reader.reviewWhole?.(job, whole.facts);
-  return { types, tableOf: (schema) => ({ schema, partitions }), whole, expectedRows: whole.rows };
+  return { evidence, types, tableOf: (schema) => ({ schema, partitions }), whole, expectedRows: whole.rows };
 }

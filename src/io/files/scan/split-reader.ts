@@ -19,9 +19,11 @@ export interface Split extends Range {
   start?: number;
   /** Set only for a part's first split. */
   startLine?: number;
+  /** How its part is written, in a format whose parts may differ. */
+  form?: string;
 }
 
-export type SplitInput = Range & Pick<Split, 'start'> & { source: Source };
+export type SplitInput = Range & Pick<Split, 'start' | 'form'> & { source: Source };
 
 export interface SplitReport<Found, Facts> {
   /** Where the split's first record starts, and where the record after its last one starts. */
@@ -29,6 +31,8 @@ export interface SplitReport<Found, Facts> {
   next: number;
   rows: number;
   faults: SplitFaults;
+  /** Set if the task saw that the types do not hold, and so returns no rows. */
+  isRefused?: boolean;
   /** What its values say about the columns' types. */
   found: Found;
   /** What else the format wants to know of each split. */
@@ -90,7 +94,8 @@ export interface SplitReader<Evidence, Types, Found, Facts, Shared> {
 }
 
 /** A file's rows, and what is known of them so far. */
-export interface Scan<Types, Facts> {
+export interface Scan<Evidence, Types, Facts> {
+  evidence: Evidence;
   types: Types;
   /** Gives the table, with what lets a query read less of it. */
   tableOf: (schema: Table['schema']) => Table;
@@ -108,15 +113,15 @@ export function isLarge({ parts }: Input, { scan }: ReadSettings): boolean {
 export function planSplits(
   input: Input,
   settings: ReadSettings,
-  bodies: readonly { start: number; line: number }[],
+  bodies: readonly { start: number; line: number; form?: string }[],
   minSplits = MIN_SPLITS,
 ): Split[] {
   const isFixed = isLarge(input, settings);
   return input.parts.flatMap(({ size }, part) => {
-    const { start, line } = bodies[part];
+    const { start, line, form } = bodies[part];
     const ranges = isFixed
       ? fixedRanges(start, size, settings.scan?.splitBytes ?? MAX_SPLIT_BYTES, part === 0)
       : splitRanges(start, size, Math.ceil(minSplits / input.parts.length));
-    return ranges.map((range, i) => ({ ...range, part, ...(i === 0 && { start, startLine: line }) }));
+    return ranges.map((range, i) => ({ ...range, part, form, ...(i === 0 && { start, startLine: line }) }));
   });
 }
