@@ -74,10 +74,16 @@ function withTextInFields(shape: Shape): Shape {
 }
 
 /** Parses the split again, as far as the last line that changes the type of a key. */
-async function findChanges(task: TaskContext, split: SplitInput, planned: Shape, found: Shape): Promise<Map<string, number>> {
+async function findChanges(
+  task: TaskContext,
+  split: SplitInput,
+  planned: Shape,
+  found: Shape,
+): Promise<Map<string, number>> {
   const running = unionOf(planned).fields ?? new Map<string, Shape>();
   const final = new Map([...(unionOf(planned, found).fields ?? [])].map(([key, shape]) => [key, typeOfShape(shape)]));
-  const hasFinalType = (key: string): boolean => running.has(key) && sameType(typeOfShape(running.get(key)!), final.get(key)!);
+  const hasFinalType = (key: string): boolean =>
+    running.has(key) && sameType(typeOfShape(running.get(key)!), final.get(key)!);
   const open = new Set([...final.keys()].filter((key) => !hasFinalType(key)));
   const changes = new Map<string, number>();
   if (open.size === 0) return changes;

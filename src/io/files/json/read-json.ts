@@ -75,7 +75,7 @@ export async function readJson(job: Job, input: Input, purpose: Purpose, setting
   const heads = await cachedMetadata(job, inspected, 'head');
   const splits = planSplits(input, settings, heads);
   const scan = await scanFile(job, jsonReader(input, purpose, settings, splits, heads[0].shape));
-  const { plan, names, keys, unlikeSpark } = planShape({ name, purpose, settings }, scan.evidence);
+  const { plan, names, keys, unlikeSpark } = planShape({ name, purpose, settings }, scan.types.shape);
   return {
     table: scan.tableOf(plan.columns.map((column) => ({ name: column.name, type: column.type }))),
     rows: scan.whole?.rows,

@@ -60,7 +60,12 @@ function takeValue(value: Json, line: number, faults: SplitFaults, take: TakeRec
   addBadRow(faults, line, `a row must be an object, but this is ${excerpt(textOfJson(value ?? 'null'))}.`);
 }
 
-async function parseLines(task: TaskContext, split: SplitInput, parsed: ParsedRecords, take: TakeRecord): Promise<void> {
+async function parseLines(
+  task: TaskContext,
+  split: SplitInput,
+  parsed: ParsedRecords,
+  take: TakeRecord,
+): Promise<void> {
   const { faults } = parsed;
   const from = split.start ?? split.from;
   const lines = await withLines(task, split.source, { from, to: Math.max(from, split.to) }, (read) => read);
@@ -93,7 +98,13 @@ function opensRecord(byte: number): boolean {
 }
 
 /** The first bracket from which values follow one another for `distance` bytes, or to the end of the file. */
-function guessStart(task: TaskContext, bytes: Uint8Array, form: JsonForm, distance: number, reachesEnd: boolean): number {
+function guessStart(
+  task: TaskContext,
+  bytes: Uint8Array,
+  form: JsonForm,
+  distance: number,
+  reachesEnd: boolean,
+): number {
   for (let start = 0, tries = 0; start < bytes.length; start++) {
     if (!opensRecord(bytes[start])) continue;
     if (++tries % 64 === 0) task.checkCancelled();
@@ -119,7 +130,9 @@ function guessStart(task: TaskContext, bytes: Uint8Array, form: JsonForm, distan
 
 /** Whether a value that failed to parse may only have run past the end of the bytes. */
 function seemsCutShort(bytes: Uint8Array, { position }: JsonParser): boolean {
-  return position >= bytes.length - 'Infinity'.length || (bytes[position] === QUOTE && !bytes.includes(QUOTE, position + 1));
+  return (
+    position >= bytes.length - 'Infinity'.length || (bytes[position] === QUOTE && !bytes.includes(QUOTE, position + 1))
+  );
 }
 
 /** Parses the records that start in the split. One that runs past the bytes read is tried again with more of them. */

@@ -20,10 +20,10 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   file: LargeFile<Evidence, Types, Found, Facts, Shared>,
   isWhole: boolean,
-): Promise<Scan<Evidence, Types, Facts>> {
+): Promise<Scan<Types, Facts>> {
   await file.settle(job, isWhole);
   const { findings, reader, planKey, expectedRows } = file;
-  const { evidence, types, typesKey, reportCount } = findings;
+  const { types, typesKey, reportCount } = findings;
   const planned = { types, typesKey, planKey };
   const columns = (): ColumnState[] => reader.columnsOf(findings.evidence, types);
   /** The columns that the job's queries asked for. Undefined if none asked, so that it may use all. */
@@ -66,14 +66,14 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
     expectedRows,
   };
   const partitions = file.parse(job, undefined, planned).blocks;
-  return { evidence, types, tableOf: (schema) => withSource({ schema, partitions }, source), whole, expectedRows };
+  return { types, tableOf: (schema) => withSource({ schema, partitions }, source), whole, expectedRows };
 }
 
 /** A small file is parsed now. Of a large one only the start is read, and the rest when a job needs it. */
 export function scanFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   reader: SplitReader<Evidence, Types, Found, Facts, Shared>,
-): Promise<Scan<Evidence, Types, Facts>> {
+): Promise<Scan<Types, Facts>> {
   const { input, settings, splits, task, evidence } = reader;
   if (!isLarge(input, settings)) return scanSmallFile(job, reader);
   const shared = reader.sharedFor(reader.typesFor(evidence), {});

@@ -94,8 +94,7 @@ export interface SplitReader<Evidence, Types, Found, Facts, Shared> {
 }
 
 /** A file's rows, and what is known of them so far. */
-export interface Scan<Evidence, Types, Facts> {
-  evidence: Evidence;
+export interface Scan<Types, Facts> {
   types: Types;
   /** Gives the table, with what lets a query read less of it. */
   tableOf: (schema: Table['schema']) => Table;
