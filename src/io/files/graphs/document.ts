@@ -91,7 +91,7 @@ export class Elements {
   }
 }
 
-/** What a parser of GEXF, GraphML, GML, Pajek or node-link JSON has found so far. */
+/** What a parser of a whole file has found so far. */
 export class GraphDocument {
   readonly vertices = new Elements(['id']);
   readonly edges = new Elements(['src', 'dst']);
@@ -99,6 +99,8 @@ export class GraphDocument {
   isDirected = false;
   /** Whether ids are text even if they all look like numbers. */
   hasTextIds = false;
+  /** Whether the option encoding has made the text UTF-8, whatever it says of itself. */
+  isRecoded = false;
   /** Where the parser is, for errors. */
   line: () => number | undefined = () => undefined;
   readonly warnings = new Set<string>();
@@ -139,12 +141,26 @@ export class GraphDocument {
     return true;
   }
 
+  /** An end that is not among the listed vertices becomes one, but is more often a sign of ids that do not match. */
+  checkEnds(): void {
+    if (this.vertexIds.size === 0) return;
+    const unlisted = new Set(this.edges.ids.flatMap((ends) => ends.filter((end) => !this.vertexIds.has(end))));
+    if (unlisted.size === 0) return;
+    const [first] = unlisted;
+    this.warnings.add(
+      `its edges name ${countOf(unlisted.size, 'vertex', 'vertices')} that it does not list, such as ${excerpt(first)}. The graph has those too.`,
+    );
+  }
+
   idType(): DataType {
     return !this.hasTextIds && [...this.vertices.ids, ...this.edges.ids].every((ids) => ids.every(isPlainLong))
       ? LONG
       : STRING;
   }
 }
+
+export const CHANGES_OVER_TIME =
+  'the graph changes over time. It was read with every vertex and edge, and the last value of each attribute.';
 
 /** Takes an id out of the attributes. */
 export function takeId(attributes: Attributes, name: string): string | undefined {

@@ -1,35 +1,24 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { parseDouble } from '../fields/numbers.ts';
 import { byteOrderMarkLength, CR, decodeText, endOfLine, LF, QUOTE, SPACE, countLineBreaks } from '../input/bytes.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 import { readBytes, type Source } from '../input/source.ts';
-import { CLOSE_ARRAY, numberOf, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
+import { CLOSE_ARRAY, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
 import { textOfJson } from '../json/values.ts';
 import { takeId, type GraphDocument } from './document.ts';
-import { asText } from './xml.ts';
+import { asText, decodeEntities, parseNumber } from './scalars.ts';
 
 const HASH = 35;
-const ENTITIES = new Map([
-  ['quot', '"'],
-  ['amp', '&'],
-  ['lt', '<'],
-  ['gt', '>'],
-  ['apos', "'"],
-]);
 
-function decodeEntities(text: string): string {
-  return text.replace(/&(#x[\da-f]{1,5}|#\d{1,6}|[a-z]{2,4});/gi, (whole, name: string) =>
-    name.startsWith('#') ? String.fromCodePoint(Number(`0${name.slice(1)}`)) : (ENTITIES.get(name) ?? whole),
-  );
-}
+/** NetworkX puts this before a list's only element, since a key that is not repeated would be no list. */
+const LIST_START = '_networkx_list_start';
 
 /** GML is keys, each followed by a number, a string or a list of keys in brackets. */
 class GmlParser {
   line = 1;
   private position: number;
 
-  constructor(private readonly bytes: Uint8Array) {
+  constructor(private readonly bytes: Uint8Array, private readonly decodeNamed: (entity: string) => string) {
     this.position = byteOrderMarkLength(bytes);
   }
 
@@ -48,6 +37,7 @@ class GmlParser {
     this.eachKey(depth, (key) => {
       const [earlier, value] = [members.get(key), this.value(depth)];
       if (Array.isArray(earlier)) earlier.push(value);
+      else if (value === LIST_START || value === '[]') members.set(key, []);
       else members.set(key, earlier === undefined ? value : [earlier, value]);
     });
     return members;
@@ -56,11 +46,10 @@ class GmlParser {
   value(depth: number): Json {
     const first = this.peek();
     if (first === OPEN_ARRAY) return this.list(depth + 1);
-    if (first === QUOTE) return asText(decodeEntities(this.string()));
+    if (first === QUOTE) return asText(decodeEntities(this.string(), this.decodeNamed));
     const word = this.word();
-    const number = /^[+-]?0\d|,/.test(word) ? undefined : parseDouble(word, '.');
-    if (number === undefined) return asText(word);
-    return numberOf(Number.isFinite(Number(word)) ? word : String(number));
+    // A leading zero makes a code.
+    return (/^[+-]?0\d/.test(word) ? undefined : parseNumber(word)) ?? asText(word);
   }
 
   private peek(): number {
@@ -98,8 +87,13 @@ class GmlParser {
   }
 }
 
+function isTrue(text: string): boolean {
+  return /^(1|true)$/i.test(text);
+}
+
 export async function parseGml(task: TaskContext, source: Source, graph: GraphDocument): Promise<void> {
-  const parser = new GmlParser(await readBytes(task, source, 0, source.size));
+  const { decodeHTMLStrict } = await import('entities/decode');
+  const parser = new GmlParser(await readBytes(task, source, 0, source.size), decodeHTMLStrict);
   let graphs = 0;
   graph.line = () => parser.line;
 
@@ -108,13 +102,15 @@ export async function parseGml(task: TaskContext, source: Source, graph: GraphDo
     const name = key.toLowerCase();
     if (name !== 'node' && name !== 'edge') {
       const value = parser.value(1);
-      if (name === 'directed') graph.isDirected = /^(1|true)$/i.test(textOfJson(value!));
+      if (name === 'directed') graph.isDirected = isTrue(textOfJson(value!));
       return;
     }
     const attributes = parser.list(2);
     const id = takeId(attributes, 'id');
-    if (name === 'node') graph.addVertex(id, attributes);
-    else graph.addEdge(takeId(attributes, 'source'), takeId(attributes, 'target'), attributes);
+    if (name === 'node') return graph.addVertex(id, attributes);
+    // Gephi gives each edge its own direction where they differ.
+    const isDirected = /^[01]$/.test(textOfJson(attributes.get('directed') ?? '')) ? isTrue(takeId(attributes, 'directed')!) : undefined;
+    graph.addEdge(takeId(attributes, 'source'), takeId(attributes, 'target'), attributes, isDirected);
   }
 
   parser.eachKey(0, (key) => {

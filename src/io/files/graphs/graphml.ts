@@ -1,8 +1,10 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { Source } from '../input/source.ts';
+import { Declarations } from './attributes.ts';
 import type { Attributes, GraphDocument } from './document.ts';
-import { asText, Declarations, parseXml, type XmlAttributes } from './xml.ts';
+import { asText } from './scalars.ts';
+import { parseXml, type XmlAttributes } from './xml.ts';
 
 /** Of yEd's drawing details, only the labels are kept. */
 export async function parseGraphMl(task: TaskContext, source: Source, graph: GraphDocument): Promise<void> {
@@ -12,7 +14,8 @@ export async function parseGraphMl(task: TaskContext, source: Source, graph: Gra
   let dataKey = '';
   let graphs = 0;
   // A node may hold a graph.
-  const open: { tag: XmlAttributes; declarations: Declarations; attributes: Attributes }[] = [];
+  const open: { tag: XmlAttributes; declarations: Declarations; attributes: Attributes; hasLabel?: boolean }[] = [];
+  const directions: boolean[] = [];
 
   function declareKey(tag: XmlAttributes): void {
     const { id = '', for: domain = 'all' } = tag;
@@ -32,21 +35,28 @@ export async function parseGraphMl(task: TaskContext, source: Source, graph: Gra
         open.push({ tag, declarations: declared[name], attributes: declared[name].start() });
       else if (name === 'hyperedge')
         throw new Unreadable('it has a hyperedge, but an edge can only join two vertices.');
-      else if (name === 'graph' && open.length === 0) {
-        if (++graphs > 1) throw new Unreadable('it holds more than one graph. Save each in a file of its own.');
-        graph.isDirected = tag.edgedefault?.toLowerCase() !== 'undirected';
+      else if (name === 'graph') {
+        if (open.length === 0 && ++graphs > 1)
+          throw new Unreadable('it holds more than one graph. Save each in a file of its own.');
+        directions.push(tag.edgedefault ? tag.edgedefault.toLowerCase() !== 'undirected' : (directions.at(-1) ?? true));
+        [graph.isDirected] = directions;
       }
     },
-    close(name, text) {
+    close(name, text, parent) {
+      if (name === 'graph') directions.pop();
       if (name === 'default') for (const owner of key.owners) owner.setDefault(key.id, text);
       const element = open.at(-1);
       if (!element) return;
       const { tag, declarations, attributes } = element;
-      if (name === 'data' && !drawingKeys.has(dataKey)) declarations.set(attributes, dataKey, text);
-      else if (/^(Node|Edge)Label$/.test(name) && text.trim() !== '') attributes.set('label', asText(text.trim()));
-      else if (name === 'node') graph.addVertex(open.pop()!.tag.id, attributes);
+      // A port, and a graph within a node, have data of their own.
+      const isOwnData = name === 'data' && (parent === 'node' || parent === 'edge');
+      if (isOwnData && !drawingKeys.has(dataKey)) declarations.set(attributes, dataKey, text);
+      else if (/^(Node|Edge)Label$/.test(name) && text.trim() !== '' && !element.hasLabel) {
+        attributes.set('label', asText(text.trim()));
+        element.hasLabel = true;
+      } else if (name === 'node') graph.addVertex(open.pop()!.tag.id, attributes);
       else if (name === 'edge') {
-        const isDirected = tag.directed === undefined ? undefined : /^(true|1)$/i.test(tag.directed);
+        const isDirected = tag.directed === undefined ? directions.at(-1) : /^(true|1)$/i.test(tag.directed);
         graph.addEdge(open.pop()!.tag.source, tag.target, attributes, isDirected);
       }
     },

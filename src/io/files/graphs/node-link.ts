@@ -1,6 +1,7 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { byteOrderMarkLength } from '../input/bytes.ts';
 import { Unreadable } from '../input/errors.ts';
+import { NODE_LINK_WRAPPERS } from '../input/graph-openings.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 import { readBytes, type Source } from '../input/source.ts';
 import { JsonParser, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP, type Json } from '../json/parser.ts';
@@ -45,6 +46,7 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
   const bytes = await readBytes(task, source, 0, source.size);
   const parser = new JsonParser(bytes, byteOrderMarkLength(bytes));
   const names: (string | undefined)[] = [];
+  const adjacency: Json[] = [];
   let hasNumericEnds = true;
   graph.line = () => parser.lines + 1;
 
@@ -62,25 +64,64 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
     const attributes = Array.isArray(edge)
       ? new Map(edge.slice(0, 3).map((part, i) => [['source', 'target', 'weight'][i], part]))
       : edge;
-    const isUndirected = attributes.get('undirected') === true;
+    const stated = attributes.get('undirected') === true ? false : attributes.get('directed');
+    const isDirected = typeof stated === 'boolean' ? stated : undefined;
+    if (isDirected !== undefined) attributes.delete('directed');
     for (const reserved of ['key', 'undirected']) attributes.delete(reserved);
     const flat = flatten(attributes);
     hasNumericEnds &&= typeof flat.get('source') !== 'string';
     const [src, dst] = [takeEnd(flat, ['source', 'from', 'src']), takeEnd(flat, ['target', 'to', 'dst'])];
-    graph.addEdge(src, dst, flat, isUndirected ? false : undefined);
+    graph.addEdge(src, dst, flat, isDirected);
   }
+
+  /** Cytoscape may list nodes and edges together. */
+  function readElement(element: Json): void {
+    const data = element instanceof Map ? element.get('data') : undefined;
+    (data instanceof Map && data.has('source') && data.has('target') ? readEdge : readNode)(element);
+  }
+
+  /** NetworkX's `adjacency_data` lists each node's neighbours, and so an undirected edge at both its ends. */
+  function readAdjacency(): void {
+    const [ids] = graph.vertices.ids;
+    if (adjacency.length !== ids.length) throw new Unreadable('its adjacency must have one list for each node.');
+    const done = new Set<string>();
+    adjacency.forEach((neighbours, i) => {
+      for (const neighbour of [neighbours].flat()) {
+        if (!(neighbour instanceof Map)) throw new Unreadable('a neighbour in its adjacency must be an object.');
+        const target = takeId(neighbour, 'id');
+        neighbour.delete('key');
+        if (graph.isDirected || !done.has(target!)) graph.addEdge(ids[i], target, neighbour);
+      }
+      done.add(ids[i]);
+    });
+  }
+
+  const readers = new Map([
+    ['nodes', readNode],
+    ['links', readEdge],
+    ['edges', readEdge],
+    ['elements', readElement],
+    ['adjacency', (neighbours: Json): void => void adjacency.push(neighbours)],
+  ]);
 
   function readMembers(depth: number): void {
     if (depth > MAX_NESTING_DEPTH) throw new Unreadable(TOO_DEEP);
     parser.eachMember((name) => {
-      const read = name === 'nodes' ? readNode : name === 'links' || name === 'edges' ? readEdge : undefined;
+      const read = readers.get(name);
       if (read && parser.peek() === OPEN_ARRAY) {
         return parser.eachElement(() => {
           task.checkCancelled();
           read(parser.value(depth + 2));
         });
       }
-      if (['elements', 'graph', 'data'].includes(name) && parser.peek() === OPEN_OBJECT) return readMembers(depth + 1);
+      // JSON Graph Format keeps the nodes by their ids.
+      if (name === 'nodes' && parser.peek() === OPEN_OBJECT) {
+        return parser.eachMember((id) => {
+          const node = parser.value(depth + 2);
+          readNode(new Map([...(node instanceof Map ? node : []), ['id', id]]));
+        });
+      }
+      if (NODE_LINK_WRAPPERS.includes(name) && parser.peek() === OPEN_OBJECT) return readMembers(depth + 1);
       const value = parser.value(depth + 1);
       if (name === 'directed') graph.isDirected = value === true;
       if (name === 'options' && value instanceof Map && value.has('type'))
@@ -90,6 +131,7 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
 
   readMembers(0);
   parser.expectEnd();
+  if (adjacency.length > 0 && graph.edges.count === 0) readAdjacency();
   if (graph.vertices.count + graph.edges.count === 0)
     throw new Unreadable('it has no nodes and no links at its top level.');
   resolveEnds(graph, names, hasNumericEnds);

@@ -3,14 +3,28 @@ import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { afterLineBreak, byteOrderMarkLength, decodeText, endOfLine } from '../input/bytes.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { readBytes, type Source } from '../input/source.ts';
-import { numberOf, Numeral } from '../json/parser.ts';
-import { MAX_ELEMENTS, type Attributes, type GraphDocument } from './document.ts';
-import { asText } from './xml.ts';
+import type { Json } from '../json/parser.ts';
+import { CHANGES_OVER_TIME, MAX_ELEMENTS, type Attributes, type GraphDocument } from './document.ts';
+import { asDouble, asText, decodeEntities, doubleOf, parseNumber } from './scalars.ts';
 
 const EDGE_SECTIONS = ['*arcs', '*edges', '*arcslist', '*edgeslist', '*matrix'];
 
-function isNumber(word: string | undefined): word is string {
-  return word !== undefined && Number.isFinite(Number(word));
+/** igraph and NetworkX write a quote inside quotes as `\"`. To Pajek itself a backslash is like any other character. */
+const WORD = /"(?:[^"\\]|\\.)*"(?!\S)|"[^"]*"|\S+/g;
+
+const SHAPE = /^(ellipse|box|diamond|triangle|cross|empty|house|man|woman)$/;
+const DRAWING_PARAMETER = /^([abcpqrsw]|[ab][12c]|ap|bw|ic|[hk][12]|l[acpr]|l?phi|fos|font|s_size|[xy]_fact|url)$/;
+
+function textOfWord(word: string): Json {
+  return asText(decodeEntities(/^".*"$/.test(word) ? word.slice(1, -1).replace(/\\(["\\])/g, '$1') : word));
+}
+
+/** Pairs of a name and a value end a line. NetworkX writes any attribute that is text so. */
+function addParameters(attributes: Attributes, words: string[]): void {
+  for (let i = 0; i + 1 < words.length && words.length % 2 === 0; i += 2) {
+    const name = words[i] === 'l' ? 'label' : words[i].replace(/^"(.*)"$/, '$1');
+    if (!DRAWING_PARAMETER.test(name.toLowerCase()) && !attributes.has(name)) attributes.set(name, textOfWord(words[i + 1]));
+  }
 }
 
 /** Vertices are numbered from 1. Drawing details such as shapes and colours are left out. */
@@ -27,21 +41,27 @@ class PajekParser {
 
   readLine(words: string[]): void {
     if (this.section === 'other') return;
+    if (words.length > 2 && /^\[[\d*,-]+\]$/.test(words.at(-1)!)) {
+      this.graph.warnings.add(CHANGES_OVER_TIME);
+      words.pop();
+    }
     if (words[0].startsWith('*')) this.startSection(words);
     else if (this.section === '*vertices') this.readVertex(words);
     else if (this.section === '*matrix') this.readMatrixRow(words);
     else if (this.section.endsWith('list'))
       for (const target of words.slice(1)) this.addEdge(words[0], target.replace(/^-/, ''));
-    else if (this.section !== '') this.addEdge(words[0], words[1], words[2]);
+    else if (this.section !== '') this.addEdge(words[0], words[1], words.slice(2));
   }
 
   finish(): void {
     const { graph } = this;
+    this.checkMatrix();
     for (let id = 1; id <= this.size; id++) if (!graph.vertexIds.has(`${id}`)) graph.addVertex(`${id}`, new Map());
     graph.edges.fillIn('weight', 1);
   }
 
   private startSection([keyword, ...rest]: string[]): void {
+    this.checkMatrix();
     const section = keyword.toLowerCase();
     if (section === '*vertices' && this.section === '') {
       [this.size, this.firstModeSize] = [Number(rest[0]), Number(rest[1]) || 0];
@@ -73,27 +93,41 @@ class PajekParser {
 
   private readVertex([id, label, ...rest]: string[]): void {
     const attributes: Attributes = new Map();
-    if (label !== undefined) attributes.set('label', asText(label.replace(/^"(.*)"$/, '$1')));
-    for (let i = 0; i < 3 && isNumber(rest[i]); i++)
-      attributes.set('xyz'[i], new Numeral(Number(rest[i]).toExponential()));
+    if (label !== undefined) attributes.set('label', textOfWord(label));
+    for (const axis of 'xyz') {
+      const position = parseNumber(rest.at(0) ?? '');
+      if (position === undefined) break;
+      attributes.set(axis, asDouble(doubleOf(position)));
+      rest.shift();
+    }
+    if (SHAPE.test(rest.at(0) ?? '')) addParameters(attributes, rest.slice(1));
     this.graph.addVertex(this.vertexAt(id), attributes);
   }
 
   private readMatrixRow(words: string[]): void {
     const width = this.size - this.firstModeSize;
     for (const word of words) {
-      if (!isNumber(word)) throw new Unreadable(`the matrix has ${excerpt(word)}, which is not a number.`);
+      const value = parseNumber(word);
+      if (value === undefined) throw new Unreadable(`the matrix has ${excerpt(word)}, which is not a number.`);
       const entry = this.matrixEntries++;
-      if (Number(word) !== 0)
-        this.addEdge(`${Math.floor(entry / width) + 1}`, `${this.firstModeSize + (entry % width) + 1}`, word);
+      if (doubleOf(value) !== 0)
+        this.addEdge(`${Math.floor(entry / width) + 1}`, `${this.firstModeSize + (entry % width) + 1}`, [word]);
     }
   }
 
-  private addEdge(source: string, target: string | undefined, weight?: string): void {
+  private checkMatrix(): void {
+    const expected = (this.firstModeSize || this.size) * (this.size - this.firstModeSize);
+    if (this.section === '*matrix' && this.matrixEntries !== expected)
+      throw new Unreadable(`the matrix has ${countOf(this.matrixEntries, 'entry', 'entries')}, but must have ${expected}.`);
+  }
+
+  private addEdge(source: string, target: string | undefined, rest: string[] = []): void {
     const attributes: Attributes = new Map();
-    if (isNumber(weight)) attributes.set('weight', numberOf(weight.includes('.') ? weight : String(Number(weight))));
-    else if (weight !== undefined && !/^[a-z[]/i.test(weight))
-      throw new Unreadable(`the weight ${excerpt(weight)} is not a number.`);
+    const weight = parseNumber(rest.at(0) ?? '');
+    if (weight !== undefined) attributes.set('weight', weight);
+    else if (rest.length > 0 && !/^[a-z[]/i.test(rest[0]))
+      throw new Unreadable(`the weight ${excerpt(rest[0])} is not a number.`);
+    addParameters(attributes, rest.slice(weight === undefined ? 0 : 1));
     if (this.relation !== undefined) attributes.set('relation', asText(this.relation));
     this.graph.addEdge(this.vertexAt(source), this.vertexAt(target), attributes, this.graph.isDirected);
   }
@@ -107,7 +141,7 @@ export async function parsePajek(task: TaskContext, source: Source, graph: Graph
   for (let position = byteOrderMarkLength(bytes); position < bytes.length; line++) {
     task.checkCancelled();
     const end = endOfLine(bytes, position);
-    const words = decodeText(bytes, position, end).match(/"[^"]*"|\S+/g);
+    const words = decodeText(bytes, position, end).match(WORD);
     if (words && !words[0].startsWith('%')) parser.readLine(words);
     position = afterLineBreak(bytes, end);
   }

@@ -5,11 +5,14 @@ import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError, Unreadable } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
+import { UNREAD_GRAPH_FORMATS } from '../input/graph-openings.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
 import type { Input } from '../input/open.ts';
 import type { Source } from '../input/source.ts';
 import { MIN_SPLITS } from '../input/splits.ts';
+import { parseDenseMatrix } from './dense-matrix.ts';
 import { GraphDocument } from './document.ts';
+import { readEdgeList } from './edge-list.ts';
 import { parseGexf } from './gexf.ts';
 import { parseGml } from './gml.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
@@ -23,9 +26,11 @@ const PARSERS = {
   gml: parseGml,
   pajek: parsePajek,
   'node-link': parseNodeLink,
+  'dense-matrix': parseDenseMatrix,
 };
 
-export type DocumentFormat = keyof typeof PARSERS;
+type DocumentFormat = keyof typeof PARSERS;
+type UnreadFormat = keyof typeof UNREAD_GRAPH_FORMATS;
 type Side = 'vertices' | 'edges';
 
 interface ParsedDocument extends Record<Side, Batch[]> {
@@ -34,12 +39,14 @@ interface ParsedDocument extends Record<Side, Batch[]> {
 
 async function parse(
   task: TaskContext,
-  { format, directed, timeZone }: { format: DocumentFormat; directed?: boolean; timeZone?: string },
+  { format, directed, timeZone, isRecoded }: { format: DocumentFormat; directed?: boolean; timeZone?: string; isRecoded: boolean },
   source: Source,
 ): Promise<ParsedDocument> {
   const graph = new GraphDocument();
+  graph.isRecoded = isRecoded;
   try {
-    await PARSERS[format](task, source, graph);
+    await PARSERS[format](task, source, graph, directed);
+    graph.checkEnds();
     directed = graph.resolveDirection(directed);
   } catch (error) {
     throw error instanceof Unreadable ? fileError(source.name, error.message, graph.line()) : error;
@@ -58,13 +65,26 @@ const pickBatch = defineTask(
   (task, { document, side }: { document: ParsedDocument; side: Side }) => document[side][task.partition],
 );
 
+function isUnread(format: string): format is UnreadFormat {
+  return format in UNREAD_GRAPH_FORMATS;
+}
+
 /** These formats cannot be split, so one executor parses the whole file. */
 export async function readDocument(
   job: Job,
-  { name, parts }: Input,
-  format: DocumentFormat,
+  input: Input,
+  format: DocumentFormat | UnreadFormat,
   read: GraphRead,
 ): Promise<GraphFile> {
+  const { name, parts } = input;
+  if (isUnread(format)) {
+    if ((read.settings.sep ?? read.settings.comment) !== undefined) return readEdgeList(job, { ...input, format: 'delimited' }, read);
+    throw fileError(
+      name,
+      `this is a graph in ${FORMAT_NAMES[format]}, which is not read. Convert it to GraphML with Gephi, igraph or NetworkX. ` +
+        'If it is an edge list after all, give the option sep.',
+    );
+  }
   if (parts.length > 1)
     throw fileError(name, `this is a folder of files in ${FORMAT_NAMES[format]}. Name one of them.`);
   if (parts[0].size > MAX_DOCUMENT_BYTES) {
@@ -79,7 +99,8 @@ export async function readDocument(
       name,
       `${FORMAT_NAMES[format]} states its own layout, so only the options directed and encoding apply to it.`,
     );
-  const shared = { format, directed: read.directed, timeZone: read.settings.timeZone };
+  const { timeZone, encoding } = read.settings;
+  const shared = { format, directed: read.directed, timeZone, isRecoded: encoding !== undefined };
   const parsed = job.dataset({
     name: `Parse ${name}`,
     task: parseDocument,

@@ -23,6 +23,12 @@ export function byteOrderMarkLength(bytes: Uint8Array): number {
   return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? BYTE_ORDER_MARK_BYTES : 0;
 }
 
+export function byteOrderMarkEncoding(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  return byteOrderMarkLength(bytes) > 0 ? 'utf-8' : undefined;
+}
+
 /** The end of the line that contains `position`, before its line break. */
 export function endOfLine(bytes: Uint8Array, position: number): number {
   while (position < bytes.length && bytes[position] !== LF && bytes[position] !== CR) position++;

@@ -1,3 +1,6 @@
+import { byteOrderMarkEncoding } from './bytes.ts';
+import { isNodeLink, textGraphFormat, UNREAD_GRAPH_FORMATS, xmlRoot } from './graph-openings.ts';
+
 export const FORMAT_NAMES = {
   delimited: 'delimited text',
   json: 'JSON',
@@ -9,6 +12,8 @@ export const FORMAT_NAMES = {
   gml: 'GML',
   pajek: 'Pajek',
   'matrix-market': 'Matrix Market',
+  'dense-matrix': 'dense Matrix Market',
+  ...UNREAD_GRAPH_FORMATS,
 } as const;
 
 export type Format = keyof typeof FORMAT_NAMES;
@@ -43,30 +48,34 @@ const SIGNATURES: [RegExp, Detection][] = [
   [/^(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf)/, { refusal: `this is a compressed file. ${UNPACK}` }],
   [/^[^]{257}ustar[\x00 ]/, { refusal: `this is a tar archive. ${UNPACK}` }],
   [/^(%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a)/, { refusal: 'this is a document or a picture, not a data file.' }],
+  [/^\xe2\x9b\xbe gt/, { refusal: "this is a graph in graph-tool's own format. Save it as GraphML." }],
   [/^SQLite format 3\x00/, { refusal: 'this is an SQLite database. Export the table as CSV.' }],
 ];
 /* oxlint-enable no-control-regex */
 
-const OPENINGS: [RegExp, Detection][] = [
-  [/^<(!doctype html|html)/i, { refusal: 'this is a web page, not a data file. Download the raw file instead.' }],
-  [/^(?=<)[^]*?<(\w+:)?gexf[\s>]/, { format: 'gexf' }],
-  [/^(?=<)[^]*?<(\w+:)?graphml[\s>]/, { format: 'graphml' }],
-  [/^<\?xml/, { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' }],
-  [
-    /^%%?MatrixMarket\s+matrix\s+array/i,
-    { refusal: 'this is a dense matrix. Save it in the sparse coordinate format.' },
-  ],
-  [/^%%?MatrixMarket/i, { format: 'matrix-market' }],
-  [/^(?=\{)[^]*?"(nodes|links|edges)"\s*:\s*\[/, { format: 'node-link' }],
-  [/^(\{\s*["}]|\[\s*([{\]]|\[\s*["\d-]))/, { format: 'json' }],
-  [/^[ \t]*\*vertices[ \t]+\d/im, { format: 'pajek' }],
-  [/^[ \t]*graph\s*\[/im, { format: 'gml' }],
-];
+function detectMarkup(text: string): Detection | undefined {
+  if (!text.startsWith('<')) return undefined;
+  const root = xmlRoot(text);
+  if (root === 'gexf' || root === 'graphml') return { format: root };
+  if (/^<(!doctype html|html[\s>])/i.test(text))
+    return { refusal: 'this is a web page, not a data file. Download the raw file instead.' };
+  const isXml = /^<\?xml\s|^<\w+(\s+[\w:.-]+="[^"]*")*\s*>[ \t]*[\r\n]\s*</.test(text);
+  return isXml ? { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' } : undefined;
+}
 
-/** Uses the content alone, since files are often misnamed. */
+function detectText(text: string): Format {
+  if (/^%%?MatrixMarket\s/i.test(text)) return /^\S+\s+matrix\s+array/i.test(text) ? 'dense-matrix' : 'matrix-market';
+  if (/^\{\s*["}]/.test(text)) return isNodeLink(text) ? 'node-link' : 'json';
+  if (/^\[\s*([{\]]|\[\s*["\d-])/.test(text)) return 'json';
+  return textGraphFormat(text) ?? 'delimited';
+}
+
+/** Uses the content alone, since files are often misnamed. Of text, only XML may be UTF-16 without the option encoding. */
 export function detectFormat(head: Uint8Array): Detection {
   const bytesAsText = String.fromCharCode(...head.subarray(0, SIGNATURE_BYTES));
-  const text = new TextDecoder().decode(head).trimStart();
-  const match = SIGNATURES.find(([start]) => start.test(bytesAsText)) ?? OPENINGS.find(([start]) => start.test(text));
-  return match?.[1] ?? { format: 'delimited' };
+  const signed = SIGNATURES.find(([start]) => start.test(bytesAsText))?.[1];
+  if (signed) return signed;
+  const encoding = byteOrderMarkEncoding(head) ?? 'utf-8';
+  const text = new TextDecoder(encoding).decode(head).trimStart();
+  return detectMarkup(text) ?? { format: encoding === 'utf-8' ? detectText(text) : 'delimited' };
 }

@@ -91,9 +91,11 @@ function addNumeral(shape: Shape, numeral: Numeral): void {
     const parts = splitDecimal(text);
     addDigits(shape, parts ? parts.digits.length - parts.scale : Infinity, parts?.scale ?? 0);
   }
-  if (point < 0 && isPlainInteger(text))
-    shape.kinds |= KINDS.manyDigits | (parseLong(text) === undefined ? KINDS.wideInteger : KINDS.long);
-  else if (wholeNumberOf(numeral) !== undefined) shape.kinds |= KINDS.wholeDouble;
+  if (point < 0 && isPlainInteger(text)) {
+    shape.kinds |= parseLong(text) === undefined ? KINDS.wideInteger : KINDS.long;
+    // JavaScript writes a large double with all its zeros.
+    if (String(Number(text)) !== text) shape.kinds |= KINDS.manyDigits;
+  } else if (wholeNumberOf(numeral) !== undefined) shape.kinds |= KINDS.wholeDouble;
   else if (exceedsDouble(text)) shape.kinds |= KINDS.double | KINDS.manyDigits;
   else shape.kinds |= KINDS.double | (/[e+]|\.0$/i.test(text) && Math.abs(Number(text)) >= 2 ** 53 ? KINDS.huge : 0);
 }
@@ -140,7 +142,7 @@ export function mergeShape(into: Shape, from: Shape): void {
 /** The type that keeps every digit: a decimal if no `bigint` or double does, and text if no decimal does. */
 function numberType(shape: Shape): DataType {
   if (holdsOnly(shape, KINDS.long)) return LONG;
-  if (!(shape.kinds & KINDS.manyDigits)) return DOUBLE;
+  if (shape.kinds & FRACTIONS && !(shape.kinds & KINDS.manyDigits)) return DOUBLE;
   const [whole, scale] = shape.digits!;
   return whole + scale <= MAX_PRECISION ? decimalOf(whole + scale, scale) : STRING;
 }
