@@ -109,7 +109,7 @@ describe('Matrix Market', () => {
     ['coordinate pattern general', '3 3 1\n0 2\n', /index 0/],
     ['coordinate pattern general', '3 4 1\n1 2\n', /not square/],
     ['coordinate pattern general', '99999999999 99999999999 1\n1 2\n', /memory budget/],
-    ['array real general', '2 2\n1\n2\n3\n4\n', /coordinate/],
+    ['array real general', '2 2\n1\n2\n3\n', /ends before its last entry/],
   ])('%s, %j is refused', async (kind, body, message) => {
     await expect(matrix(kind, body).numEdges()).rejects.toThrow(message);
   });

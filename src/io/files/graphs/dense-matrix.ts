@@ -60,9 +60,12 @@ export async function parseDenseMatrix(
   const [height, width] = [nextNumber(), nextNumber()];
   if (typeof height !== 'number' || typeof width !== 'number' || Math.min(height, width) < 0 || words.length > 0)
     throw new Unreadable('the first line after the comments must have just the numbers of rows and of columns.');
-  if (height !== width && directed === undefined) throw new Unreadable(`the matrix is not square: ${TWO_KINDS_OF_VERTEX}`);
+  if (height !== width && directed === undefined)
+    throw new Unreadable(`the matrix is not square: ${TWO_KINDS_OF_VERTEX}`);
   if (Math.max(height, width) > bytes.length)
-    throw new Unreadable(`the file is too short for ${countOf(height, 'row')} and ${countOf(width, 'column')}. ${CUT_SHORT}`);
+    throw new Unreadable(
+      `the file is too short for ${countOf(height, 'row')} and ${countOf(width, 'column')}. ${CUT_SHORT}`,
+    );
   for (let id = 1; id <= Math.max(height, width); id++) graph.addVertex(`${id}`, new Map());
   graph.isDirected = !isSymmetric;
   const parts = isComplex ? (['weight', 'imaginary'] as const) : (['weight'] as const);
@@ -75,9 +78,12 @@ export async function parseDenseMatrix(
       if (values.every((value) => doubleOf(value) === 0)) continue;
       graph.addEdge(`${row}`, `${column}`, new Map(parts.map((part, i) => [part, values[i]])));
       if (!isMirrored || row === column) continue;
-      const mirror: Attributes = new Map(parts.map((part, i) => [part, negates[part] ? negated(values[i]) : values[i]]));
+      const mirror: Attributes = new Map(
+        parts.map((part, i) => [part, negates[part] ? negated(values[i]) : values[i]]),
+      );
       graph.addEdge(`${column}`, `${row}`, mirror);
     }
   }
-  if (nextWord() !== undefined) throw new Unreadable('the matrix has more entries than its size allows. Correct its size.');
+  if (nextWord() !== undefined)
+    throw new Unreadable('the matrix has more entries than its size allows. Correct its size.');
 }

@@ -9,7 +9,7 @@ import { isPlainLong } from '../fields/numbers.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MIN_SPLITS } from '../input/splits.ts';
 import type { Json } from '../json/parser.ts';
-import { addToShape, typeOfShape, type Shape } from '../json/shape.ts';
+import { addToShape, typeInGraph, type Shape } from '../json/shape.ts';
 import { textOfId, valueOfJson } from '../json/values.ts';
 import { uniqueColumnNames } from '../rows/roles.ts';
 
@@ -77,7 +77,7 @@ export class Elements {
 
   toTable(allocator: Allocator, idType: DataType, timeZone: string | undefined): DocumentTable {
     const idColumns = this.ids.map((values) => ({ type: idType, values }));
-    const attributes = [...this.attributes.values()].map(({ shape, values }) => ({ type: typeOfShape(shape), values }));
+    const attributes = [...this.attributes.values()].map(({ shape, values }) => ({ type: typeInGraph(shape), values }));
     const all = [...idColumns, ...attributes];
     const names = uniqueColumnNames([...this.idNames, ...this.attributes.keys()]);
     const batches = evenRanges(this.count, MIN_SPLITS).map(({ start, end }) => {

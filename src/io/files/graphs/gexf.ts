@@ -33,11 +33,15 @@ export async function parseGexf(task: TaskContext, source: Source, graph: GraphD
 
   await parseXml(task, source, graph, {
     open(name, tag) {
-      if (tag.start ?? tag.end ?? tag.startopen ?? tag.endopen ?? tag.timestamp ?? tag.timestamps ?? tag.intervals) graph.warnings.add(CHANGES_OVER_TIME);
+      if (tag.start ?? tag.end ?? tag.startopen ?? tag.endopen ?? tag.timestamp ?? tag.timestamps ?? tag.intervals)
+        graph.warnings.add(CHANGES_OVER_TIME);
       if (name === 'gexf') hasDefaultWeight = tag[`xmlns:${OWN_PREFIX}`] === undefined;
       else if (name === 'graph') graph.isDirected = tag.defaultedgetype?.toLowerCase() === 'directed';
       else if (name === 'attributes')
-        declaring = { declarations: tag.class === 'edge' ? declared.edge : tag.class === 'graph' ? undefined : declared.node, id: '' };
+        declaring = {
+          declarations: tag.class === 'edge' ? declared.edge : tag.class === 'graph' ? undefined : declared.node,
+          id: '',
+        };
       else if (name === 'attribute') {
         declaring.id = tag.id ?? '';
         declaring.declarations?.declare(declaring.id, tag.title ?? declaring.id, tag, tag.type);

@@ -18,7 +18,10 @@ class GmlParser {
   line = 1;
   private position: number;
 
-  constructor(private readonly bytes: Uint8Array, private readonly decodeNamed: (entity: string) => string) {
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly decodeNamed: (entity: string) => string,
+  ) {
     this.position = byteOrderMarkLength(bytes);
   }
 
@@ -109,7 +112,9 @@ export async function parseGml(task: TaskContext, source: Source, graph: GraphDo
     const id = takeId(attributes, 'id');
     if (name === 'node') return graph.addVertex(id, attributes);
     // Gephi gives each edge its own direction where they differ.
-    const isDirected = /^[01]$/.test(textOfJson(attributes.get('directed') ?? '')) ? isTrue(takeId(attributes, 'directed')!) : undefined;
+    const isDirected = /^[01]$/.test(textOfJson(attributes.get('directed') ?? ''))
+      ? isTrue(takeId(attributes, 'directed')!)
+      : undefined;
     graph.addEdge(takeId(attributes, 'source'), takeId(attributes, 'target'), attributes, isDirected);
   }
 

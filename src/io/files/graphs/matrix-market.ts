@@ -1,18 +1,20 @@
 import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { plain } from '../../../engine/data/columns/build.ts';
-import { LONG } from '../../../engine/data/columns/data-types.ts';
+import { packColumn, plain } from '../../../engine/data/columns/build.ts';
+import { isNumeric, LONG } from '../../../engine/data/columns/data-types.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
-import type { Batch } from '../../../engine/data/columns/types.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
 import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
-import { excerpt, fileError } from '../input/errors.ts';
+import { excerpt, fileError, inFile } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
 import { TWO_KINDS_OF_VERTEX } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
+import { parseBanner, type MatrixKind } from './matrix-kind.ts';
 
 /** A lower bound, so that only a size that cannot fit is refused. */
 const MIN_BYTES_PER_VERTEX = 16;
@@ -32,6 +34,37 @@ const findStrayIndex = defineTask('files.findStrayIndex', (task, size: number, {
   return { stray: undefined };
 });
 
+const mirrorEntries = defineTask(
+  'files.mirrorEntries',
+  (task, { schema, negated }: { schema: Schema; negated: number[] }, { rows, columns }: Batch): Batch => {
+    const readers = schema.map(({ type }, i) => valueReader(task.heap, columns[i], type));
+    const offDiagonal = Array.from({ length: rows }, (_, row) => row).filter(
+      (row) => readers[0](row) !== readers[1](row),
+    );
+    const mirrored = schema.map(({ type }, i) => {
+      const values = offDiagonal.map(readers[i < 2 ? 1 - i : i]);
+      const negate = (value: Value): Value => (value ? -(value as number) : value);
+      return packColumn(task, type, negated.includes(i) ? values.map(negate) : values);
+    });
+    task.rows = offDiagonal.length;
+    return { rows: task.rows, columns: mirrored };
+  },
+);
+
+/** Adds the triangle that a skew-symmetric or Hermitian matrix does not store. */
+function withMirrors(job: Job, name: string, { schema, partitions }: Table, { negates }: MatrixKind): Table {
+  const negated = [...schema.keys()].filter((i) => negates[schema[i].name as keyof typeof negates]);
+  if (negated.some((i) => !isNumeric(schema[i].type)))
+    throw fileError(name, 'some of its entries are not numbers, so their signs cannot be changed. Correct them.');
+  const mirrors = job.dataset({
+    name: 'Mirror the entries',
+    task: mirrorEntries,
+    shared: { schema, negated },
+    partitions,
+  });
+  return { schema, partitions: [...partitions, ...mirrors.blocks] };
+}
+
 /** A sparse matrix: entry (i, j) is an edge from i to j, and every index is a vertex even if it has no entry. */
 export async function readMatrixMarket(
   job: Job,
@@ -41,7 +74,7 @@ export async function readMatrixMarket(
   const fixed = { sep: ' ', header: false, comment: '%', decimal: '.', scan: { isWhole: true } } as const;
   const request = { settings: { ...settings, ...fixed }, purpose: 'edges', hasSizeLine: true } as const;
   const { preamble, sizeLine = [] } = await layoutOf(job, input, request);
-  const isSymmetric = /symmetric|hermitian/i.test(preamble[0]);
+  const kind = inFile(name, () => parseBanner(preamble[0]), 1);
   if (sizeLine.length !== 3 || !sizeLine.every((text) => /^\d+$/.test(text))) {
     throw fileError(
       name,
@@ -76,10 +109,16 @@ export async function readMatrixMarket(
     shared: undefined,
     partitions: splitRanges(1, size + 1, MIN_SPLITS),
   });
+  const parts = kind.isComplex ? ['src', 'dst', 'weight', 'imaginary'] : ['src', 'dst', 'weight'];
+  const stored = {
+    schema: rows.table.schema.map((field, i) => ({ ...field, name: parts[i] ?? field.name })),
+    partitions,
+  };
+  const isMirrored = kind.isTriangle && !kind.isSymmetric && directed !== false;
   return {
-    edges: rows.table,
+    edges: isMirrored ? withMirrors(job, name, stored, kind) : stored,
     vertices: { schema: [{ name: 'id', type: LONG }], partitions: ids.blocks },
-    directed: directed ?? !isSymmetric,
+    directed: directed ?? !kind.isSymmetric,
     rows,
   };
 }

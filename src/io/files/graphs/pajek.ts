@@ -23,7 +23,8 @@ function textOfWord(word: string): Json {
 function addParameters(attributes: Attributes, words: string[]): void {
   for (let i = 0; i + 1 < words.length && words.length % 2 === 0; i += 2) {
     const name = words[i] === 'l' ? 'label' : words[i].replace(/^"(.*)"$/, '$1');
-    if (!DRAWING_PARAMETER.test(name.toLowerCase()) && !attributes.has(name)) attributes.set(name, textOfWord(words[i + 1]));
+    if (!DRAWING_PARAMETER.test(name.toLowerCase()) && !attributes.has(name))
+      attributes.set(name, textOfWord(words[i + 1]));
   }
 }
 
@@ -118,7 +119,9 @@ class PajekParser {
   private checkMatrix(): void {
     const expected = (this.firstModeSize || this.size) * (this.size - this.firstModeSize);
     if (this.section === '*matrix' && this.matrixEntries !== expected)
-      throw new Unreadable(`the matrix has ${countOf(this.matrixEntries, 'entry', 'entries')}, but must have ${expected}.`);
+      throw new Unreadable(
+        `the matrix has ${countOf(this.matrixEntries, 'entry', 'entries')}, but must have ${expected}.`,
+      );
   }
 
   private addEdge(source: string, target: string | undefined, rest: string[] = []): void {

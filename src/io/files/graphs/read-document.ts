@@ -39,7 +39,12 @@ interface ParsedDocument extends Record<Side, Batch[]> {
 
 async function parse(
   task: TaskContext,
-  { format, directed, timeZone, isRecoded }: { format: DocumentFormat; directed?: boolean; timeZone?: string; isRecoded: boolean },
+  {
+    format,
+    directed,
+    timeZone,
+    isRecoded,
+  }: { format: DocumentFormat; directed?: boolean; timeZone?: string; isRecoded: boolean },
   source: Source,
 ): Promise<ParsedDocument> {
   const graph = new GraphDocument();
@@ -78,7 +83,8 @@ export async function readDocument(
 ): Promise<GraphFile> {
   const { name, parts } = input;
   if (isUnread(format)) {
-    if ((read.settings.sep ?? read.settings.comment) !== undefined) return readEdgeList(job, { ...input, format: 'delimited' }, read);
+    if ((read.settings.sep ?? read.settings.comment) !== undefined)
+      return readEdgeList(job, { ...input, format: 'delimited' }, read);
     throw fileError(
       name,
       `this is a graph in ${FORMAT_NAMES[format]}, which is not read. Convert it to GraphML with Gephi, igraph or NetworkX. ` +

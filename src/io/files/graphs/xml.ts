@@ -20,7 +20,9 @@ export const OWN_PREFIX = 'kindling';
 /** A byte-order mark decides, and then the declaration. One that can be read as ASCII is wrong if it says UTF-16. */
 function encodingOf(head: Uint8Array): string {
   const declared = /^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)/.exec(new TextDecoder().decode(head))?.[1];
-  return byteOrderMarkEncoding(head) ?? (!declared || /^(utf-?(8|16|32)|(us-)?ascii)/i.test(declared) ? 'UTF-8' : declared);
+  return (
+    byteOrderMarkEncoding(head) ?? (!declared || /^(utf-?(8|16|32)|(us-)?ascii)/i.test(declared) ? 'UTF-8' : declared)
+  );
 }
 
 function decoderFor(encoding: string): TextDecoder {
@@ -83,4 +85,3 @@ export async function parseXml(
   }
   parser.close();
 }
-

@@ -60,7 +60,9 @@ function detectMarkup(text: string): Detection | undefined {
   if (/^<(!doctype html|html[\s>])/i.test(text))
     return { refusal: 'this is a web page, not a data file. Download the raw file instead.' };
   const isXml = /^<\?xml\s|^<\w+(\s+[\w:.-]+="[^"]*")*\s*>[ \t]*[\r\n]\s*</.test(text);
-  return isXml ? { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' } : undefined;
+  return isXml
+    ? { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' }
+    : undefined;
 }
 
 function detectText(text: string): Format {

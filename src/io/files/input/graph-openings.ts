@@ -17,13 +17,21 @@ type UnreadFormat = keyof typeof UNREAD_GRAPH_FORMATS;
 /** Whether the pattern matches outside quotes, and so not within a table's cell. */
 function hasUnquoted(text: string, pattern: RegExp): boolean {
   const start = text.search(pattern);
-  return start >= 0 && text.slice(0, start).replace(/^[%#].*/gm, '').split('"').length % 2 === 1;
+  return (
+    start >= 0 &&
+    text
+      .slice(0, start)
+      .replace(/^[%#].*/gm, '')
+      .split('"').length %
+      2 ===
+      1
+  );
 }
 
 function isGml(text: string): boolean {
   return (
     hasUnquoted(text, /^(creator[ \t]+"[^"\n]*")?[ \t]*(version[ \t]+\S+[ \t]+)?graph\s*\[/im) &&
-    /\b(node|edge)\s*\[\s*[#a-z]\w*\s|\bdirected\s+[01]\s|^graph\s*\[\s*\]\s*$/i.test(text)
+    /\b(node|edge)\s*\[\s*[#a-z]\w*\s|\bdirected\s+[01]\s|^graph\s*\[\s*(\]\s*$|\w+\s*\[)/i.test(text)
   );
 }
 
@@ -71,7 +79,9 @@ export function isNodeLink(text: string): boolean {
   const path: (string | undefined)[] = [];
   const found = { nodes: false, edges: false, other: false };
   let name: string | undefined;
-  for (const { 0: token, 1: string, 2: colon, index } of text.matchAll(/"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|[[\]{}]/g)) {
+  for (const { 0: token, 1: string, 2: colon, index } of text.matchAll(
+    /"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|[[\]{}]/g,
+  )) {
     if (path.length === 0 && index > 0) return false;
     if (string !== undefined) {
       name = colon ? string : undefined;
@@ -84,7 +94,8 @@ export function isNodeLink(text: string): boolean {
       if (isInGraph && name === 'nodes') found.nodes ||= token === '[' || path.at(-1) === 'graph';
       else if (isInGraph && token === '[' && /^(links|edges|adjacency)$/.test(name ?? ''))
         found.edges ||= found.nodes || EDGE_START.test(rest);
-      else if (isInGraph && token === '[' && name === 'elements') found.edges ||= /^\s*\{[^{}]*"data"\s*:\s*\{/.test(rest);
+      else if (isInGraph && token === '[' && name === 'elements')
+        found.edges ||= /^\s*\{[^{}]*"data"\s*:\s*\{/.test(rest);
       path.push(name);
       name = undefined;
     }

@@ -8,7 +8,7 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames, type Purpose } from '../rows/roles.ts';
 import { planTypedRows, type TypedColumn, type TypedPlan } from '../rows/typed-rows.ts';
 import { Numeral, type Json } from './parser.ts';
-import { holdsOnly, KINDS, typeOfShape, type Shape } from './shape.ts';
+import { holdsOnly, KINDS, typeInGraph, typeOfShape, type Shape } from './shape.ts';
 import { textOfId, valueOfJson, withTextLeaves } from './values.ts';
 
 const READ_FROM_TEXT = ['string', 'binary', 'decimal', 'timestamp_ntz'];
@@ -63,7 +63,8 @@ function hasEmptyForNull(shape: Shape): boolean {
 export function planRows(shapes: Map<string, Shape>, purpose: Purpose, settings: ReadSettings): JsonPlan {
   const names = uniqueColumnNames([...shapes.keys()]);
   const shapeAt = [...shapes.values()];
-  const schema = shapeAt.map((shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
+  const typeOf = purpose === 'edges' || purpose === 'vertices' ? typeInGraph : typeOfShape;
+  const schema = shapeAt.map((shape, i): Field => ({ name: names[i], type: typeOf(shape) }));
   const plan = planTypedRows(schema, purpose, settings, decodeAs);
   const columns = plan.columns.map((column): JsonColumn => {
     const isId = column.role ? column.isRequired && column.role !== 'rating' : isIdColumn(column.name, names);

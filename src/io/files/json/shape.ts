@@ -147,6 +147,12 @@ function numberType(shape: Shape): DataType {
   return whole + scale <= MAX_PRECISION ? decimalOf(whole + scale, scale) : STRING;
 }
 
+/** A graph has no decimals, and would round whole numbers past 64 bits to doubles. As text they keep their digits. */
+export function typeInGraph(shape: Shape): DataType {
+  const type = typeOfShape(shape);
+  return type.kind === 'decimal' && type.scale === 0 ? STRING : type;
+}
+
 /** Any mixture that no type holds is text, as in Spark. */
 export function typeOfShape(shape: Shape): DataType {
   const { element, fields } = shape;
