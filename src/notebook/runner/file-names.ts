@@ -1,26 +1,16 @@
-import { looksLikePattern, namesInList, segmentsOf } from '../../engine/core/host/file-names.ts';
-
-type Overlaps = (path: string) => boolean;
-
-async function overlapTestOf(name: string): Promise<Overlaps> {
-  const own = segmentsOf(name);
-  const isOnSamePath: Overlaps = (path) => segmentsOf(path).every((entry, i) => i >= own.length || entry === own[i]);
-  if (!looksLikePattern(name)) return isOnSamePath;
-  const { overlapsPattern, parsePattern } = await import('../../engine/core/host/patterns.ts');
-  const pattern = parsePattern(name);
-  return (path) => isOnSamePath(path) || overlapsPattern(pattern, path);
-}
+import { namesInList } from '../../engine/core/host/file-names.ts';
 
 /** Relates the folders, patterns and lists that cells read to the files and folders that change. */
 export class FileNames {
-  private readonly opened = new Map<string, Overlaps>();
+  private readonly opened = new Map<string, (path: string) => boolean>();
   private readonly changed = new Set<string>();
 
   /** Gives the names that a reader of `names` depends on: its own, and those that it covers and that have changed. */
   async noteOpened(names: string): Promise<Set<string>> {
+    const { overlapTestOf } = await import('../../engine/core/host/patterns.ts');
     const covered = new Set(namesInList(names));
     for (const name of namesInList(names)) {
-      if (!this.opened.has(name)) this.opened.set(name, await overlapTestOf(name));
+      if (!this.opened.has(name)) this.opened.set(name, overlapTestOf(name));
       for (const path of this.changed) if (this.opened.get(name)!(path)) covered.add(path);
     }
     return covered;

@@ -1,7 +1,7 @@
 import { braceExpand, GLOBSTAR, Minimatch } from 'minimatch';
-import { isHidden, segmentsOf } from './file-names.ts';
+import { isHidden, looksLikePattern, segmentsOf } from './file-names.ts';
 
-export const ANY_DEPTH = '**';
+const ANY_DEPTH = '**';
 
 /** One name of a path: itself, a test of a folder's entries, or any number of folders. */
 export type PatternSegment = { literal: string } | { matches(entry: string): boolean } | typeof ANY_DEPTH;
@@ -28,14 +28,18 @@ export function nameFilter(pattern: string): (entry: string) => boolean {
   return (entry) => matcher.match(entry);
 }
 
-/** Whether a file or folder at `path` could be, hold or lie within something that the pattern matches. */
-export function overlapsPattern(alternatives: PatternSegment[][], path: string): boolean {
-  const entries = segmentsOf(path);
-  return alternatives.some((segments) => {
-    for (const [i, segment] of segments.slice(0, entries.length).entries()) {
-      if (segment === ANY_DEPTH) return true;
-      if (!('literal' in segment ? segment.literal === entries[i] : segment.matches(entries[i]))) return false;
-    }
-    return true;
-  });
+/** Gives a test of whether a file or folder could be, hold or lie within something that `name` reads. */
+export function overlapTestOf(name: string): (path: string) => boolean {
+  const literal = segmentsOf(name).map((segment) => ({ literal: segment }));
+  const alternatives = [literal, ...(looksLikePattern(name) ? parsePattern(name) : [])];
+  return (path) => {
+    const entries = segmentsOf(path);
+    return alternatives.some((segments) => {
+      for (const [i, segment] of segments.slice(0, entries.length).entries()) {
+        if (segment === ANY_DEPTH) return true;
+        if (!('literal' in segment ? segment.literal === entries[i] : segment.matches(entries[i]))) return false;
+      }
+      return true;
+    });
+  };
 }
