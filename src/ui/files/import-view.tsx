@@ -1,27 +1,19 @@
 import { Play } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import { FORMAT_NAMES } from '../../io/files/input/format.ts';
-import type { Inspection } from '../../io/files/inspect/inspect.ts';
-import { SKIP_ADVICE } from '../../io/files/rows/bad-rows.ts';
 import { countOf, formatCount } from '../common/format.ts';
+import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
-import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { TableView } from '../outputs/table/table-view.tsx';
-import { refreshFiles } from '../persistence/user-files.ts';
+import { isInPlace } from '../persistence/disk-files.ts';
+import { refreshFiles, userFiles, withFolders } from '../persistence/user-files.ts';
 import { useWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { filesToImport } from './file-questions.ts';
-import { ImportControls } from './import-controls.tsx';
+import { ImportControls, KindSwitch } from './import-controls.tsx';
+import { ImportFindings } from './import-findings.tsx';
 import type { FileImport } from './plan-imports.ts';
-import { starterCell } from './starter-cell.ts';
+import { describeStarter, starterCell, starterFraction } from './starter-cell.ts';
 import { initialChoices, inspectAll, useInspection, useProgress, type Answer } from './use-inspection.ts';
 import '../outputs/outputs.css';
-
-const STARTER_DESCRIPTIONS = {
-  graph: 'Ranks the vertices by PageRank, with a table, a chart and a view.',
-  ratings: 'Trains ALS, measures it and recommends for one user.',
-  table: 'Reads the file as a DataFrame, and as a view for SQL.',
-};
 
 function Progress(): ReactNode {
   const stage = useProgress();
@@ -30,29 +22,6 @@ function Progress(): ReactNode {
       <progress aria-label="Reading" value={stage && stage.total > 1 ? stage.done : undefined} max={stage?.total} />
       {stage?.name ?? 'Reading'}…
     </span>
-  );
-}
-
-function Counts({ counts }: Pick<Inspection, 'counts'>): ReactNode {
-  return (
-    <dl className="import-counts">
-      {Object.entries(counts).map(([name, count]) => (
-        <div key={name} role="group" aria-label={name}>
-          <dt>{count === 1 ? name.replace(/ices$/, 'ex').replace(/s$/, '') : name}</dt>
-          <dd>{formatCount(count)}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
-
-/** The parsed rows, or the raw fields if parsing failed. */
-function Preview({ inspection: { preview, text, names } }: { inspection: Inspection }): ReactNode {
-  if (preview) return <TableView table={{ kind: 'table', ...preview }} isPreview />;
-  if (!text || !names || text.firstRows.length === 0) return null;
-  const columns = names.slice(0, text.firstRows[0].length).map((name) => ({ name, type: '' }));
-  return (
-    <TableView table={{ kind: 'table', columns, rows: text.firstRows, totalRows: text.firstRows.length }} isPreview />
   );
 }
 
@@ -68,6 +37,13 @@ function cellFor(workspace: Workspace, name: string, { choices, inspection }: An
   return starterCell(name, choices.options, inspection, workspace.notebook.get().cells.get());
 }
 
+function addStarterCell(workspace: Workspace, name: string, answer: Answer): void {
+  const fraction = starterFraction(answer.inspection);
+  const { position } = workspace.runner.dial;
+  if (fraction < 1) workspace.runner.turnDial({ fraction: Math.min(fraction, position.fraction), source: name });
+  workspace.appendAndRun(cellFor(workspace, name, answer));
+}
+
 /** Shows how a file will be read, lets the user correct that, and offers a cell. The `others` wait their turn. */
 export function ImportView({ others, ...file }: FileImport & { others: FileImport[] }): ReactNode {
   const { name } = file;
@@ -75,9 +51,10 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
   const [choices, setChoices] = useState(initialChoices(file));
   const [isAddingAll, setIsAddingAll] = useState(false);
   const addingAll = useRef<AbortController>(undefined);
-  const { answer, isReading } = useInspection(name, choices);
+  const { answer, isReading, isReadingWhole, readWhole } = useInspection(name, choices);
   const inspection = answer?.inspection;
   const problem = inspection?.problem?.message;
+  const listed = withFolders(useStore(userFiles)).find((each) => each.name === name);
   const isBusy = isReading || isAddingAll;
   const canAdd = !isBusy && problem === undefined;
   const source = useMemo(() => answer && cellFor(workspace, name, answer), [workspace, name, answer]);
@@ -88,7 +65,7 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
 
   function addCell(): void {
     filesToImport.set(others);
-    workspace.appendAndRun(source!);
+    addStarterCell(workspace, name, answer!);
   }
 
   /** Files that cannot be read as they were guessed stay in the view, to be corrected. */
@@ -98,17 +75,12 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
     const answers = await inspectAll(workspace.runner.manager, others, signal);
     if (signal.aborted) return;
     filesToImport.set(others.filter((_, i) => answers[i].inspection.problem));
-    workspace.appendAndRun(source!);
+    addStarterCell(workspace, name, answer!);
     for (const [i, other] of answers.entries()) {
-      if (!other.inspection.problem) workspace.appendAndRun(cellFor(workspace, others[i].name, other));
+      if (!other.inspection.problem) addStarterCell(workspace, others[i].name, other);
     }
   }
 
-  const skipBadRows = (
-    <Button onClick={() => setChoices({ ...choices, options: { ...choices.options, mode: 'dropmalformed' } })}>
-      Skip bad rows
-    </Button>
-  );
   return (
     <Dialog
       wide
@@ -116,11 +88,11 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
       onClose={() => filesToImport.set([])}
       actions={
         <>
-          {isBusy ? (
+          {isBusy || isReadingWhole ? (
             <Progress />
           ) : (
             <span className="import-status muted">
-              {inspection && !problem && STARTER_DESCRIPTIONS[inspection.kind]}
+              {inspection && !problem && describeStarter(inspection)}
             </span>
           )}
           <Button onClick={() => filesToImport.set(others)}>Just keep the file</Button>
@@ -139,22 +111,13 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
         {others.length > 0 && <p className="muted">Next: {listNames(others)}</p>}
         {answer && inspection && (
           <>
-            {problem ? (
-              <Callout tone="danger" actions={problem.includes(SKIP_ADVICE) && skipBadRows}>
-                {problem}
-              </Callout>
-            ) : (
-              <div className="import-summary">
-                <Counts counts={inspection.counts} />
-                <span className="muted">Read from {FORMAT_NAMES[inspection.format!]}</span>
-              </div>
-            )}
-            {answer.notices.map((notice) => (
-              <Callout key={notice} tone="warning">
-                {notice}
-              </Callout>
-            ))}
-            <Preview inspection={inspection} />
+            <KindSwitch choices={choices} inspection={inspection} onChange={setChoices} />
+            <ImportFindings
+              answer={answer}
+              isInPlace={listed?.files.some(isInPlace) ?? false}
+              onChange={setChoices}
+              onReadWhole={isReadingWhole ? undefined : readWhole}
+            />
             <ImportControls name={name} choices={choices} inspection={inspection} onChange={setChoices} />
             {!problem && (
               <details>

@@ -1,15 +1,55 @@
-import type { GraphFileOptions, RatingsOptions } from '../../api/read/options.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { literal } from '../common/literal.ts';
+import type { ReadOptions } from './import-options.ts';
 import { variableFor } from './variable-name.ts';
 
-export type ReadOptions = GraphFileOptions & RatingsOptions;
+/** Those of the sample dial's stops that leave the smallest file that needs them well within the budget. */
+const FRACTIONS = [0.1, 0.05, 0.02, 0.01, 0.005, 0.001];
+/** A sample has more vertices for each edge than the whole, and is drawn beside the part of the file that is being read. */
+const MAX_SAMPLE_LOAD = 0.2;
+/** Showing a table counts its rows, which for a larger one is too long a wait. */
+const MAX_SHOWN_BYTES = 256 * 2 ** 20;
+const FIRST_ROWS = 100;
+
+function objectLiteral(object: object): string {
+  const members = Object.entries(object).flatMap(([key, value]: [string, unknown]) => {
+    if (value === undefined) return [];
+    // Written plainly, this one name would set the object's prototype.
+    const name = key === '__proto__' ? `[${literal(key)}]` : /^[a-z_]\w*$/i.test(key) ? key : literal(key);
+    return `${name}: ${typeof value === 'object' && !Array.isArray(value) ? objectLiteral(value!) : literal(value)}`;
+  });
+  return members.length > 0 ? `{ ${members.join(', ')} }` : '';
+}
 
 function readCall(method: string, name: string, options: ReadOptions): string {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  const list = given.map(([option, value]) => `${option}: ${literal(value)}`).join(', ');
-  return `spark.read.${method}(${literal(name)}${list && `, { ${list} }`})`;
+  return `spark.read.${method}(${[literal(name), objectLiteral(options)].filter(Boolean).join(', ')})`;
+}
+
+/** Where the sample dial has to stand for the cell's graph or model to fit in memory. */
+export function starterFraction({ kind, load = 0 }: Inspection): number {
+  if (load <= 1 || kind === 'table' || kind === 'lines') return 1;
+  return FRACTIONS.find((fraction) => load * fraction <= MAX_SAMPLE_LOAD) ?? FRACTIONS.at(-1)!;
+}
+
+function showsOnlyFirstRows({ load = 0, bytes = 0 }: Inspection): boolean {
+  return load > 0.5 || bytes > MAX_SHOWN_BYTES;
+}
+
+const DESCRIPTIONS = {
+  graph: 'Ranks the vertices by PageRank, with a table, a chart and a view.',
+  ratings: 'Trains ALS, measures it and recommends for one user.',
+  table: 'Reads the file as a DataFrame, and as a view for SQL.',
+  lines: 'Reads each line as a row, in a DataFrame and a view for SQL.',
+};
+
+export function describeStarter(inspection: Inspection): string {
+  const { kind } = inspection;
+  const fraction = starterFraction(inspection);
+  if (fraction < 1) return `${DESCRIPTIONS[kind]} It is too large for memory, so this turns the sample dial to ${percentOf(fraction)}.`;
+  const isCut = (kind === 'table' || kind === 'lines') && showsOnlyFirstRows(inspection);
+  return isCut ? `${DESCRIPTIONS[kind]} Shows its first ${FIRST_ROWS} rows.` : DESCRIPTIONS[kind];
 }
 
 /** The variables that each kind of cell declares for itself. */
@@ -17,6 +57,7 @@ const OWN_VARIABLES = {
   graph: ['ranked', 'leaders', 'bars'],
   ratings: ['train', 'test', 'model', 'rmse', 'scored', 'tastes', 'user'],
   table: [],
+  lines: [],
 };
 
 function graphAnalysis(graph: string, label: string | undefined): string {
@@ -56,14 +97,19 @@ await tastes.recommend(user, 10);`;
 export function starterCell(
   name: string,
   options: ReadOptions,
-  { kind, format, label, assignments }: Inspection,
+  inspection: Inspection,
   cells: readonly Cell[],
 ): string {
+  const { kind, format, label, assignments } = inspection;
   const variable = variableFor(name, cells, OWN_VARIABLES[kind]);
-  const method = kind !== 'table' ? kind : format === 'json' || format === 'parquet' ? format : 'csv';
-  const reading = `const ${variable} = ${readCall(method, name, options)};
+  const method = kind === 'lines' ? 'text' : kind !== 'table' ? kind : format === 'delimited' ? 'csv' : format!;
+  const fraction = starterFraction(inspection);
+  const remark = fraction < 1 ? `// This is too large for memory. Run it with the sample dial at ${percentOf(fraction)} or less.\n` : '';
+  const reading = `${remark}const ${variable} = ${readCall(method, name, options)};
 ${variable}${kind === 'graph' ? '.edges' : ''}.createOrReplaceTempView('${variable}');`;
-  if (kind === 'table') return `${reading}\n${variable};`;
   if (kind === 'graph') return `${reading}\n${graphAnalysis(variable, label)}`;
-  return `${reading}\n${ratingsAnalysis(variable, assignments?.some(({ role }) => role === 'rating') ?? true)}`;
+  if (kind === 'ratings')
+    return `${reading}\n${ratingsAnalysis(variable, assignments?.some(({ role }) => role === 'rating') ?? true)}`;
+  if (!showsOnlyFirstRows(inspection)) return `${reading}\n${variable};`;
+  return `${reading}\n// Filters, aggregates and samples go through the whole file. This reads only its start.\n${variable}.limit(${FIRST_ROWS});`;
 }

@@ -6,10 +6,11 @@ import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import { flattenPlan } from '../../engine/core/plan/traversal.ts';
 import type { FileKind } from '../../io/files/inspect/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect/inspect.ts';
+import { PROVISIONAL_TYPES } from '../../io/files/scan/scan.ts';
 import { useLog } from '../monitor/state/log-hooks.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
+import type { ReadOptions } from './import-options.ts';
 import type { FileImport } from './plan-imports.ts';
-import type { ReadOptions } from './starter-cell.ts';
 
 export interface Choices {
   kind?: FileKind;
@@ -22,9 +23,12 @@ export interface Answer {
   notices: string[];
 }
 
+/** A file of up to this size is read to its end without being asked, once its start is shown. */
+const MAX_CHECKED_BYTES = 64 * 2 ** 20;
+
 let latestRun: number | undefined;
 
-async function inspect(manager: ClusterManager, run: number, name: string, choices: Choices): Promise<Answer> {
+async function inspect(manager: ClusterManager, run: number, name: string, choices: Choices, isWhole = false): Promise<Answer> {
   const { kind, options } = choices;
   const failed = (problem: Inspection['problem']): Answer => ({
     choices,
@@ -35,6 +39,7 @@ async function inspect(manager: ClusterManager, run: number, name: string, choic
     const plan = inspectFile([], {
       name,
       kind,
+      isWhole,
       settings: toSettings(options),
       directed: options.directed,
       vertices: options.vertices,
@@ -42,7 +47,7 @@ async function inspect(manager: ClusterManager, run: number, name: string, choic
     const outcome = await manager.run({ plan: flattenPlan(plan), origin: { run } });
     return 'error' in outcome
       ? failed(outcome.error)
-      : { choices, inspection: outcome.value as Inspection, notices: outcome.notices };
+      : { choices, inspection: outcome.value as Inspection, notices: outcome.notices.filter((notice) => !notice.endsWith(PROVISIONAL_TYPES)) };
   } catch (error) {
     return failed(toErrorData(error));
   }
@@ -62,20 +67,41 @@ export async function inspectAll(manager: ClusterManager, files: FileImport[], s
   return answers;
 }
 
-/** Inspects the file with the latest choices. Returns the result for the previous choices until that is done. */
-export function useInspection(name: string, choices: Choices): { answer?: Answer; isReading: boolean } {
+interface Inspecting {
+  /** For the previous choices, while `isReading`. */
+  answer?: Answer;
+  isReading: boolean;
+  /** Whether an answer from the file's start is being followed by one from all of it. */
+  isReadingWhole: boolean;
+  readWhole: () => void;
+}
+
+/** Inspects the file with the latest choices. */
+export function useInspection(name: string, choices: Choices): Inspecting {
   const { manager } = useWorkspace().runner;
   const [answer, setAnswer] = useState<Answer>();
+  const [wholeFor, setWholeFor] = useState<Choices>();
+  const isWhole = wholeFor === choices;
   useEffect(() => {
     const run = (latestRun = newRunOutsideCells());
     let isCurrent = true;
-    void inspect(manager, run, name, choices).then((found) => isCurrent && setAnswer(found));
+    void inspect(manager, run, name, choices, isWhole).then((found) => {
+      if (!isCurrent) return;
+      setAnswer(found);
+      const { isEstimate, bytes, kind } = found.inspection;
+      if (isEstimate && kind !== 'lines' && bytes! <= MAX_CHECKED_BYTES) setWholeFor(choices);
+    });
     return () => {
       isCurrent = false;
       void manager.cancel(run);
     };
-  }, [manager, name, choices]);
-  return { answer, isReading: answer?.choices !== choices };
+  }, [manager, name, choices, isWhole]);
+  return {
+    answer,
+    isReading: answer?.choices !== choices,
+    isReadingWhole: isWhole && answer?.inspection.isEstimate === true,
+    readWhole: () => setWholeFor(choices),
+  };
 }
 
 /** The stage that the latest inspection is in. */

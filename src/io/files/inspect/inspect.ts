@@ -118,7 +118,7 @@ async function inspectLines({ job, input, bytes }: Reading): Promise<Partial<Ins
 
 /** Adds to `found` step by step, so that what it has learnt outlasts an error. */
 async function inspect(job: Job, request: InspectRequest, found: Inspection): Promise<void> {
-  const scan = { largeBytes: QUICK_BYTES, isWhole: request.isWhole };
+  const scan = request.isWhole ? { isWhole: true } : { largeBytes: QUICK_BYTES };
   const input = await openInput(job, request.name, { ...request.settings, scan });
   const bytes = sumOf(input.parts.map(({ size }) => size));
   // A small file is read with the very settings of its cell, which then finds the results cached.
