@@ -17,6 +17,7 @@ test('the import view counts, takes corrections, and gives a cell that ranks the
   await expect(dialog.getByRole('alert')).toContainText('line 6: this row has 1 field');
   await expect(app.button('Add cell and run')).toBeDisabled();
   await app.button('Skip bad rows').click();
+  await dialog.getByRole('radio', { name: 'Graph' }).check();
   for (const [name, value] of Object.entries({ edges: 4, vertices: 3, loops: 1, duplicates: 1 })) {
     await expect(count(page, name)).toHaveText(`${value}`);
   }

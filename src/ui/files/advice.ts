@@ -21,7 +21,9 @@ const EXCERPT_OR_OPTIONS = new RegExp(String.raw`${EXCERPT}|(\{ (?:${FLAT}|\{(?:
 const STRING_OR_KEY = new RegExp(String.raw`${STRING}|[\p{L}_$][\p{L}\p{N}_$]*(?=:)`, 'gu');
 
 function parseOptions(code: string): Record<string, unknown> {
-  const json = code.replace(STRING_OR_KEY, (token) => (token.startsWith('"') ? token : JSON.stringify(token.replaceAll("'", ''))));
+  const json = code.replace(STRING_OR_KEY, (token) =>
+    token.startsWith('"') ? token : JSON.stringify(token.replaceAll("'", '')),
+  );
   try {
     return JSON.parse(json) as Record<string, unknown>;
   } catch {
@@ -46,7 +48,9 @@ export function describeAdvice(advice: ReadOptions): string {
   if (advice.mode === 'dropmalformed') return 'Skip bad rows';
   const describe = ([option, value]: [string, unknown]): string => {
     if (option === 'schema' && typeof value === 'object')
-      return Object.entries(value as Record<string, string>).map(([name, type]) => `Read ${name} as ${type}`).join(', ');
+      return Object.entries(value as Record<string, string>)
+        .map(([name, type]) => `Read ${name} as ${type}`)
+        .join(', ');
     const { label = option, entries = [] } = OPTION_WORDS[option as keyof ReadOptions] ?? {};
     const isColumn = typeof value === 'number' && ['src', 'dst', 'user', 'item', 'rating'].includes(option);
     const shown = entries.find(([candidate]) => candidate === value)?.[1];
@@ -58,5 +62,9 @@ export function describeAdvice(advice: ReadOptions): string {
 /** Types that were chosen before stay. */
 export function withAdvice(options: ReadOptions, advice: ReadOptions): ReadOptions {
   const areBothByName = typeof options.schema === 'object' && typeof advice.schema === 'object';
-  return { ...options, ...advice, ...(areBothByName && { schema: { ...(options.schema as object), ...(advice.schema as object) } }) };
+  return {
+    ...options,
+    ...advice,
+    ...(areBothByName && { schema: { ...(options.schema as object), ...(advice.schema as object) } }),
+  };
 }

@@ -32,7 +32,15 @@ export function Choice<T>({ label, value, entries, onChange }: ChoiceProps<T>): 
 }
 
 /** Controls that are folded away until they are needed. They then stay open, so that the one in use keeps the focus. */
-export function FoldedControls({ title, isNeeded, children }: { title: string; isNeeded: boolean; children: ReactNode }): ReactNode {
+export function FoldedControls({
+  title,
+  isNeeded,
+  children,
+}: {
+  title: string;
+  isNeeded: boolean;
+  children: ReactNode;
+}): ReactNode {
   const [wasNeeded, setWasNeeded] = useState(isNeeded);
   if (isNeeded && !wasNeeded) setWasNeeded(true);
   return (

@@ -51,7 +51,10 @@ export function ImportFindings({ answer, isInPlace, onChange, onReadWhole }: Fin
   const { kind, format, bytes, problem, isEstimate } = inspection;
   const message = (tone: 'danger' | 'warning', text: string): ReactNode => {
     const buttons = adviceIn(text, kind).map((advice) => (
-      <Button key={describeAdvice(advice)} onClick={() => onChange({ ...choices, options: withAdvice(choices.options, advice) })}>
+      <Button
+        key={describeAdvice(advice)}
+        onClick={() => onChange({ ...choices, options: withAdvice(choices.options, advice) })}
+      >
         {describeAdvice(advice)}
       </Button>
     ));
@@ -77,7 +80,8 @@ export function ImportFindings({ answer, isInPlace, onChange, onReadWhole }: Fin
       {isEstimate && (
         <p className="import-estimate muted">
           Only the start has been read.{' '}
-          {kind !== 'lines' && 'The types are those of the first rows, and later rows are checked when a cell reads them. '}
+          {kind !== 'lines' &&
+            'The types are those of the first rows, and later rows are checked when a cell reads them. '}
           {kind !== 'lines' && onReadWhole && (
             <button type="button" className="caption-link" onClick={onReadWhole}>
               Count and check all rows

@@ -8,7 +8,6 @@ export const DIRECTIONS = [
   [false, 'Undirected'],
 ] as const;
 
-
 export const SEPARATORS = [
   [',', 'Comma'],
   [';', 'Semicolon'],
@@ -55,7 +54,9 @@ export const ENCODINGS = [
   ['euc-kr', 'Korean'],
 ] as const;
 
-export const OPTION_WORDS: { [Option in keyof ReadOptions]?: { label: string; entries?: readonly (readonly [unknown, string])[] } } = {
+export const OPTION_WORDS: {
+  [Option in keyof ReadOptions]?: { label: string; entries?: readonly (readonly [unknown, string])[] };
+} = {
   src: { label: 'Source' },
   dst: { label: 'Target' },
   user: { label: 'User' },

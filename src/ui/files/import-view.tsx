@@ -91,9 +91,7 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
           {isBusy || isReadingWhole ? (
             <Progress />
           ) : (
-            <span className="import-status muted">
-              {inspection && !problem && describeStarter(inspection)}
-            </span>
+            <span className="import-status muted">{inspection && !problem && describeStarter(inspection)}</span>
           )}
           <Button onClick={() => filesToImport.set(others)}>Just keep the file</Button>
           <Button variant={others.length > 0 ? undefined : 'primary'} icon={Play} disabled={!canAdd} onClick={addCell}>

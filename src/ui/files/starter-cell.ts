@@ -47,7 +47,8 @@ const DESCRIPTIONS = {
 export function describeStarter(inspection: Inspection): string {
   const { kind } = inspection;
   const fraction = starterFraction(inspection);
-  if (fraction < 1) return `${DESCRIPTIONS[kind]} It is too large for memory, so this turns the sample dial to ${percentOf(fraction)}.`;
+  if (fraction < 1)
+    return `${DESCRIPTIONS[kind]} It is too large for memory, so this turns the sample dial to ${percentOf(fraction)}.`;
   const isCut = (kind === 'table' || kind === 'lines') && showsOnlyFirstRows(inspection);
   return isCut ? `${DESCRIPTIONS[kind]} Shows its first ${FIRST_ROWS} rows.` : DESCRIPTIONS[kind];
 }
@@ -104,7 +105,10 @@ export function starterCell(
   const variable = variableFor(name, cells, OWN_VARIABLES[kind]);
   const method = kind === 'lines' ? 'text' : kind !== 'table' ? kind : format === 'delimited' ? 'csv' : format!;
   const fraction = starterFraction(inspection);
-  const remark = fraction < 1 ? `// This is too large for memory. Run it with the sample dial at ${percentOf(fraction)} or less.\n` : '';
+  const remark =
+    fraction < 1
+      ? `// This is too large for memory. Run it with the sample dial at ${percentOf(fraction)} or less.\n`
+      : '';
   const reading = `${remark}const ${variable} = ${readCall(method, name, options)};
 ${variable}${kind === 'graph' ? '.edges' : ''}.createOrReplaceTempView('${variable}');`;
   if (kind === 'graph') return `${reading}\n${graphAnalysis(variable, label)}`;

@@ -28,7 +28,13 @@ const MAX_CHECKED_BYTES = 64 * 2 ** 20;
 
 let latestRun: number | undefined;
 
-async function inspect(manager: ClusterManager, run: number, name: string, choices: Choices, isWhole = false): Promise<Answer> {
+async function inspect(
+  manager: ClusterManager,
+  run: number,
+  name: string,
+  choices: Choices,
+  isWhole = false,
+): Promise<Answer> {
   const { kind, options } = choices;
   const failed = (problem: Inspection['problem']): Answer => ({
     choices,
@@ -47,7 +53,11 @@ async function inspect(manager: ClusterManager, run: number, name: string, choic
     const outcome = await manager.run({ plan: flattenPlan(plan), origin: { run } });
     return 'error' in outcome
       ? failed(outcome.error)
-      : { choices, inspection: outcome.value as Inspection, notices: outcome.notices.filter((notice) => !notice.endsWith(PROVISIONAL_TYPES)) };
+      : {
+          choices,
+          inspection: outcome.value as Inspection,
+          notices: outcome.notices.filter((notice) => !notice.endsWith(PROVISIONAL_TYPES)),
+        };
   } catch (error) {
     return failed(toErrorData(error));
   }

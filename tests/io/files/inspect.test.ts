@@ -8,7 +8,8 @@ const { session, addFile } = useSpark();
 const inspect = (name, { kind = undefined, isWhole = false, ...options }: any = {}) =>
   session.run(inspectFile([], { name, kind, isWhole, settings: toSettings(options), directed: options.directed }));
 
-const lines = (count: number, line: (i: number) => string) => Array.from({ length: count }, (_, i) => `${line(i)}\n`).join('');
+const lines = (count: number, line: (i: number) => string) =>
+  Array.from({ length: count }, (_, i) => `${line(i)}\n`).join('');
 
 test.each([
   ['table', 'sales.csv', 'Date,Customer,Product,Amount\n2024-01-05,Ann,Tea,3.5\n2024-01-06,Bo,Jam,4\n'],
@@ -51,7 +52,11 @@ test.each([
   ['ratings', 'out.g', '% bip unweighted\n1 1\n'],
   ['lines', 'access.log', lines(5, (i) => `10.0.0.${i} - - [10/Oct/2024:13:55:36 +0000] "GET /a HTTP/1.1" 200 ${i}`)],
   ['lines', 'app.log', '2024-01-05 10:00:00,123 INFO Started\n2024-01-05 10:00:01,456 WARN Disk is low\n'],
-  ['lines', 'story.txt', 'It was late, and the road was long.\nNobody spoke.\n\nThen, at last, came a light, far off.\nWe ran\n'],
+  [
+    'lines',
+    'story.txt',
+    'It was late, and the road was long.\nNobody spoke.\n\nThen, at last, came a light, far off.\nWe ran\n',
+  ],
 ])('%s is on offer for %s', async (kind, name, content) => {
   const { kind: guessed, problem } = await inspect(addFile(name, content));
   expect([guessed, problem?.message]).toEqual([kind, undefined]);

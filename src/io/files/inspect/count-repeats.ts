@@ -54,4 +54,3 @@ export async function countPairs(job: Job, table: Table): Promise<Record<'users'
   const { duplicates } = await countRepeats(job, pairs.structure);
   return { users: await distinct('user', 0), items: await distinct('item', 1), duplicates };
 }
-

@@ -38,9 +38,16 @@ async function findLayout(job: Job, input: Input, purpose: Purpose, settings: Re
 }
 
 /** With its ends given, a list is asked no questions, and with every column as text, no value is at fault. */
-function findPlainLayout(job: Job, input: Input, purpose: 'table' | 'edges', settings: ReadSettings): Promise<Layout | undefined> {
+function findPlainLayout(
+  job: Job,
+  input: Input,
+  purpose: 'table' | 'edges',
+  settings: ReadSettings,
+): Promise<Layout | undefined> {
   const ends = purpose === 'edges' && { src: 0, dst: 1 };
-  return unlessUnreadable(findLayout(job, input, purpose, { ...settings, ...ends, schema: undefined, inferSchema: false }));
+  return unlessUnreadable(
+    findLayout(job, input, purpose, { ...settings, ...ends, schema: undefined, inferSchema: false }),
+  );
 }
 
 async function typedColumns(job: Job, input: Input, settings: ReadSettings): Promise<Candidate[] | undefined> {
@@ -61,7 +68,12 @@ export async function guessKind(job: Job, input: Input, settings: ReadSettings):
   return seemsPlainText(input.parts[0].name, await findPlainLayout(job, input, 'table', settings)) ? 'lines' : 'table';
 }
 
-export async function describeColumns(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<ColumnFacts> {
+export async function describeColumns(
+  job: Job,
+  input: Input,
+  purpose: Purpose,
+  settings: ReadSettings,
+): Promise<ColumnFacts> {
   if (!isTableFormat(input.format)) return {};
   if (!hasLayout(input)) return { names: (await typedColumns(job, input, settings))?.map(({ name }) => name) };
   const own = await unlessUnreadable(findLayout(job, input, purpose, settings));

@@ -14,7 +14,8 @@ const LOG_FILE = /\.log(\.\d+)?(\.gz)?$/i;
 const TABLE_FILE = /\.(csv|tsv|tab)(\.gz)?$/i;
 
 /** Columns that describe an edge. Any other, such as a subject or a delay, shows a table that is about something else. */
-const EDGE_ATTRIBUTE = /^(_c0|id|key|label|type|kind|weight|count|value|sign|rating|distance|time|timeset|timestamp|date)$/i;
+const EDGE_ATTRIBUTE =
+  /^(_c0|id|key|label|type|kind|weight|count|value|sign|rating|distance|time|timeset|timestamp|date)$/i;
 const VERTEX_WORD = /^(node|vertex|id|user|friend|neighbou?r|u|v)$/;
 const PLAY_COUNT = /^(weight|plays|play_?count|listens)$/i;
 
@@ -28,7 +29,9 @@ function share<T>(values: readonly T[], test: (value: T, i: number) => boolean):
 
 /** Not sentences, times of day or measurements. */
 function couldBeIds({ values = [] }: Candidate): boolean {
-  return values.every((text) => text.length <= 80 && !/^\d+:\d\d|^-?\d+\.\d*[1-9]$/.test(text) && text.split(' ').length <= 6);
+  return values.every(
+    (text) => text.length <= 80 && !/^\d+:\d\d|^-?\d+\.\d*[1-9]$/.test(text) && text.split(' ').length <= 6,
+  );
 }
 
 function hasNamedEnds(columns: Candidate[]): boolean {
@@ -45,7 +48,10 @@ function hasNamedEnds(columns: Candidate[]): boolean {
 export function kindByNames(file: string, columns: Candidate[]): FileKind {
   const names = columns.map(({ name }) => name);
   const countsPlays =
-    names.length === 3 && findByName('user', names) === 0 && findByName('item', names) === 1 && PLAY_COUNT.test(names[2]);
+    names.length === 3 &&
+    findByName('user', names) === 0 &&
+    findByName('item', names) === 1 &&
+    PLAY_COUNT.test(names[2]);
   if (countsPlays || hasStrongNames('ratings', columns)) return 'ratings';
   return hasNamedEnds(columns) || (EDGE_FILE.test(file) && findNamedEnds(columns).length === 1) ? 'graph' : 'table';
 }
@@ -70,7 +76,8 @@ function kindByValues(file: string, columns: Candidate[], { firstRows, dialect }
   const [first, second, third, fourth] = columns as (Candidate | undefined)[];
   const areKeys = [first, second].every((column) => column && column.holds !== 'dates' && couldBeIds(column));
   if (!areKeys || columns.length > 4 || columns.slice(2).some(({ holds }) => holds === 'other')) return 'table';
-  const isStars = (text: string): boolean => Number(text) >= 0 && Number(text) <= MAX_STARS && Number.isInteger(Number(text) * 2);
+  const isStars = (text: string): boolean =>
+    Number(text) >= 0 && Number(text) <= MAX_STARS && Number.isInteger(Number(text) * 2);
   const isMarked = fourth?.holds === 'times' || dialect.separator === '::' || RATINGS_FILE.test(file);
   if (EDGE_FILE.test(file)) return 'graph';
   if (third?.values?.every(isStars) && isMarked) return 'ratings';
@@ -84,7 +91,9 @@ export function seemsPlainText(file: string, layout: Layout | undefined): boolea
   const { names, firstRows, dialect, hasHeader } = layout;
   const isRagged = share(firstRows, (row) => row.length === firstRows[0].length) < 0.8;
   const isProse = names.length === 1 && share(firstRows, ([text]) => text.includes(' ')) > 0.5;
-  return isRagged || isProse || (LOG_FILE.test(file) && (dialect.separator === ' ' || !hasHeader || names.length === 1));
+  return (
+    isRagged || isProse || (LOG_FILE.test(file) && (dialect.separator === ' ' || !hasHeader || names.length === 1))
+  );
 }
 
 /** Guesses from the layout that a file has when it is read as a list, with its columns in the file's order. */

@@ -66,7 +66,10 @@ interface Reading extends Omit<InspectRequest, 'kind'> {
 }
 
 /** `isCounted` says whether to go on to the counts that need all rows in memory at once. */
-function sizeUp({ job, kind, bytes, isWhole }: Reading, rows: Rows): { facts: Partial<Inspection>; count: number; isCounted: boolean } {
+function sizeUp(
+  { job, kind, bytes, isWhole }: Reading,
+  rows: Rows,
+): { facts: Partial<Inspection>; count: number; isCounted: boolean } {
   const count = rows.rows ?? rows.expectedRows!;
   const columnBytes = Math.max(bytes, count * rows.table.schema.length * BYTES_PER_VALUE);
   const load = (columnBytes + count * WORKING_BYTES_PER_ROW[kind]) / job.memoryBudget;
@@ -89,7 +92,9 @@ async function inspectGraph(reading: Reading, names: string[] = []): Promise<Par
   const read = { name, settings, vertices: vertexFile, directed: reading.directed ?? (putsOffDirection || undefined) };
   const { edges, vertices, directed, rows } = await readGraphFile(job, input, read);
   const size = rows && sizeUp(reading, rows);
-  const label = vertices?.schema.find((field) => /^(label|name|title)$/i.test(field.name) && field.type.kind === 'string');
+  const label = vertices?.schema.find(
+    (field) => /^(label|name|title)$/i.test(field.name) && field.type.kind === 'string',
+  );
   const found = {
     ...size?.facts,
     preview: await previewTable(job, edges),
@@ -105,10 +110,16 @@ async function inspectGraph(reading: Reading, names: string[] = []): Promise<Par
 
 async function inspectRows(reading: Reading): Promise<Partial<Inspection>> {
   const { job, input, kind, settings } = reading;
-  const rows = await (kind === 'ratings' ? readList(job, input, kind, settings) : readRows(job, input, 'table', settings));
+  const rows = await (kind === 'ratings'
+    ? readList(job, input, kind, settings)
+    : readRows(job, input, 'table', settings));
   const { facts, count, isCounted } = sizeUp(reading, rows);
   const pairs = kind === 'ratings' && isCounted ? await countPairs(job, rows.table) : {};
-  return { ...facts, preview: await previewTable(job, rows.table), counts: { rows: count, ...pairs, ...skippedIn(rows) } };
+  return {
+    ...facts,
+    preview: await previewTable(job, rows.table),
+    counts: { rows: count, ...pairs, ...skippedIn(rows) },
+  };
 }
 
 async function inspectLines({ job, input, bytes }: Reading): Promise<Partial<Inspection>> {
@@ -132,13 +143,16 @@ async function inspect(job: Job, request: InspectRequest, found: Inspection): Pr
   Object.assign(found, await (kind === 'graph' ? inspectGraph(reading, found.names) : inspectRows(reading)));
 }
 
-export const inspectFile = defineOperator('inspect', async (job: Job, _: [], request: InspectRequest): Promise<Inspection> => {
-  const found: Inspection = { kind: request.kind ?? 'table', counts: {} };
-  try {
-    await inspect(job, request, found);
-  } catch (error) {
-    if (error instanceof CancelledError) throw error;
-    found.problem = toErrorData(error);
-  }
-  return found;
-});
+export const inspectFile = defineOperator(
+  'inspect',
+  async (job: Job, _: [], request: InspectRequest): Promise<Inspection> => {
+    const found: Inspection = { kind: request.kind ?? 'table', counts: {} };
+    try {
+      await inspect(job, request, found);
+    } catch (error) {
+      if (error instanceof CancelledError) throw error;
+      found.problem = toErrorData(error);
+    }
+    return found;
+  },
+);

@@ -33,21 +33,35 @@ export async function previewTable(job: Job, table: Table): Promise<Preview> {
     const first = job.dataset({ name: 'Preview', task: takeFirstRows, shared: schema, partitions: [partition] });
     rows.push(...(await job.summarize(first)).flat());
   }
-  return { columns: schema.map(({ name, type }) => ({ name, type: typeName(type) })), rows: rows.slice(0, PREVIEW_ROWS) };
+  return {
+    columns: schema.map(({ name, type }) => ({ name, type: typeName(type) })),
+    rows: rows.slice(0, PREVIEW_ROWS),
+  };
 }
 
 const takeFirstLines = defineTask('files.previewLines', async (task, _: undefined, source: Source) => {
   const { bytes, bounds } = await readLines(task, { source, from: 0, to: PREVIEW_BYTES });
   const count = bounds.length / 2;
   const rows = Array.from({ length: Math.min(count, PREVIEW_ROWS) }, (_row, i) => [
-    new TextDecoder().decode(bytes.subarray(bounds[2 * i], Math.min(bounds[2 * i + 1], bounds[2 * i] + SHOWN_LINE_BYTES))),
+    new TextDecoder().decode(
+      bytes.subarray(bounds[2 * i], Math.min(bounds[2 * i + 1], bounds[2 * i] + SHOWN_LINE_BYTES)),
+    ),
   ]);
   return { rows, count, bytesRead: source.size <= PREVIEW_BYTES ? source.size : bounds.at(-1)! };
 });
 
 /** The first lines, and the number of all if they are as long as those of the first mebibyte. */
-export async function previewLines(job: Job, { parts }: Input, size: number): Promise<{ preview: Preview; lines: number; isExact: boolean }> {
-  const first = job.dataset({ name: 'Preview', task: takeFirstLines, shared: undefined, partitions: [parts[0].source] });
+export async function previewLines(
+  job: Job,
+  { parts }: Input,
+  size: number,
+): Promise<{ preview: Preview; lines: number; isExact: boolean }> {
+  const first = job.dataset({
+    name: 'Preview',
+    task: takeFirstLines,
+    shared: undefined,
+    partitions: [parts[0].source],
+  });
   const [{ rows, count, bytesRead }] = await job.summarize(first);
   const isExact = bytesRead === size;
   return {

@@ -7,6 +7,8 @@ import { LargeFile } from './large-file.ts';
 import { scanSmallFile } from './small-file.ts';
 import { isLarge, type ColumnState, type Scan, type SplitReader } from './split-reader.ts';
 
+export const PROVISIONAL_TYPES = "the columns' types come from the first rows. Later rows are checked when they are read.";
+
 const largeFiles = new Remembered<object>();
 
 /** Whether an error names one of these types, or with `gainsColumns` misses a column that a later row might bring. */
@@ -31,7 +33,7 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
   const findUnchecked = (): ColumnState[] =>
     columns().filter(({ isFinal }, i) => !isFinal && (used?.has(i) ?? true) && !findings.isChecked(i));
   const isProvisional = (): boolean => findUnchecked().length > 0 || (reader.gainsColumns && !findings.isChecked());
-  const notice = `${reader.input.name}: the columns' types come from the first rows. Later rows are checked when they are read.`;
+  const notice = `${reader.input.name}: ${PROVISIONAL_TYPES}`;
 
   const whole = findings.whole();
   if (!whole || !findings.isChecked()) {
