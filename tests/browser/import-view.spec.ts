@@ -5,7 +5,8 @@ import { writeXlsx } from 'hucre';
 import { expectAccessible } from './support/accessibility.ts';
 import { expect, test, writeFolder } from './support/app.ts';
 
-const count = (page: Page, name: string) => page.getByRole('dialog').getByRole('group', { name, exact: true }).locator('dd');
+const count = (page: Page, name: string) =>
+  page.getByRole('dialog').getByRole('group', { name, exact: true }).locator('dd');
 
 test.beforeEach(({ app }) => app.openMarkdown('# Mine\n'));
 
@@ -43,8 +44,21 @@ test('a log is offered as lines, and the arrow keys go through the other reading
 
 test('each sheet of a workbook is judged by itself', async ({ app, page }) => {
   const sheets = [
-    { name: 'People', rows: [['name', 'age'], ['Ann', 31]] },
-    { name: 'Calls', rows: [['source', 'target'], ['Ann', 'Bo'], ['Bo', 'Cy']] },
+    {
+      name: 'People',
+      rows: [
+        ['name', 'age'],
+        ['Ann', 31],
+      ],
+    },
+    {
+      name: 'Calls',
+      rows: [
+        ['source', 'target'],
+        ['Ann', 'Bo'],
+        ['Bo', 'Cy'],
+      ],
+    },
   ];
   const buffer = Buffer.from(await writeXlsx({ sheets }));
   await page.getByLabel('Add files').setInputFiles({ name: 'office.xlsx', mimeType: 'application/zip', buffer });
@@ -55,7 +69,10 @@ test('each sheet of a workbook is judged by itself', async ({ app, page }) => {
   await expect(app.output(1).locator('tbody tr')).toHaveText([/Cy/, /Bo/, /Ann/]);
 });
 
-test('a folder of key=value folders is one table and one download, and a Delta table is refused', async ({ app, page }, info) => {
+test('a folder of key=value folders is one table and one download, and a Delta table is refused', async ({
+  app,
+  page,
+}, info) => {
   writeFolder(info.outputPath('sales/year=2023'), { 'data_0.csv': 'n\n1\n' });
   writeFolder(info.outputPath('sales/year=2024'), { 'data_0.csv': 'n\n2\n3\n' });
   await app.drop(info.outputPath('sales'));

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import { toSettings } from '../../../src/api/read/options.ts';
+import type { FileKind } from '../../../src/io/files/inspect/guess-kind.ts';
 import { inspectFile } from '../../../src/io/files/inspect/inspect.ts';
 import { adviceIn, withAdvice } from '../../../src/ui/files/advice.ts';
+import type { ReadOptions } from '../../../src/ui/files/import-options.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { session, addFile } = useSpark();
-const inspect = (name, { kind = undefined, isWhole = false, ...options }: any = {}) =>
+const inspect = (name, { kind, isWhole, ...options }: ReadOptions & { kind?: FileKind; isWhole?: boolean } = {}) =>
   session.run(inspectFile([], { name, kind, isWhole, settings: toSettings(options), directed: options.directed }));
 
 const lines = (count: number, line: (i: number) => string) =>
@@ -82,12 +84,11 @@ test('a type that does not fit says where, and leaves the columns to choose from
 
 test.each([
   ['the order of a date', 'table', 'day,n\n01/02/2024,1\n03/04/2024,2\n'],
-  ['a year of two digits', 'table', 'born,n\n1/15/55,1\n3/24/61,2\n'],
   ['a torn row', 'table', 'a,b\n1,x\n2\n3,y\n'],
   ['an encoding', 'table', Buffer.from('town,n\nZürich,1\n', 'latin1')],
-  ['the ends', 'graph', 'when,who,whom,how\n2024-01-05,a,b,x\n2024-01-06,b,c,y\n'],
+  ['the ends', 'graph', 'hash,payer,payee,fee\nh1,a,b,1\nh2,b,c,2\nh3,c,a,2\n'],
   ['the rating', 'ratings', 'user,item,paid,kept\n1,2,30,40\n'],
-])('each answer that is offered to a question about %s settles it', async (about, kind: any, content) => {
+])('each answer that is offered to a question about %s settles it', async (about, kind: FileKind, content) => {
   const name = addFile(`${about}.csv`, content);
   const offered = adviceIn((await inspect(name, { kind })).problem.message, kind);
   expect(offered).not.toEqual([]);

@@ -7,7 +7,8 @@ import { LargeFile } from './large-file.ts';
 import { scanSmallFile } from './small-file.ts';
 import { isLarge, type ColumnState, type Scan, type SplitReader } from './split-reader.ts';
 
-export const PROVISIONAL_TYPES = "the columns' types come from the first rows. Later rows are checked when they are read.";
+export const PROVISIONAL_TYPES =
+  "the columns' types come from the first rows. Later rows are checked when they are read.";
 
 const largeFiles = new Remembered<object>();
 
