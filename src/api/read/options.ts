@@ -41,6 +41,8 @@ export interface TableOptions extends FileOptions {
   dateFormat?: string;
   /** The same as `dateFormat`. */
   timestampFormat?: string;
+  /** The first of the hundred years that a year of two digits can stand for. The default is 1969. */
+  twoDigitYearStart?: number;
 }
 
 export interface JsonOptions extends TableOptions {
@@ -72,6 +74,8 @@ export interface CsvOptions extends TableOptions {
   trim?: boolean;
   /** The decimal mark. The other of the two may then group thousands. */
   decimal?: '.' | ',';
+  /** What to leave out beside a number, such as `'$'` or `['€', '%']`. The number is not scaled: `12%` is 12. */
+  unit?: string | string[];
   /** The text of a missing value in any column, in place of the usual words such as `NA`. */
   nullValue?: string | string[];
   /** False reads every column as text. */
@@ -133,6 +137,7 @@ const datePattern: Rule = {
   accepts: (value) => typeof value === 'string' && orderOfPattern(value) !== undefined,
 };
 const separator = textLike(/^[^\r\n"]{1,16}$/, 'a separator such as "," or "\\t"');
+const unit = textLike(/^[^\d\s()+,.-][^\d()]*$/, 'a unit such as "$" or "%"');
 const column = is.either(is.text, is.integer(0));
 const optionalColumn = is.either(column, { expected: 'false', accepts: (value) => value === false });
 
@@ -152,6 +157,7 @@ export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
   encoding: { expected: 'the name of an encoding, such as "windows-1252" or "utf-16le"', accepts: isEncoding },
   dateFormat: datePattern,
   timestampFormat: datePattern,
+  twoDigitYearStart: is.integer(1000, 9900),
 };
 
 export const TEXT_RULES: Record<keyof TextOptions, Rule> = {
@@ -174,6 +180,7 @@ const GRID_RULES = {
   skipRows: is.integer(0),
   trim: is.boolean,
   decimal: is.oneOf(['.', ',']),
+  unit: is.either(unit, is.arrayOf(unit)),
   nullValue: is.either(is.text, is.arrayOf(is.text)),
   inferSchema: is.boolean,
 };
@@ -214,7 +221,7 @@ export const GRAPH_RULES: Record<keyof GraphFileOptions, Rule> = {
 };
 
 export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSettings {
-  const { schema, mode, dateFormat, timestampFormat, delimiter, nullValue, ...rest } = options;
+  const { schema, mode, dateFormat, timestampFormat, delimiter, nullValue, unit: units, ...rest } = options;
   const { multiLine: _multiLine, directed: _directed, vertices: _vertices, ...same } = rest;
   if (same.records !== undefined) refuseUnused('the reader', same, ['orient'], 'with records');
   const pattern = dateFormat ?? timestampFormat;
@@ -229,6 +236,7 @@ export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSett
     schema: schema === undefined ? undefined : parseSchema(schema),
     mode: mode?.toLowerCase() as BadRowMode | undefined,
     dateOrder: pattern === undefined ? undefined : orderOfPattern(pattern),
+    units: units === undefined ? undefined : [units].flat(),
     nullValues: nullValue === undefined ? undefined : [nullValue].flat(),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));

@@ -1,37 +1,14 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { parseDateTime } from '../fields/dates.ts';
-import { classify, FITS, meansMissing, SHOWS, usualDecimal, type Evidence } from '../fields/evidence.ts';
-import { findAmbiguity, type FieldType } from '../fields/field-type.ts';
+import { classify, FITS, SHOWS, usualDecimal, type Evidence } from '../fields/evidence.ts';
+import type { FieldType } from '../fields/field-type.ts';
 import { parseDouble } from '../fields/numbers.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { ColumnPlan, PlannedColumn } from './column-plan.ts';
 import type { SampledRecord } from './sample.ts';
-
-const WHOLE_WITH_POINT = /^-?\d+\.0$/;
-
-/**
- * One missing value makes pandas write a whole column like `2.0`, which would not match a `2` at an edge's other end.
- */
-function checkEnds(name: string, { columns, names }: ColumnPlan, rows: SampledRecord[]): void {
-  const ends = columns.filter(({ role }) => role === 'src' || role === 'dst');
-  const hasPoint = ({ fields, quoted }: SampledRecord, { field }: PlannedColumn): boolean =>
-    WHOLE_WITH_POINT.test(fields[field]) && !quoted[field];
-  const pointed = ends.find(
-    (end) => !end.declared && rows.every((row) => hasPoint(row, end) || meansMissing(row.fields[end.field] ?? '')),
-  );
-  const row = pointed && rows.find((candidate) => hasPoint(candidate, pointed));
-  if (!row || !ends.some(({ evidence }) => evidence.fits & FITS.long)) return;
-  const declare = (type: string): string => `{ schema: { ${pointed.name}: '${type}' } }`;
-  throw fileError(
-    name,
-    `column ${excerpt(names[pointed.field])} has ids like ${excerpt(row.fields[pointed.field])}, and the other end has no ".0", ` +
-      `so they would not match. Read them as whole numbers with ${declare('bigint')}, or keep them apart with ${declare('string')}.`,
-    row.line,
-  );
-}
+import { declare, explainText, explainValues, findQuestion, unitsIn } from './type-advice.ts';
 
 /** `1.234` is usually a fraction, but is ambiguous if another column has a decimal comma. The same goes for `1,234`. */
-function checkDecimalMarks(name: string, { columns, conventions }: ColumnPlan, rows: SampledRecord[]): void {
+export function checkDecimalMarks(name: string, { columns, conventions }: ColumnPlan, rows: SampledRecord[]): void {
   if (conventions.decimal || conventions.separator === ',') return;
   const [usual, other, otherMark] =
     usualDecimal(conventions) === '.'
@@ -56,51 +33,43 @@ function checkDecimalMarks(name: string, { columns, conventions }: ColumnPlan, r
   );
 }
 
-/** Throws if the first rows show that the likeliest readings of two columns contradict each other. */
-export function checkForConflicts(name: string, plan: ColumnPlan, rows: SampledRecord[]): void {
-  checkEnds(name, plan, rows);
-  checkDecimalMarks(name, plan, rows);
-}
-
-const WITH_UNIT = /^-?[$€£¥₹] ?-?\d[\d.,]*$|^-?\d[\d.,]*\s?[%$€£]$/;
-
-/** The reason that follows "was read as text, because", if the user may have expected another type. */
-function explainText(column: PlannedColumn, { mismatch, fits, shows }: Evidence): string | undefined {
-  const declare = (type: string): string => `{ schema: { ${JSON.stringify(column.name)}: '${type}' } }`;
-  if (!mismatch) {
-    const hasCommas = column.seemsTyped && fits !== 0 && shows & SHOWS.comma;
-    return hasCommas
-      ? `its values have commas. To read them as numbers or dates, give its type, as in ${declare('double')}.`
-      : undefined;
+/** The numbers `2` and `2.0` are one id, but among text they would be two. Only the user knows which is meant. */
+function checkIds(name: string, { columns }: ColumnPlan, evidence: Evidence[], types: FieldType[]): void {
+  const ids = [...columns.keys()].filter((i) => columns[i].isId && columns[i].isRequired);
+  const isEnd = (i: number): boolean => columns[i].role === 'src' || columns[i].role === 'dst';
+  for (const group of [ids.filter(isEnd), ...ids.filter((i) => !isEnd(i)).map((i) => [i])]) {
+    const pointed = group.find((i) => !columns[i].declared && evidence[i].shows & SHOWS.floatId);
+    const hasWhole = group.some((i) => types[i].kind === 'long' || evidence[i].shows & SHOWS.wholeId);
+    if (pointed === undefined || !hasWhole || group.every((i) => types[i].kind === 'long')) continue;
+    const asText = declare(group.map((i) => columns[i].name), 'string');
+    const other = group.map((i) => evidence[i].mismatch).find(Boolean);
+    const asNumbers = types[pointed].kind === 'long' ? `, or read that column as whole numbers with ${declare([columns[pointed].name], 'bigint')}` : ', or correct the file';
+    throw fileError(
+      name,
+      `${excerpt(other?.text ?? '')} makes the ids text, so ${excerpt(evidence[pointed].notable!.text)} in column ${excerpt(columns[pointed].name)} ` +
+        `would differ from the same number without a fraction. Keep all ids as they are written with ${asText}${asNumbers}.`,
+      other?.line,
+    );
   }
-  const found = `line ${mismatch.line} has ${excerpt(mismatch.text)}`;
-  if (WITH_UNIT.test(mismatch.text))
-    return `${found}, with a unit. Take that off with regexp_replace, and cast the rest.`;
-  if (
-    !column.isId &&
-    /\D/.test(mismatch.text) &&
-    (parseDateTime(mismatch.text, 'dmy', true) ?? parseDateTime(mismatch.text, 'mdy', true))
-  )
-    return `${found}. If that is a date, give the order of its parts, as in { dateFormat: 'dd.MM.yy' }.`;
-  // Digits that stay text are a code, such as 007.
-  if (!column.seemsTyped || /^\+?\d+$/.test(mismatch.text)) return undefined;
-  if (!column.isId) return `${found}. If that means a missing value, name it with the option nullValue.`;
-  const advice = /^\d+\.0+$/.test(mismatch.text) ? ` To read them as whole numbers, pass ${declare('bigint')}.` : '';
-  return `${found}, and ids are never changed.${advice}`;
 }
 
-/** Throws if a column could be read in two ways, and warns if one that looks typed had to be text. */
+/** Throws if a column could be read in two ways, and says what the user may not expect of the others. */
 export function reviewTypes(
   job: Pick<Job, 'notify'>,
   name: string,
-  { columns }: ColumnPlan,
+  plan: ColumnPlan,
   evidence: Evidence[],
   types: FieldType[],
 ): void {
-  columns.forEach((column, i) => {
-    const ambiguity = findAmbiguity(column, evidence[i], types[i]);
-    if (ambiguity) throw fileError(name, ambiguity.cause, ambiguity.line);
-    const cause = types[i].kind === 'string' && !column.declared && explainText(column, evidence[i]);
-    if (cause) job.notify(`${name}: column ${excerpt(column.name)} was read as text, because ${cause}`);
+  checkIds(name, plan, evidence, types);
+  const units = unitsIn(plan, evidence);
+  plan.columns.forEach((column, i) => {
+    const question = findQuestion(column, evidence[i], types[i], plan.conventions);
+    if (question) throw fileError(name, question.cause, question.line);
+    const remarks =
+      types[i].kind === 'string'
+        ? [explainText(column, evidence[i], plan, units)]
+        : explainValues(column, evidence[i], plan.conventions);
+    for (const remark of remarks) if (remark) job.notify(`${name}: column ${excerpt(column.name)} ${remark}`);
   });
 }

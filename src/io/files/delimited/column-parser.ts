@@ -1,8 +1,11 @@
-import type { Allocator } from '../../../engine/core/memory/heap.ts';
-import { DictionaryBuilder } from '../../../engine/data/columns/dictionary.ts';
+import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
+import { DictionaryBuilder, RunsView } from '../../../engine/data/columns/dictionary.ts';
+import type { ByteRuns } from '../../../engine/data/columns/types.ts';
 import {
   addEvidence,
   FITS,
+  FITS_ANY,
+  isSpreadsheetError,
   FITS_DATE,
   FITS_NUMBER,
   isAlwaysNull,
@@ -15,6 +18,7 @@ import {
   type Evidence,
 } from '../fields/evidence.ts';
 import { readField, describeMissing, findFieldFault, type FieldType } from '../fields/field-type.ts';
+import { isPlainInteger, isWholeFloat } from '../fields/numbers.ts';
 import { readPlainDate, NO_DECIMAL_MARK, readPlainNumber } from '../fields/plain-values.ts';
 import { isUtf8 } from '../input/bytes.ts';
 import { FIELD, type RecordScanner } from './scanner.ts';
@@ -25,6 +29,9 @@ import { FIELD, type RecordScanner } from './scanner.ts';
 export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timestamp: 5 } as const;
 
 export const NOT_UTF8 = -1;
+
+const MINUS = 45;
+const isDigit = (byte: number): boolean => byte >= 48 && byte <= 57;
 
 const numberRead = new Float64Array(1);
 
@@ -80,10 +87,27 @@ export class ColumnParser {
     if (bits !== undefined) {
       addEvidence(this.evidence, bits, line, text);
       this.chooseShortcut();
+    } else if (isSpreadsheetError(text)) {
+      addEvidence(this.evidence, FITS_ANY | SHOWS.spreadsheetError, line, text);
     }
     if (this.dictionary) return this.dictionary.addText(text);
     // If the value does not fit, the evidence now shows it, and the split will be parsed again.
     return bits === undefined ? null : (readField(text, this.type, this.conventions, this.spec.declaredType) ?? null);
+  }
+
+  /** The evidence of the whole split. The fast path does not look at text, so ids among it are looked at here, once each. */
+  finishEvidence(heap: Heap, texts: ByteRuns | undefined): Evidence {
+    const { isId, isRequired, declared } = this.spec;
+    if (!texts || !isId || !isRequired || declared) return this.evidence;
+    const ids = new RunsView(heap, texts);
+    const { bytes, offsets } = ids;
+    for (let id = 0; id < ids.size; id++) {
+      if (!isDigit(bytes[offsets[id + 1] - 1]) || !(isDigit(bytes[offsets[id]]) || bytes[offsets[id]] === MINUS)) continue;
+      const text = ids.text(id);
+      if (isPlainInteger(text)) this.evidence.shows |= SHOWS.wholeId;
+      else if (isWholeFloat(text, usualDecimal(this.conventions))) addEvidence(this.evidence, SHOWS.floatId, 0, text);
+    }
+    return this.evidence;
   }
 
   /** Returns the dictionary code of a field's text, or `NOT_UTF8`. Only new text needs to be validated. */

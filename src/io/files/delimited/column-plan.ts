@@ -1,9 +1,10 @@
 import { countOf } from '../../../engine/core/common/format.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import { DOUBLE, isNested, typeName } from '../../../engine/data/columns/data-types.ts';
-import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../fields/evidence.ts';
+import { addEvidence, isAlwaysNull, classifyField, marksText, meansMissing, noEvidence } from '../fields/evidence.ts';
 import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
 import { findFieldFault, kindOfType } from '../fields/field-type.ts';
+import { isWholeFloat } from '../fields/numbers.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import {
@@ -38,6 +39,8 @@ export interface ColumnPlan {
   names: string[];
   conventions: Conventions;
   columns: PlannedColumn[];
+  /** The words that stand for a missing value in the first rows. */
+  missingWords: string[];
 }
 
 function namesOf(table: SampledTable, { schema }: ReadSettings, purpose: Purpose, isMatrix: boolean): string[] {
@@ -79,8 +82,8 @@ export function planColumns(
   isMatrix: boolean,
 ): ColumnPlan {
   const { separator, quotesAll, quotesText } = table;
-  const { decimal, dateOrder, timeZone, nullValues } = settings;
-  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, timeZone, nullValues };
+  const { decimal, dateOrder, twoDigitYearStart, units, timeZone, nullValues } = settings;
+  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, twoDigitYearStart, units, timeZone, nullValues };
   const names = namesOf(table, settings, purpose, isMatrix);
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,
@@ -96,7 +99,9 @@ export function planColumns(
     const { role, field, name } = assignment;
     const isRequired = role !== undefined && role !== 'timestamp';
     const isId = role ? isRequired && role !== 'rating' : isIdColumn(name, names);
-    const usual = isMatrix && isRequired ? 'long' : settings.inferSchema === false ? 'string' : undefined;
+    // A writer that quotes "2.0" says that it is not the id 2.
+    const marksIds = isId && whole.some(({ fields, quoted }) => isWholeFloat(fields[field], '.') && marksText(fields[field], quoted[field], conventions));
+    const usual = isMatrix && isRequired ? 'long' : settings.inferSchema === false || marksIds ? 'string' : undefined;
     const given = role === 'rating' ? DOUBLE : types.get(field);
     const declaredType = given && typeForRole(role, given);
     if (declaredType && isNested(declaredType)) {
@@ -116,5 +121,7 @@ export function planColumns(
     holds: candidates[spec.field].holds,
     seemsTyped: candidates[spec.field].holds !== 'other',
   }));
-  return { names, conventions, columns };
+  const typedValues = columns.flatMap(({ seemsTyped, field }) => (seemsTyped ? good.map(({ fields }) => fields[field]) : []));
+  const missingWords = nullValues ?? [...new Set(typedValues.filter((text) => text !== '' && meansMissing(text)))];
+  return { names, conventions, columns, missingWords };
 }

@@ -68,6 +68,8 @@ export function guessDialect(head: Head, settings: ReadSettings, purpose: Purpos
   const base: Dialect = {
     separator: ',',
     quote: settings.quote ?? '"',
+    isQuoteStated: settings.quote !== undefined,
+    countsRecords: settings.isSheet,
     backslashEscapes: settings.escape === '\\',
     trim: settings.trim ?? true,
     commentMarks: settings.comment ?? COMMENT_MARKS,

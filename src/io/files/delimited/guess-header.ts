@@ -1,9 +1,10 @@
 import { findByName, isIdColumn, isUsualName } from '../../../engine/data/columns/column-roles.ts';
 import { meansMissing } from '../fields/evidence.ts';
+import { excerpt, Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { hasStrongNames } from '../rows/role-names.ts';
 import type { Purpose } from '../rows/roles.ts';
-import { looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
+import { looksDated, looksTyped, mostlyHolds, valuesOf, type SampledRecord } from './sample.ts';
 
 export const YEAR = /^(19|20)\d\d$/;
 
@@ -38,12 +39,34 @@ function recursAsId({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
   );
 }
 
-/** Whether a record must be a header, must be data, or could be either. */
+/** Whether a record's numbers are years, dates or 1, 2, 3, as in a pivot table, above values that are nothing of the kind. */
+function namesPeriods({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+  const typed = [...fields.keys()].filter((field) => looksTyped(fields[field]));
+  const names = typed.map((field) => fields[field]);
+  if (typed.length === 0 || fields.length === 1 || new Set(names).size < names.length) return false;
+  const isUnlike = (isPeriod: (text: string) => boolean): boolean =>
+    names.every(isPeriod) &&
+    typed.every((field) => valuesOf(rest, field).filter(isPeriod).length < Math.max(rest.length, 1) / 2);
+  if (rest.length === 0) return typed.length > 1 && typed.length < fields.length && names.every((text) => YEAR.test(text));
+  const counts = typed.length > 2 && typed[0] > 0 && names.every((text, i) => text === String(Number(names[0]) + i));
+  const isCounted = ({ fields: values }: SampledRecord): boolean => Number(values[typed[1]]) - Number(values[typed[0]]) === 1;
+  return isUnlike((text) => YEAR.test(text)) || isUnlike(looksDated) || (counts && rest.filter(isCounted).length < rest.length / 2);
+}
+
+/** A lone `2000` above `1500` and `3500` could be a year, or one more amount. */
+function couldBeAmount({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+  const [year, ...others] = fields.filter(looksTyped);
+  if (others.length > 0 || !YEAR.test(year) || fields.some((text) => text === '' || isUsualName(text))) return false;
+  const amounts = valuesOf(rest, fields.indexOf(year)).map(Number);
+  return amounts.some((amount) => amount >= 1000 && amount <= 4000);
+}
+
+/** Whether a record must be a header, must be data, or could be either. `periods` is a header that has numbers for names. */
 export function judgeAsHeader(
   record: SampledRecord,
   rest: SampledRecord[],
   purpose: Purpose,
-): 'header' | 'data' | 'unclear' {
+): 'header' | 'periods' | 'data' | 'unclear' {
   const { fields, quoted } = record;
   if (isNumberedByPandas(record, rest)) return 'header';
   const isName = (field: number): boolean =>
@@ -55,12 +78,8 @@ export function judgeAsHeader(
   if (purpose === 'ratings' && !fields.some(isUsualName) && recursAsId(record, rest)) return 'data';
   const numbers = fields.filter((text, field) => looksTyped(text) && !isName(field));
   if (purpose === 'table') {
-    const namesYears =
-      numbers.length >= 2 &&
-      numbers.length < fields.length &&
-      numbers.every((text, i) => YEAR.test(text) && (i === 0 || Number(text) > Number(numbers[i - 1])));
-    if (namesYears && !rest.some((next) => YEAR.test(next.fields.at(-1)!))) return 'header';
     if (typedFields.some(isName)) return 'header';
+    if (namesPeriods(record, rest)) return 'periods';
   } else if (numbers.length === 0 && (typedFields.some(isName) || namesAPair(record, rest))) {
     return 'header';
   }
@@ -83,7 +102,15 @@ export function guessHeader(
       : [src, dst, user, item, rating, timestamp, ...(schema?.fields.map(({ name }) => name) ?? [])];
   if (first.fields.some((text) => chosen.includes(text))) return { header: true, isUnclear: false };
   const verdict = judgeAsHeader(first, rest, purpose);
-  if (verdict !== 'unclear') return { header: verdict === 'header', isUnclear: false };
+  if (verdict === 'periods' && settings.header === undefined && couldBeAmount(first, rest)) {
+    throw new Unreadable(
+      `${excerpt(first.fields.join(', '))} could name the columns or be a row. Say which with { header: true } or { header: false }.`,
+    );
+  }
+  if (verdict === 'periods') return { header: true, isUnclear: true };
+  // Only numbers tell a table's first row from a header, and a header may have those too.
+  if (verdict === 'data') return { header: false, isUnclear: purpose === 'table' && !schema?.isComplete };
+  if (verdict === 'header') return { header: true, isUnclear: false };
   // As in Spark, a schema that names every column is most often there because the file does not.
   if (purpose === 'table') return { header: !schema?.isComplete, isUnclear: schema?.isComplete === true };
   if (purpose === 'vertices')
@@ -108,8 +135,11 @@ export function withRowNameColumn(records: SampledRecord[]): SampledRecord[] {
   return [{ ...header, fields: ['', ...fields], quoted: [true, ...quoted], filledCount: filledCount + 1 }, ...rows];
 }
 
-/** Without column names, pandas numbers the columns from 0, and the rows too, beneath an empty corner. */
+/** Without column names, pandas numbers the columns from 0. It may number the rows too, beneath an empty corner. */
 function isNumberedByPandas({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+  if (rest.length === 0) return false;
+  if (fields.length > 1 && fields.every((text, field) => text === String(field)))
+    return fields.some((_, field) => valuesOf(rest, field).length > 1 && !valuesOf(rest, field).some(looksTyped));
   const isNumbered = fields.every((text, field) => text === (field === 0 ? '' : String(field - 1)));
-  return isNumbered && rest.length > 0 && rest.every((row) => row.fields[0] !== '');
+  return isNumbered && rest.every((row) => row.fields[0] !== '');
 }

@@ -1,6 +1,6 @@
 import type { Purpose } from '../rows/roles.ts';
 import { hasUsualNames, judgeAsHeader, YEAR } from './guess-header.ts';
-import { commonWidth, looksTyped, type SampledRecord } from './sample.ts';
+import { commonWidth, looksDated, looksTyped, type SampledRecord } from './sample.ts';
 
 const MAX_TITLE_RECORDS = 30;
 
@@ -43,8 +43,8 @@ function isHeaderBelowTitle(candidate: CandidateStart, purpose: Purpose): boolea
   const { record, rest } = candidate;
   return (
     (followsSparseTitle(candidate) || followsMetadata(candidate) || followsPhrase(candidate)) &&
-    record.fields.every((text) => YEAR.test(text) || !looksTyped(text)) &&
-    judgeAsHeader(record, rest, purpose) === 'header'
+    record.fields.every((text) => YEAR.test(text) || looksDated(text) || !looksTyped(text)) &&
+    ['header', 'periods'].includes(judgeAsHeader(record, rest, purpose))
   );
 }
 

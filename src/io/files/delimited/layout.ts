@@ -7,7 +7,7 @@ import type { Source } from '../input/source.ts';
 import { withLines } from '../input/splits.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames } from '../rows/roles.ts';
-import { checkForConflicts } from './check-types.ts';
+import { checkDecimalMarks } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
 import { checkListShape, refuseGraphFormats } from './list-shape.ts';
@@ -101,7 +101,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     quotesText: quotesAllText(start, rows),
   };
   const plan = inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined));
-  checkForConflicts(head.name, plan, rows);
+  checkDecimalMarks(head.name, plan, rows);
   return {
     ...plan,
     dialect,

@@ -1,4 +1,4 @@
-import { classify, FITS_DATE, meansMissing, type Conventions } from '../fields/evidence.ts';
+import { classify, FITS_DATE, meansMissing, SHOWS, type Conventions } from '../fields/evidence.ts';
 import { inFile } from '../input/errors.ts';
 import type { Lines } from '../input/splits.ts';
 import type { Candidate } from '../rows/roles.ts';
@@ -58,7 +58,12 @@ const PLAIN: Conventions = { separator: '\t', quotesAll: false };
 
 /** Whether a field is a number, a date or a boolean, which a column's name seldom is. */
 export function looksTyped(text: string): boolean {
-  return /^\d+$/.test(text) || classify(text, PLAIN) !== 0;
+  const bits = classify(text, PLAIN);
+  return /^\d+$/.test(text) || (bits & SHOWS.accountingNegative ? (bits & SHOWS.fraction) !== 0 : bits !== 0);
+}
+
+export function looksDated(text: string): boolean {
+  return (classify(text, PLAIN) & FITS_DATE) !== 0;
 }
 
 /** Seconds or milliseconds since 1970, from 1973 on. */
@@ -77,7 +82,7 @@ export function mostlyHolds(records: SampledRecord[], field: number): Candidate[
   const typed = values.filter(looksTyped);
   if (typed.length < values.length * MIN_TYPED_SHARE) return 'other';
   if (typed.every((text) => EPOCH_TIME.test(text))) return 'times';
-  return typed.every((text) => classify(text, PLAIN) & FITS_DATE) ? 'dates' : 'numbers';
+  return typed.every(looksDated) ? 'dates' : 'numbers';
 }
 
 /** Any separator that the reader might guess, a quote, a line break, or what would be trimmed or start a comment or a formula. */

@@ -26,6 +26,10 @@ export interface Dialect {
   commentsAreSpaced: boolean;
   /** Whether each record ends in a Python dictionary, which is one field whatever it holds. */
   endsInDictionary?: boolean;
+  /** Whether the user named the quote, so that none is suspected of being stray. */
+  isQuoteStated?: boolean;
+  /** Whether a record counts as one line however many it has, as a sheet's row does. */
+  countsRecords?: boolean;
 }
 
 export const FIELD = { bare: 0, quoted: 1, withDoubledQuotes: 2, withBackslashes: 3 } as const;
@@ -42,7 +46,7 @@ const TEXT_AFTER_QUOTE = -2;
 export class RecordScanner {
   /** Line breaks passed so far. */
   lines = 0;
-  /** Whether any of those line breaks was within quotes. */
+  /** Whether a quote was still open at any of those line breaks, even if it then proved to be part of the text. */
   hasQuotedBreaks = false;
   fieldCount = 0;
   /** The number of fields up to the last that is not empty. */
@@ -84,7 +88,7 @@ export class RecordScanner {
       if (this.isSpaced && this.endsLine(position)) break;
     }
     this.position = afterLineBreak(bytes, position);
-    this.lines += quotedBreaks + 1;
+    this.lines += this.dialect.countsRecords ? 1 : quotedBreaks + 1;
     this.hasQuotedBreaks ||= quotedBreaks > 0;
     return this.filledCount === 0 ? 'blank' : 'record';
   }
@@ -176,7 +180,10 @@ export class RecordScanner {
         position++;
       } else {
         const end = this.isSpaced ? position + 1 : this.skipPadding(position + 1);
-        if (!this.endsLine(end) && !this.separates(end)) return TEXT_AFTER_QUOTE;
+        if (!this.endsLine(end) && !this.separates(end)) {
+          this.hasQuotedBreaks ||= countLineBreaks(bytes, opening, position) > 0;
+          return TEXT_AFTER_QUOTE;
+        }
         this.addField(opening + 1, position, form);
         return end;
       }

@@ -1,4 +1,4 @@
-import { excerpt, fileError, notInEncoding } from '../input/errors.ts';
+import { excerpt, fileError, inFile, notInEncoding } from '../input/errors.ts';
 import { MAX_COLUMNS } from '../input/limits.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { Purpose } from '../rows/roles.ts';
@@ -84,7 +84,7 @@ export function findTableStart(
   checkFirstRecord(head, first);
   const guess = dialect.endsInDictionary
     ? { header: false, isUnclear: false }
-    : guessHeader(records, purpose, settings);
+    : inFile(head.name, () => guessHeader(records, purpose, settings), first.line);
   const width = widthOf(records);
   const body = { start: first.start, line: first.line };
   const warnings =
@@ -101,12 +101,12 @@ export function findTableStart(
       return { ...above, width: commented.length, names: commented, body, warnings };
     }
   }
-  if (settings.header ?? guess.header) {
-    return { ...above, width, names: first.fields.slice(0, width), header: first, body: first.next, warnings };
-  }
   if (guess.isUnclear && settings.header === undefined) {
-    const line = excerpt(first.fields.join(dialect.separator));
-    warnings.push(`line ${first.line}, ${line}, was read as data. If it names the columns, pass { header: true }.`);
+    const fate = guess.header
+      ? 'was taken to name the columns. If it is a row, pass { header: false }'
+      : 'was read as data. If it names the columns, pass { header: true }';
+    warnings.push(`line ${first.line}, ${excerpt(first.fields.join(dialect.separator))}, ${fate}.`);
   }
-  return { ...above, width, body, warnings };
+  if (!(settings.header ?? guess.header)) return { ...above, width, body, warnings };
+  return { ...above, width, names: first.fields.slice(0, width), header: first, body: first.next, warnings };
 }

@@ -12,7 +12,17 @@ export interface DateTime {
   micros?: number;
   /** How many microseconds the time is ahead of UTC, if the text says. */
   offset?: number;
+  hasShortYear?: boolean;
 }
+
+/** What the options say about dates. */
+export interface DateOptions {
+  dateOrder?: DateOrder;
+  twoDigitYearStart?: number;
+}
+
+/** As POSIX reads two digits: 69 is 1969, and 68 is 2068. */
+export const USUAL_YEAR_START = 1969;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MAX_DATE_CHARACTERS = 64;
@@ -30,28 +40,27 @@ export function orderOfPattern(pattern: string): DateOrder | undefined {
   return order === 'dmy' || order === 'mdy' || order === 'ymd' ? order : undefined;
 }
 
-function daysOf(yearText: string, month: number, day: number): number | undefined {
-  if (yearText.length !== 2 && yearText.length !== 4) return undefined;
-  // As POSIX reads two digits: 69 is 1969, and 68 is 2068.
-  const year = Number(yearText) + (yearText.length === 4 ? 0 : Number(yearText) < 69 ? 2000 : 1900);
-  return daysSince1970(year, month, day);
-}
+type Parts = [year: string, month: number, day: string];
 
-function numericDays(
-  [, first, mark, second, third]: string[],
-  order: DateOrder,
-  isStated: boolean,
-): number | undefined {
-  if (first.length === 4) return daysOf(first, Number(second), Number(third));
+function numericParts([, first, mark, second, third]: string[], order: DateOrder, isStated: boolean): Parts | undefined {
+  if (first.length === 4) return [first, Number(second), third];
   // Unless dates are expected, 1.2.10 is a version and 10-11-12 a code. Nobody writes the month first with points.
   if (!isStated && ((third.length < 4 && mark !== '/') || (mark === '.' && order === 'mdy'))) return undefined;
-  if (order === 'ymd') return daysOf(first, Number(second), Number(third));
-  return order === 'dmy' ? daysOf(third, Number(second), Number(first)) : daysOf(third, Number(first), Number(second));
+  if (order === 'ymd') return [first, Number(second), third];
+  return order === 'dmy' ? [third, Number(second), first] : [third, Number(first), second];
 }
 
-function namedDays({ day, month, year }: Record<string, string>): number | undefined {
-  const index = MONTHS.findIndex((name) => name.startsWith(month.toLowerCase()));
-  return index < 0 ? undefined : daysOf(year, index + 1, Number(day));
+function namedParts({ day, month, year }: Record<string, string>, order: DateOrder): Parts {
+  const number = MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1;
+  return order === 'ymd' && year.length === 2 ? [day, number, year] : [year, number, day];
+}
+
+function dateOf([yearText, month, day]: Parts, yearStart: number): DateTime | undefined {
+  if (yearText.length !== 2 && yearText.length !== 4) return undefined;
+  const hasShortYear = yearText.length === 2;
+  const year = hasShortYear ? yearStart + ((Number(yearText) + 100 - (yearStart % 100)) % 100) : Number(yearText);
+  const days = daysSince1970(year, month, Number(day));
+  return days === undefined ? undefined : hasShortYear ? { days, hasShortYear } : { days };
 }
 
 function timeOfDay(text: string): Omit<DateTime, 'days'> | undefined {
@@ -71,19 +80,25 @@ function separateParts(text: string, order: DateOrder): string {
   return text.replace(order === 'ymd' ? /^(\d{4})(\d\d)(\d\d)$/ : /^(\d\d)(\d\d)(\d{4})$/, '$1-$2-$3');
 }
 
-/**
- * Parses a date, with or without a time. `isStated` means that the user gave the order, which allows more spellings.
- */
-export function parseDateTime(text: string, order: DateOrder, isStated = false): DateTime | undefined {
+/** Parses a date, with or without a time. If the options give the order, more spellings are allowed. */
+export function parseDateTime(text: string, order: DateOrder, options: DateOptions = {}): DateTime | undefined {
   if (text.length > MAX_DATE_CHARACTERS) return undefined;
-  const date = (isStated ? separateParts(text, order) : text).replace(WEEKDAY, '');
-  const match = NUMERIC_DATE.exec(date) ?? DAY_THEN_MONTH.exec(date) ?? MONTH_THEN_DAY.exec(date);
+  const isStated = options.dateOrder !== undefined;
+  const written = (isStated ? separateParts(text, order) : text).replace(WEEKDAY, '');
+  const match = NUMERIC_DATE.exec(written) ?? DAY_THEN_MONTH.exec(written) ?? MONTH_THEN_DAY.exec(written);
   if (!match) return undefined;
-  const days = match.groups ? namedDays(match.groups) : numericDays(match, order, isStated);
-  if (days === undefined) return undefined;
-  if (match[0].length === date.length) return { days };
-  const time = timeOfDay(date.slice(match[0].length));
-  return time && { days, ...time };
+  const parts = match.groups ? namedParts(match.groups, order) : numericParts(match, order, isStated);
+  const date = parts && dateOf(parts, options.twoDigitYearStart ?? USUAL_YEAR_START);
+  if (!date || match[0].length === written.length) return date;
+  const time = timeOfDay(written.slice(match[0].length));
+  return time && { ...date, ...time };
+}
+
+/** The pattern for the option `dateFormat` that reads a date with two digits for its year in this order. */
+export function shortPattern(text: string, order: DateOrder): string {
+  const month = /^\d+[-/.]\d/.test(text) ? 'MM' : 'MMM';
+  const parts = { dmy: ['dd', month, 'yy'], mdy: [month, 'dd', 'yy'], ymd: ['yy', month, 'dd'] }[order];
+  return parts.join(/[-/. ]/.exec(text)?.[0] ?? '/');
 }
 
 /** Microseconds since 1970. `timeZone` is for a time that has no offset, and is UTC by default. */

@@ -17,7 +17,7 @@ import {
   usualDecimal,
 } from './evidence.ts';
 import type { FieldKind, ColumnSpec, Conventions, Evidence } from './evidence.ts';
-import { parseDouble, parseExactNumber, parseWholeNumber, type DecimalMark } from './numbers.ts';
+import { bareNumber, parseDouble, parseExactNumber, parseWholeNumber, type DecimalMark } from './numbers.ts';
 
 /** How every value of a column is read. */
 export interface FieldType {
@@ -38,7 +38,7 @@ export function columnType({ declaredType }: ColumnSpec, kind: FieldKind): DataT
   return declaredType ?? ({ kind } as DataType);
 }
 
-function inferKind({ fits, shows }: Evidence, { separator, decimal }: Conventions): FieldKind {
+export function inferKind({ fits, shows }: Evidence, { separator, decimal }: Conventions): FieldKind {
   // Quotes around every value of a column are how a writer says that it is text.
   if (!(shows & SHOWS.value) || !(shows & SHOWS.unquoted)) return 'string';
   if (fits & FITS.long) return 'long';
@@ -80,30 +80,6 @@ export function chooseType(spec: ColumnSpec, evidence: Evidence, all: Evidence[]
   return { kind, dateOrder: conventions.dateOrder ?? resolveConvention(evidence, all, orderShown) };
 }
 
-/** Finds a value that makes the column unreadable until the user gives its decimal mark or date order. */
-export function findAmbiguity(
-  spec: ColumnSpec,
-  evidence: Evidence,
-  type: FieldType,
-): { line: number; cause: string } | undefined {
-  const isDate = type.kind === 'date' || type.kind === 'timestamp';
-  if (!isDate && type.kind !== 'double') return undefined;
-  const example = evidence.mismatch ?? ((type.decimal ?? type.dateOrder) ? undefined : evidence.ambiguous);
-  if (!example) return undefined;
-  const problem = evidence.mismatch
-    ? 'is not written like the values before it'
-    : isDate
-      ? 'could have the day or the month first'
-      : 'could have a decimal mark or a thousands separator';
-  const options = isDate
-    ? "{ dateFormat: 'dd/MM/yyyy' } or { dateFormat: 'MM/dd/yyyy' }"
-    : "{ decimal: ',' } or { decimal: '.' }";
-  return {
-    line: example.line,
-    cause: `${excerpt(example.text)} in column ${excerpt(spec.name)} ${problem}. Say how to read it with ${options}.`,
-  };
-}
-
 const intervalParsers = new WeakMap<DataType, (text: string) => Long | undefined>();
 
 function parseInterval(text: string, type: AnsiInterval): Long | undefined {
@@ -118,28 +94,31 @@ export function readField(
   conventions: Conventions,
   declaredType?: DataType,
 ): Long | undefined {
-  if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
+  if (type.kind === 'long') return parseWholeNumber(bareNumber(text, conventions.units), usualDecimal(conventions));
   if (type.kind === 'double') {
+    const number = bareNumber(text, conventions.units);
     const mark = type.decimal ?? usualDecimal(conventions);
-    return declaredType?.kind === 'decimal' ? parseExactNumber(text, mark, declaredType) : parseDouble(text, mark);
+    return declaredType?.kind === 'decimal' ? parseExactNumber(number, mark, declaredType) : parseDouble(number, mark);
   }
   if (type.kind === 'boolean') return Number(parseBoolean(text, true));
   if (type.kind === 'interval') return parseInterval(text, declaredType as AnsiInterval);
-  const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
+  const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions);
+  if (dateTime?.hasShortYear && !conventions.dateOrder) return undefined;
   if (!dateTime || type.kind === 'date') return dateTime?.days;
   return microsOf(dateTime, declaredType?.kind === 'timestamp_ntz' ? undefined : conventions.timeZone);
 }
 
 /** Whether a type can hold a value that is spelled as its kind is. */
 function canHold(type: DataType, text: string, conventions: Conventions, mark: DecimalMark): boolean {
-  if (isIntegral(type)) return fitsBits(parseWholeNumber(text, usualDecimal(conventions))!, integerBits(type));
+  const number = bareNumber(text, conventions.units);
+  if (isIntegral(type)) return fitsBits(parseWholeNumber(number, usualDecimal(conventions))!, integerBits(type));
   if (isAnsiInterval(type)) return parseInterval(text, type) !== undefined;
   // A number with the other decimal mark is evidence, for which the column is parsed again.
   if (type.kind === 'decimal')
-    return parseExactNumber(text, mark, type) !== undefined || parseDouble(text, mark) === undefined;
+    return parseExactNumber(number, mark, type) !== undefined || parseDouble(number, mark) === undefined;
   if (type.kind !== 'timestamp_ntz') return true;
   const orders = [conventions.dateOrder ?? 'dmy', 'mdy'] as const;
-  return orders.every((order) => parseDateTime(text, order, true)?.offset === undefined);
+  return orders.every((order) => parseDateTime(text, order, { dateOrder: order })?.offset === undefined);
 }
 
 const KIND_NAMES: Partial<Record<DataType['kind'], string>> = {

@@ -6,6 +6,16 @@ export type DecimalMark = '.' | ',';
 
 const INTEGER = /^(0|-?[1-9]\d*)$/;
 
+/** Excel's `1.23457E+11`, with a capital, has lost digits. */
+const WITH_EXPONENT = /^-?\d(\.\d+)?e\+\d\d$/;
+const WHOLE_FLOAT = /^-?((0|[1-9]\d*)(\.0+|,0)|\d(\.\d+)?e\+\d\d)$/;
+
+/** Accountants write a negative number as `(1.00)`, and SAP as `1.00-`. */
+const ACCOUNTING_NEGATIVE = /^(?:\(([\d.,].*)\)|([\d.,].*)-)$/;
+
+/** Groups that a list of numbers could have too, unless a fraction follows: `1 234.5` and India's `1,23,456.7`. */
+const LOOSELY_GROUPED = /^-?[1-9](?:\d{0,2}(?: \d{3})+|\d?(?:,\d\d)+,\d{3})\.\d+$/;
+
 /** A plus before many digits is a phone number, and a leading zero is a code. Both stay text. */
 const CODE = /^(\+\d{7,}$|[+-]?0\d)/;
 
@@ -27,6 +37,25 @@ export function looksLikeCode(text: string): boolean {
   return CODE.test(text);
 }
 
+function withoutUnit(text: string, units: readonly string[]): string {
+  for (const unit of units) {
+    const parts = text.split(unit);
+    const hasDigits = parts.map((part) => /\d/.test(part));
+    if (parts.length === 2 && hasDigits[0] !== hasDigits[1]) return parts[0].trim() + parts[1].trim();
+  }
+  return text;
+}
+
+export function isAccountingNegative(text: string, units: readonly string[] = []): boolean {
+  return ACCOUNTING_NEGATIVE.test(withoutUnit(text, units));
+}
+
+/** A number without its unit, and with a plain minus in front if it is negative. */
+export function bareNumber(text: string, units: readonly string[] = []): string {
+  const signed = withoutUnit(text, units).replace(ACCOUNTING_NEGATIVE, '-$1$2').replace('−', '-');
+  return LOOSELY_GROUPED.test(signed) ? signed.replace(/[ ,]/g, '') : signed;
+}
+
 /** Parses a whole number of up to 64 bits, as a number where that is exact and else as a bigint. */
 export function parseLong(text: string): number | bigint | undefined {
   if (text.length > 20 || !/^[+-]?\d+$/.test(text)) return undefined;
@@ -41,10 +70,16 @@ export function isPlainLong(text: string): boolean {
   return isPlainInteger(text) && parseLong(text) !== undefined;
 }
 
-/** Like `parseLong`, but accepts `2.0`. It refuses `2.000` if points may be thousands separators. */
+/** How pandas, R and NumPy write a whole number that they hold as a float: `2.0`, `1e+05` and `2.000e+00`. */
+export function isWholeFloat(text: string, mark: DecimalMark): boolean {
+  return WHOLE_FLOAT.test(text) && parseWholeNumber(text, mark) !== undefined;
+}
+
+/** Like `parseLong`, but accepts a whole float. It refuses `2.000` if points may be thousands separators. */
 export function parseWholeNumber(text: string, mark: DecimalMark): number | bigint | undefined {
   if (mark === ',' && /^[+-]?[1-9]\d{0,2}\.000$/.test(text)) return undefined;
-  return parseLong(text.replace(/\.0*$/, ''));
+  if (WITH_EXPONENT.test(text)) return Number.isSafeInteger(Number(text)) ? Number(text) + 0 : undefined;
+  return parseLong(text.replace(mark === ',' ? /\.0*$|,0$/ : /\.0*$/, ''));
 }
 
 function withoutGrouping(text: string, mark: DecimalMark): string {

@@ -53,6 +53,8 @@ export interface ReadSettings extends FileChoice {
   trim?: boolean;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+  twoDigitYearStart?: number;
+  units?: string[];
   /** The session's zone, for times that name none. Absent for UTC. */
   timeZone?: string;
   nullValues?: string[];
