@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest';
+import { messageOf, optionsIn, runAdvice } from '../../support/advice.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, Graph, addFile, notices } = useSpark();
@@ -8,16 +9,6 @@ const graph = (content, options?) => spark.read.graph(add(content), options);
 const ratings = (content, options?) => spark.read.ratings(add(content), options).collect();
 const pairsOf = async (g) => (await g.edges.collect()).map(({ src, dst }) => `${src}>${dst}`).sort();
 const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i)}\n`).join('');
-const messageOf = (action) =>
-  action.then(
-    () => 'no error',
-    ({ message }) => message,
-  );
-
-/** Runs the code that a message advises. */
-// oxlint-disable-next-line typescript/no-implied-eval -- The advice is code, and is tested by running it.
-const run = (code, values = {}) => new Function(...Object.keys(values), `return ${code}`)(...Object.values(values));
-const optionsIn = (message) => run(/\{ \w+: .*? \}/.exec(message)![0]);
 
 beforeEach(() => void notices.splice(0));
 
@@ -89,7 +80,7 @@ describe('a file that is no edge list', () => {
   ])('the labelled matrix %j is refused, with code that reads it', async (content, expected) => {
     const name = add(content);
     const [, code] = /adjacency matrix.* with (Graph.*)\.$/.exec(await messageOf(spark.read.graph(name).numEdges()))!;
-    expect(await pairsOf(run(code, { Graph, spark, name }))).toEqual(expected);
+    expect(await pairsOf(runAdvice(code, { Graph, spark, name }))).toEqual(expected);
   });
 
   test.each([
@@ -157,7 +148,7 @@ describe('ratings', () => {
   test('a matrix is refused, with code that reads it', async () => {
     const name = add('user,Heat,Up\nann,5,\nbo,3,4\n');
     const [, code] = /and add (.*)\.$/.exec(await messageOf(spark.read.ratings(name).count()))!;
-    expect(await run(`table${code}.orderBy('rating').collect()`, { table: spark.read.csv(name) })).toEqual([
+    expect(await runAdvice(`table${code}.orderBy('rating').collect()`, { table: spark.read.csv(name) })).toEqual([
       { user: 'bo', item: 'Heat', rating: 3 },
       { user: 'bo', item: 'Up', rating: 4 },
       { user: 'ann', item: 'Heat', rating: 5 },

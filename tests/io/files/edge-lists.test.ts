@@ -62,10 +62,27 @@ test('a date is not taken for an end', async () => {
   expect([edge.src, edge.dst]).toEqual(['a', 'b']);
 });
 
-test('ids with ".0" at only one end ask for the option', async () => {
-  const content = 'source,target\n1,2.0\n2,3.0\n';
-  await expect(graph(content).numEdges()).rejects.toThrow(/line 2: .*\{ schema: \{ dst: 'bigint' \} \}/);
-  expect(await edgesOf(graph(content, { schema: { dst: 'bigint' } }))).toEqual(['1 2', '2 3']);
+test('an id that was written as a float is the whole number, wherever it is', async () => {
+  expect(await edgesOf(graph('source,target\n1,2.0\n2,1e+05\n100000,1.000000000000000000e+00\n'))).toEqual([
+    '1 2',
+    '100000 1',
+    '2 100000',
+  ]);
+  expect(
+    await graph(`${Array.from({ length: 2000 }, (_, i) => `${i} ${i + 1}\n`).join('')}2000.0 0\n`).numVertices(),
+  ).toBe(2001);
+});
+
+test('among text, 2 and 2.0 are a question unless quotes mark them', async () => {
+  const content = `src,dst\n2,a\n${'a,b\n'.repeat(2000)}b,2.0\n`;
+  await expect(graph(content).numVertices()).rejects.toThrow(
+    /"2.0" in column "dst".*\{ schema: \{ src: 'string', dst: 'string' \} \}/,
+  );
+  expect(await graph(content, { schema: { src: 'string', dst: 'string' } }).numVertices()).toBe(4);
+  await expect(graph('src,dst\n2,2.0\na,3.0\n').numVertices()).rejects.toThrow(/\{ schema: \{ dst: 'bigint' \} \}/);
+  expect(await graph('src,dst\n2,2.0\na,3.0\n', { schema: { dst: 'bigint' } }).numVertices()).toBe(3);
+  expect(await edgesOf(graph('src,dst\n"2","2.0"\n'))).toEqual(['2 2.0']);
+  expect(await edgesOf(graph('src,dst\n1.0,1.1\n1.1,2.0\n'))).toEqual(['1.0 1.1', '1.1 2.0']);
 });
 
 test('an edge without both ends is an error', async () => {

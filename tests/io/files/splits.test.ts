@@ -17,6 +17,7 @@ const readInSplits = defineOperator(
     const request = {
       settings: {
         sep: ',',
+        quote: '"',
         header: true,
         skipRows: 0,
         schema: { isComplete: false, fields: [{ name: 'a', kind: 'string' as const }] },

@@ -41,9 +41,15 @@ function checkIds(name: string, { columns }: ColumnPlan, evidence: Evidence[], t
     const pointed = group.find((i) => !columns[i].declared && evidence[i].shows & SHOWS.floatId);
     const hasWhole = group.some((i) => types[i].kind === 'long' || evidence[i].shows & SHOWS.wholeId);
     if (pointed === undefined || !hasWhole || group.every((i) => types[i].kind === 'long')) continue;
-    const asText = declare(group.map((i) => columns[i].name), 'string');
+    const asText = declare(
+      group.map((i) => columns[i].name),
+      'string',
+    );
     const other = group.map((i) => evidence[i].mismatch).find(Boolean);
-    const asNumbers = types[pointed].kind === 'long' ? `, or read that column as whole numbers with ${declare([columns[pointed].name], 'bigint')}` : ', or correct the file';
+    const asNumbers =
+      types[pointed].kind === 'long'
+        ? `, or read that column as whole numbers with ${declare([columns[pointed].name], 'bigint')}`
+        : ', or correct the file';
     throw fileError(
       name,
       `${excerpt(other?.text ?? '')} makes the ids text, so ${excerpt(evidence[pointed].notable!.text)} in column ${excerpt(columns[pointed].name)} ` +

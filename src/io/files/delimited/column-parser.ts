@@ -95,19 +95,24 @@ export class ColumnParser {
     return bits === undefined ? null : (readField(text, this.type, this.conventions, this.spec.declaredType) ?? null);
   }
 
-  /** The evidence of the whole split. The fast path does not look at text, so ids among it are looked at here, once each. */
-  finishEvidence(heap: Heap, texts: ByteRuns | undefined): Evidence {
+  /** Completes the evidence, and returns the distinct values of a column of text. */
+  finish(heap: Heap): ByteRuns | undefined {
     const { isId, isRequired, declared } = this.spec;
-    if (!texts || !isId || !isRequired || declared) return this.evidence;
-    const ids = new RunsView(heap, texts);
+    const texts = this.dictionary?.finish();
+    if (texts && isId && isRequired && !declared) this.noteNumbersAmong(new RunsView(heap, texts));
+    return texts;
+  }
+
+  /** The fast path does not look at text, so ids are looked at here, once each. */
+  private noteNumbersAmong(ids: RunsView): void {
     const { bytes, offsets } = ids;
     for (let id = 0; id < ids.size; id++) {
-      if (!isDigit(bytes[offsets[id + 1] - 1]) || !(isDigit(bytes[offsets[id]]) || bytes[offsets[id]] === MINUS)) continue;
+      if (!isDigit(bytes[offsets[id + 1] - 1]) || !(isDigit(bytes[offsets[id]]) || bytes[offsets[id]] === MINUS))
+        continue;
       const text = ids.text(id);
       if (isPlainInteger(text)) this.evidence.shows |= SHOWS.wholeId;
       else if (isWholeFloat(text, usualDecimal(this.conventions))) addEvidence(this.evidence, SHOWS.floatId, 0, text);
     }
-    return this.evidence;
   }
 
   /** Returns the dictionary code of a field's text, or `NOT_UTF8`. Only new text needs to be validated. */

@@ -39,6 +39,8 @@ export interface ColumnPlan {
   names: string[];
   conventions: Conventions;
   columns: PlannedColumn[];
+  /** The positions of the file's columns whose first rows hold mostly numbers or dates. */
+  typedFields: number[];
   /** The words that stand for a missing value in the first rows. */
   missingWords: string[];
 }
@@ -83,7 +85,17 @@ export function planColumns(
 ): ColumnPlan {
   const { separator, quotesAll, quotesText } = table;
   const { decimal, dateOrder, twoDigitYearStart, units, timeZone, nullValues } = settings;
-  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, twoDigitYearStart, units, timeZone, nullValues };
+  const conventions = {
+    separator,
+    quotesAll,
+    quotesText,
+    decimal,
+    dateOrder,
+    twoDigitYearStart,
+    units,
+    timeZone,
+    nullValues,
+  };
   const names = namesOf(table, settings, purpose, isMatrix);
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,
@@ -100,7 +112,12 @@ export function planColumns(
     const isRequired = role !== undefined && role !== 'timestamp';
     const isId = role ? isRequired && role !== 'rating' : isIdColumn(name, names);
     // A writer that quotes "2.0" says that it is not the id 2.
-    const marksIds = isId && whole.some(({ fields, quoted }) => isWholeFloat(fields[field], '.') && marksText(fields[field], quoted[field], conventions));
+    const marksIds =
+      isId &&
+      whole.some(
+        ({ fields, quoted }) =>
+          isWholeFloat(fields[field], '.') && marksText(fields[field], quoted[field], conventions),
+      );
     const usual = isMatrix && isRequired ? 'long' : settings.inferSchema === false || marksIds ? 'string' : undefined;
     const given = role === 'rating' ? DOUBLE : types.get(field);
     const declaredType = given && typeForRole(role, given);
@@ -121,7 +138,8 @@ export function planColumns(
     holds: candidates[spec.field].holds,
     seemsTyped: candidates[spec.field].holds !== 'other',
   }));
-  const typedValues = columns.flatMap(({ seemsTyped, field }) => (seemsTyped ? good.map(({ fields }) => fields[field]) : []));
+  const typedFields = [...names.keys()].filter((field) => candidates[field].holds !== 'other');
+  const typedValues = typedFields.flatMap((field) => good.map(({ fields }) => fields[field]));
   const missingWords = nullValues ?? [...new Set(typedValues.filter((text) => text !== '' && meansMissing(text)))];
-  return { names, conventions, columns, missingWords };
+  return { names, conventions, columns, typedFields, missingWords };
 }

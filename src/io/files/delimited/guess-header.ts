@@ -45,12 +45,18 @@ function namesPeriods({ fields }: SampledRecord, rest: SampledRecord[]): boolean
   const names = typed.map((field) => fields[field]);
   if (typed.length === 0 || fields.length === 1 || new Set(names).size < names.length) return false;
   const isUnlike = (isPeriod: (text: string) => boolean): boolean =>
-    names.every(isPeriod) &&
-    typed.every((field) => valuesOf(rest, field).filter(isPeriod).length < Math.max(rest.length, 1) / 2);
-  if (rest.length === 0) return typed.length > 1 && typed.length < fields.length && names.every((text) => YEAR.test(text));
+    names.every(isPeriod) && typed.every((field) => valuesOf(rest, field).filter(isPeriod).length < rest.length / 2);
+  if (rest.length === 0)
+    return typed.length > 1 && typed.length < fields.length && names.every((text) => YEAR.test(text));
+  if (typed.some((field) => (mostlyHolds(rest, field) ?? 'other') === 'other')) return false;
   const counts = typed.length > 2 && typed[0] > 0 && names.every((text, i) => text === String(Number(names[0]) + i));
-  const isCounted = ({ fields: values }: SampledRecord): boolean => Number(values[typed[1]]) - Number(values[typed[0]]) === 1;
-  return isUnlike((text) => YEAR.test(text)) || isUnlike(looksDated) || (counts && rest.filter(isCounted).length < rest.length / 2);
+  const isCounted = ({ fields: values }: SampledRecord): boolean =>
+    Number(values[typed[1]]) - Number(values[typed[0]]) === 1;
+  return (
+    isUnlike((text) => YEAR.test(text)) ||
+    isUnlike(looksDated) ||
+    (counts && rest.filter(isCounted).length < rest.length / 2)
+  );
 }
 
 /** A lone `2000` above `1500` and `3500` could be a year, or one more amount. */

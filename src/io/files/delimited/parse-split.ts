@@ -17,9 +17,10 @@ import { PlainRows } from './plain-rows.ts';
 import { RowBuffer } from './row-buffer.ts';
 import { RecordScanner, type Dialect } from './scanner.ts';
 import { guessStart, LOOK_BEHIND_BYTES } from './split-start.ts';
+import { StrayQuotes } from './stray-quote.ts';
 
 /** `columns` and `types` are those of the columns to check, which may be only some of the table's. */
-export interface ParseOptions extends ColumnPlan {
+export interface ParseOptions extends Omit<ColumnPlan, 'missingWords'> {
   dialect: Dialect;
   types: FieldType[];
   /** For each of those columns, its position in the table, and whether to return it. */
@@ -63,6 +64,7 @@ class SplitParser {
   readonly parsers: ColumnParser[];
   readonly buffer: RowBuffer;
   readonly turns: Turns[];
+  private readonly strayQuotes: StrayQuotes;
   private spacedScanner: RecordScanner | undefined;
   private commentScanner: RecordScanner | undefined;
 
@@ -76,6 +78,7 @@ class SplitParser {
     this.scanner = new RecordScanner(lines.bytes, lines.start, dialect);
     this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions, checksRanges[i]));
     this.buffer = new RowBuffer(columns.length);
+    this.strayQuotes = new StrayQuotes(options);
     this.turns = columns.map(() => []);
   }
 
@@ -114,6 +117,7 @@ class SplitParser {
     const { scanner } = this;
     const start = scanner.position;
     const scanned = scanner.next();
+    if (scanned === 'record' && scanner.lines > line + 1) this.strayQuotes.check(scanner, start);
     if (scanned === 'record') this.addRow(this.respaced(start) ?? scanner, line, start);
     if (scanned === 'comment' && this.options.areCommentsGuessed) this.checkComment(start);
     if (scanned !== 'unclosed') return true;
@@ -210,17 +214,19 @@ function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Par
     parser.parse();
   }
   const { buffer, parsers, scanner, faults } = parser;
-  const columns = parsers.flatMap(({ type, dictionary, spec: { declaredType } }, i): Column | [] => {
+  const texts = parsers.map((column) => column.finish(task.heap));
+  const columns = parsers.flatMap(({ type, spec: { declaredType } }, i): Column | [] => {
     if (!options.isKept[i]) return [];
     if (declaredType?.kind === 'decimal') return packColumn(task, declaredType, buffer.valuesOf(i));
     if (declaredType?.kind === 'float') buffer.roundToFloats(i);
     const packed = buffer.pack(task, i, type.kind);
+    const dictionary = texts[i];
     if (!dictionary) return packed;
     const { values, nulls } = packed;
     return {
       encoding: 'dictionary',
       codes: values as Slice<'i32'>,
-      dictionary: dictionary.finish(),
+      dictionary,
       ...(nulls && { nulls }),
     };
   });

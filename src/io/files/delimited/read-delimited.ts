@@ -32,7 +32,14 @@ export async function layoutOf(job: Job, { name, parts }: Input, request: Layout
 async function findBodies(job: Job, input: Input, request: LayoutRequest, layout: Layout): Promise<Layout['body'][]> {
   const later = input.parts.slice(1);
   if (later.length === 0) return [layout.body];
-  const settings = { ...request.settings, sep: layout.dialect.separator, header: layout.hasHeader };
+  const roles = layout.columns.flatMap(({ role, field }) => (role ? [[role, field] as const] : []));
+  const settings = {
+    rating: false as const,
+    ...request.settings,
+    ...Object.fromEntries(roles),
+    sep: layout.dialect.separator,
+    header: layout.hasHeader,
+  };
   const layouts = await layoutsOf(job, input.name, later, { ...request, settings });
   const odd = layouts.findIndex(({ names }) => layout.hasHeader && fingerprint(names) !== fingerprint(layout.names));
   if (odd >= 0)

@@ -30,6 +30,8 @@ export interface Dialect {
   isQuoteStated?: boolean;
   /** Whether a record counts as one line however many it has, as a sheet's row does. */
   countsRecords?: boolean;
+  /** Whether a record of nothing but a first `""` is all null. Writers add that to keep such a row from looking blank. */
+  hasRowsOfNulls?: boolean;
 }
 
 export const FIELD = { bare: 0, quoted: 1, withDoubledQuotes: 2, withBackslashes: 3 } as const;
@@ -90,6 +92,8 @@ export class RecordScanner {
     this.position = afterLineBreak(bytes, position);
     this.lines += this.dialect.countsRecords ? 1 : quotedBreaks + 1;
     this.hasQuotedBreaks ||= quotedBreaks > 0;
+    if (this.filledCount === 1 && this.starts[0] === this.ends[0] && this.dialect.hasRowsOfNulls)
+      this.forms[0] = FIELD.bare;
     return this.filledCount === 0 ? 'blank' : 'record';
   }
 

@@ -21,7 +21,7 @@ export function delimitedReader(
   layout: Layout,
   splits: Split[],
 ): SplitReader<Evidence[], FieldType[], ColumnFindings[], SplitFacts, ParseOptions> {
-  const { names, conventions, columns, dialect } = layout;
+  const { names, typedFields, conventions, columns, dialect } = layout;
   const all = [...columns.keys()];
   const isPermissive = settings.mode === 'permissive';
   // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
@@ -51,6 +51,7 @@ export function delimitedReader(
       const wanted = new Set(kept);
       return {
         names,
+        typedFields,
         conventions,
         dialect,
         isPermissive,

@@ -16,7 +16,7 @@ const MAX_LINES_CHECKED = 100;
 export class StrayQuotes {
   private unquoted: RecordScanner | undefined;
 
-  constructor(private readonly plan: Pick<ColumnPlan, 'names' | 'columns'>) {}
+  constructor(private readonly plan: Pick<ColumnPlan, 'names' | 'typedFields'>) {}
 
   /** Checks the record that `scanner` has just read from `start`, which spans several lines. */
   check(scanner: RecordScanner, start: number): void {
@@ -26,6 +26,9 @@ export class StrayQuotes {
     while (field < scanner.fieldCount && countLineBreaks(bytes, starts[field], ends[field]) === 0) field++;
     // A writer that escapes the quotes within a field has quoted it on purpose.
     if (field === scanner.fieldCount || forms[field] !== FIELD.quoted) return;
+    // So has one that ends a text with a line break, unless both quotes stand alone, as ditto marks do.
+    const isDitto = bytes[starts[field]] === scanner.separator[0];
+    if (!isDitto && countLineBreaks(bytes, ends[field] - 1, ends[field]) > 0) return;
     if (!this.areRows(scanner, start, ends[field])) return;
     const opened = new TextDecoder().decode(bytes.slice(starts[field] - 1, endOfLine(bytes, starts[field])));
     const count = countLineBreaks(bytes, starts[field], ends[field]);
@@ -38,7 +41,7 @@ export class StrayQuotes {
   private areRows(scanner: RecordScanner, start: number, end: number): boolean {
     const lines = (this.unquoted ??= new RecordScanner(scanner.bytes, start, { ...scanner.dialect, quote: '' }));
     let [rows, others] = [0, 0];
-    for (lines.position = start; lines.position <= end && rows + others < MAX_LINES_CHECKED; ) {
+    for (lines.position = start; lines.position <= end && rows + others < MAX_LINES_CHECKED;) {
       if (lines.next() !== 'record') continue;
       if (this.isRow(lines)) rows++;
       else if (rows === 0) return false;
@@ -48,13 +51,15 @@ export class StrayQuotes {
   }
 
   private isRow(line: RecordScanner): boolean {
-    const { names, columns } = this.plan;
+    const { names, typedFields } = this.plan;
     if (line.fieldCount < names.length || line.filledCount > names.length) return false;
     // In an address or a sentence, a space follows the comma.
-    const isProse = names.some((_, field) => field > 0 && line.starts[field] > line.ends[field - 1] + line.separator.length);
+    const isProse = names.some(
+      (_, field) => field > 0 && line.starts[field] > line.ends[field - 1] + line.separator.length,
+    );
     if (isProse && names.length < 4 && line.dialect.separator !== '\t') return false;
-    return columns.every(({ field, seemsTyped }) => {
-      const text = seemsTyped ? line.text(field).replaceAll('"', '') : '';
+    return typedFields.every((field) => {
+      const text = line.text(field).replaceAll('"', '');
       return meansMissing(text) || looksTyped(text);
     });
   }

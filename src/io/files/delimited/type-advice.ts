@@ -69,7 +69,8 @@ export function unitsIn({ columns, conventions }: ColumnPlan, evidence: Evidence
 /** Why a column is text although all its values could be read as something else. */
 function explainCaution(column: PlannedColumn, evidence: Evidence, conventions: Conventions): string | undefined {
   const { fits, shows, notable } = evidence;
-  const advice = (type: string): string => `To read them as ${type === 'double' ? 'numbers' : `${type}s`}, pass ${declare([column.name], type)}.`;
+  const advice = (type: string): string =>
+    `To read them as ${type === 'double' ? 'numbers' : `${type}s`}, pass ${declare([column.name], type)}.`;
   if (shows & SHOWS.unquoted && shows & SHOWS.accountingNegative && !(shows & SHOWS.fraction))
     return `line ${notable!.line} has ${excerpt(notable!.text)}, and such values may or may not be negative. ${advice('double')}`;
   if (shows & SHOWS.unquoted)
@@ -78,7 +79,12 @@ function explainCaution(column: PlannedColumn, evidence: Evidence, conventions: 
   return shows & SHOWS.quotedComma && kind !== 'string' ? `its values are quoted. ${advice(kind)}` : undefined;
 }
 
-function explainMismatch(column: PlannedColumn, evidence: Evidence, plan: ColumnPlan, units: string[]): string | undefined {
+function explainMismatch(
+  column: PlannedColumn,
+  evidence: Evidence,
+  plan: ColumnPlan,
+  units: string[],
+): string | undefined {
   const { line, text } = evidence.mismatch!;
   const found = `line ${line} has ${excerpt(text)}`;
   if (unitOf(column, evidence, plan.conventions))
@@ -118,7 +124,9 @@ export function explainValues(
   const has = ({ line, text }: Example): string => `has ${excerpt(text)} on line ${line}.`;
   if (spreadsheetError) remarks.push(`${has(spreadsheetError)} A spreadsheet's errors are read as null.`);
   if (shows & SHOWS.accountingNegative && !declared)
-    remarks.push(`${has(notable!)} Such numbers are read as negative. To keep the text, pass ${declare([name], 'string')}.`);
+    remarks.push(
+      `${has(notable!)} Such numbers are read as negative. To keep the text, pass ${declare([name], 'string')}.`,
+    );
   if (shows & SHOWS.shortYear && twoDigitYearStart === undefined) {
     remarks.push(
       `${has(notable!)} Years of two digits are read as ${USUAL_YEAR_START} to ${USUAL_YEAR_START + 99}. For others, pass the first, as in { twoDigitYearStart: 1930 }.`,

@@ -42,7 +42,11 @@ export function orderOfPattern(pattern: string): DateOrder | undefined {
 
 type Parts = [year: string, month: number, day: string];
 
-function numericParts([, first, mark, second, third]: string[], order: DateOrder, isStated: boolean): Parts | undefined {
+function numericParts(
+  [, first, mark, second, third]: string[],
+  order: DateOrder,
+  isStated: boolean,
+): Parts | undefined {
   if (first.length === 4) return [first, Number(second), third];
   // Unless dates are expected, 1.2.10 is a version and 10-11-12 a code. Nobody writes the month first with points.
   if (!isStated && ((third.length < 4 && mark !== '/') || (mark === '.' && order === 'mdy'))) return undefined;

@@ -1,6 +1,16 @@
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { parseDateTime, type DateOptions } from './dates.ts';
-import { bareNumber, isAccountingNegative, isWholeFloat, isPlainLong, looksLikeCode, parseDouble, parseLong, parseWholeNumber, type DecimalMark } from './numbers.ts';
+import {
+  bareNumber,
+  isAccountingNegative,
+  isWholeFloat,
+  isPlainLong,
+  looksLikeCode,
+  parseDouble,
+  parseLong,
+  parseWholeNumber,
+  type DecimalMark,
+} from './numbers.ts';
 
 /** The ways in which a value can be parsed, as bits. A column's bits are the intersection of its values' bits. */
 export const FITS = { long: 1, point: 2, comma: 4, boolean: 8, dayFirst: 16, monthFirst: 32 } as const;
@@ -185,7 +195,9 @@ function classifyDate(text: string, conventions: Conventions): number {
 export function classify(text: string, conventions: Conventions, spec: Partial<ColumnSpec> = {}): number {
   switch (spec.declared) {
     case 'long':
-      return parseWholeNumber(bareNumber(text, conventions.units), usualDecimal(conventions)) === undefined ? 0 : FITS.long;
+      return parseWholeNumber(bareNumber(text, conventions.units), usualDecimal(conventions)) === undefined
+        ? 0
+        : FITS.long;
     case 'double':
       return classifyNumber(text, conventions, true);
     case 'interval':
@@ -197,7 +209,11 @@ export function classify(text: string, conventions: Conventions, spec: Partial<C
       return classifyDate(text, conventions);
     default:
       if (spec.isId)
-        return isPlainLong(text) ? FITS.long : isWholeFloat(text, usualDecimal(conventions)) ? FITS.long | SHOWS.floatId : 0;
+        return isPlainLong(text)
+          ? FITS.long
+          : isWholeFloat(text, usualDecimal(conventions))
+            ? FITS.long | SHOWS.floatId
+            : 0;
       if (parseBoolean(text, false) !== undefined) return FITS.boolean;
       return classifyNumber(text, conventions, false) || classifyDate(text, conventions);
   }

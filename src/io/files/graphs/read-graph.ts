@@ -34,13 +34,16 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
     );
   }
   // The two files share how values are written, but each has its own layout.
-  const { encoding, mode, decimal, dateOrder, timeZone, nullValues, id, scan } = read.settings;
+  const { encoding, mode, decimal, units, dateOrder, twoDigitYearStart, timeZone, nullValues, id, scan } =
+    read.settings;
   const headerIfUnclear = file.rows.layout?.hasHeader ?? true;
   const settings = {
     encoding,
     mode,
     decimal,
+    units,
     dateOrder,
+    twoDigitYearStart,
     timeZone,
     scan,
     nullValues,

@@ -31,7 +31,7 @@ export interface TypedColumn extends Assignment, Field {
 
 export interface TypedPlan {
   columns: TypedColumn[];
-  settings: Pick<ReadSettings, 'mode' | 'dateOrder' | 'timeZone' | 'decimal'>;
+  settings: Pick<ReadSettings, 'mode' | 'dateOrder' | 'twoDigitYearStart' | 'units' | 'timeZone' | 'decimal'>;
 }
 
 function holds(type: DataType): Candidate['holds'] {
@@ -70,8 +70,8 @@ export function planTypedRows(
     }
     return { ...assignment, sourceType, type, isRequired, isDeclared: types.has(field) };
   });
-  const { mode, dateOrder, timeZone, decimal } = settings;
-  return { columns, settings: { mode, dateOrder, timeZone, decimal } };
+  const { mode, dateOrder, twoDigitYearStart, units, timeZone, decimal } = settings;
+  return { columns, settings: { mode, dateOrder, twoDigitYearStart, units, timeZone, decimal } };
 }
 
 /** Builds the wanted columns one at a time from the file's values, and gives the causes of bad rows by position. */

@@ -6,7 +6,7 @@ import org.apache.hadoop.mapreduce.{Job => HadoopJob}
 import org.apache.hadoop.mapreduce.lib.input.{FileInputFormat, TextInputFormat}
 import org.apache.spark.sql.{DataFrame, Row, SparkSession}
 import org.apache.spark.sql.types._
-import scala.collection.mutable.ArrayBuffer
+import scala.collection.mutable.{ArrayBuffer, ArrayDeque}
 
 /**
  * How a file of delimited text is written, as Kindling found it. Spark's CSV reader cannot skip a title, cut at runs of
@@ -49,20 +49,45 @@ final case class ReadDelimited(
     spark.createDataFrame(rows, StructType(fields.map(field => StructField(field.name, field.dataType))))
   }
 
-  private def nextRow(lines: Iterator[String], fields: Seq[Field], location: String): Option[Row] = {
-    var text = lines.next()
-    if (isComment(text)) return None
-    var cells = new LineScanner(text, this).cells()
-    while (cells.isEmpty && multiLine && lines.hasNext) {
-      text += "\n" + lines.next()
-      cells = new LineScanner(text, this).cells()
+  /** The row that starts on the next line, and any on the lines that were read in vain to find a closing quote. */
+  private def nextRow(lines: Iterator[String], fields: Seq[Field], location: String): Seq[Row] = {
+    val ahead = ArrayDeque(lines.next())
+    val rows = ArrayBuffer.empty[Row]
+    while (ahead.nonEmpty) {
+      var used = 1
+      if (!isComment(ahead.head)) {
+        var scanner = new LineScanner(ahead.head, this)
+        var cells = scanner.cells()
+        var tried = 1
+        while (cells.isEmpty && multiLine && (tried < ahead.size || lines.hasNext)) {
+          if (tried == ahead.size) ahead += lines.next()
+          tried += 1
+          // Only a line with a quote can close one.
+          if (ahead(tried - 1).contains(quote)) {
+            scanner = new LineScanner(ahead.take(tried).mkString("\n"), this)
+            cells = scanner.cells()
+          }
+        }
+        if (cells.nonEmpty) used = scanner.linesRead
+        rows ++= rowOf(cells, ahead.head, fields, location)
+      }
+      ahead.dropInPlace(used)
     }
+    rows.toSeq
+  }
+
+  private def rowOf(cells: Option[ArrayBuffer[Cell]], text: String, fields: Seq[Field], location: String): Option[Row] = {
     def bad(cause: String): Unit = if (mode == "failfast") sys.error(s"$location: this row $cause: ${text.take(200)}")
     if (cells.isEmpty) bad("opens a quote that is never closed")
     cells.filter(_.exists(_.isFilled)).flatMap { found =>
       // Some edge lists have a few rows with a space where the others have a tab.
       val isSpaced = sep == "\t" && found.size < width && fields.exists(_.required) && text.matches("[-\\d. \t]*")
-      val record = if (isSpaced) new LineScanner(text, copy(sep = " ")).cells().get else found
+      // A lone "" is how a row of nulls is kept from looking blank.
+      val isNulls = found.head.text.isEmpty && !found.tail.exists(_.isFilled) && !fields.exists(_.required)
+      val record =
+        if (isSpaced) new LineScanner(text, copy(sep = " ")).cells().get
+        else if (isNulls) found.map(_.copy(isQuoted = false))
+        else found
       val fits = record.size >= width && record.lastIndexWhere(_.isFilled) < width
       if (!fits) bad(s"has ${record.size} fields where the table has $width")
       val values = fields.map(field => record.lift(field.position).flatMap(valueOf(_, field)))
@@ -101,7 +126,7 @@ final case class Cell(text: String, isQuoted: Boolean) {
 final class LineScanner(line: String, format: ReadDelimited) {
   import format.{quote, sep}
 
-  private val end = if (line.endsWith("\r")) line.length - 1 else line.length
+  private var position = 0
   private val isSpaced = sep == " "
   private val found = ArrayBuffer.empty[Cell]
   private val Unclosed = -1
@@ -115,12 +140,18 @@ final class LineScanner(line: String, format: ReadDelimited) {
       val after = if (quote.nonEmpty && line.startsWith(quote, at)) quoted(at) else TextFollows
       if (after == Unclosed) return None
       at = if (after >= 0) after else bare(at)
-      hasMore = at < end
-      at = skipPadding(at + sep.length)
-      if (isSpaced && at >= end) hasMore = false
+      position = at
+      hasMore = !endsLine(at)
+      if (hasMore) at = skipPadding(at + sep.length)
+      if (isSpaced && endsLine(at)) hasMore = false
     }
     Some(found)
   }
+
+  /** How many of the lines belong to the record. */
+  def linesRead: Int = line.take(position).count(_ == '\n') + 1
+
+  private def endsLine(at: Int) = at >= line.length || line(at) == '\n' || line(at) == '\r'
 
   private def separates(at: Int) = line.startsWith(sep, at) || (isSpaced && line(at) == '\t')
 
@@ -128,13 +159,13 @@ final class LineScanner(line: String, format: ReadDelimited) {
 
   private def skipPadding(from: Int): Int = {
     var at = from
-    while (at < end && isPadding(at)) at += 1
+    while (!endsLine(at) && isPadding(at)) at += 1
     at
   }
 
   private def bare(start: Int): Int = {
     var at = start
-    while (at < end && !separates(at)) at += 1
+    while (!endsLine(at) && !separates(at)) at += 1
     var last = at
     while (last > start && isPadding(last - 1)) last -= 1
     found += Cell(line.substring(start, last), isQuoted = false)
@@ -145,20 +176,20 @@ final class LineScanner(line: String, format: ReadDelimited) {
   private def quoted(opening: Int): Int = {
     val after = toClosingQuote(opening, format.backslashEscapes)
     if (after != TextFollows || format.backslashEscapes) after
-    else Some(toClosingQuote(opening, backslashes = true)).filter(_ >= 0).getOrElse(TextFollows)
+    else Some(toClosingQuote(opening, backslashes = true, withinLine = true)).filter(_ >= 0).getOrElse(TextFollows)
   }
 
-  private def toClosingQuote(opening: Int, backslashes: Boolean): Int = {
+  private def toClosingQuote(opening: Int, backslashes: Boolean, withinLine: Boolean = false): Int = {
     val mark = quote.head
     val text = new StringBuilder
     var at = opening + 1
-    while (at < end) {
-      val next = if (at + 1 < end) line(at + 1) else '\n'
+    while (at < line.length && !(withinLine && endsLine(at))) {
+      val next = if (at + 1 < line.length) line(at + 1) else '\n'
       val escapes = if (backslashes) line(at) == '\\' && (next == mark || next == '\\') else line(at) == mark && next == mark
       if (escapes) at += 1
       else if (line(at) == mark) {
         val after = if (isSpaced) at + 1 else skipPadding(at + 1)
-        if (after < end && !separates(after)) return TextFollows
+        if (!endsLine(after) && !separates(after)) return TextFollows
         found += Cell(text.result(), isQuoted = true)
         return after
       }

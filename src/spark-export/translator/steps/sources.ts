@@ -61,14 +61,18 @@ function unless(usual: string, text: string | undefined): string | undefined {
 function scalaFields(
   { table, assignments }: Rows,
   positions: number[],
-  spelling: (column: number) => Omit<FieldType, 'kind'> & Pick<ReadSettings, 'timeZone'>,
+  spelling: (
+    column: number,
+  ) => Omit<FieldType, 'kind'> & Pick<ReadSettings, 'timeZone' | 'twoDigitYearStart' | 'units'>,
 ): string[] {
   return table.schema.map(({ name, type }, i) => {
-    const { decimal, dateOrder, timeZone } = spelling(i);
+    const { decimal, dateOrder, twoDigitYearStart, units, timeZone } = spelling(i);
     const { role } = assignments[i];
     return scalaCall('Field', [scalaString(name), String(positions[i]), scalaString(sqlType(type))], {
       decimal: isNumeric(type) && decimal === ',' ? "','" : undefined,
       dateOrder: isTemporal(type) ? unless('dmy', dateOrder) : undefined,
+      twoDigitYearStart: isTemporal(type) ? twoDigitYearStart?.toString() : undefined,
+      units: isNumeric(type) && units ? scalaSeq(units.map(scalaString)) : undefined,
       timeZone: type.kind === 'timestamp' ? unless('UTC', timeZone) : undefined,
       required: flag(role !== undefined && role !== 'timestamp'),
     });
@@ -103,6 +107,8 @@ function delimited(
     (i) => ({
       ...rows.fieldTypes![i],
       decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions),
+      twoDigitYearStart: settings.twoDigitYearStart,
+      units: settings.units,
       timeZone: settings.timeZone,
     }),
   );
