@@ -10,7 +10,9 @@ export const HELPERS = {
   ReadDelimited: { needs: ['Cells'], addsMethods: false },
   InputFiles: { needs: ['Cells'], addsMethods: false },
   ReadTyped: { needs: ['Cells'], addsMethods: false },
-  WriteCsv: { needs: [], addsMethods: false },
+  Write: { needs: [], addsMethods: false },
+  WriteCsv: { needs: ['Write'], addsMethods: false },
+  Append: { needs: ['Write'], addsMethods: false },
   Rows: { needs: [], addsMethods: true },
   Numbering: { needs: [], addsMethods: false },
   PropertyGraph: { needs: ['Rows', 'Numbering'], addsMethods: false },
@@ -43,6 +45,7 @@ export interface Translation {
   /** The names of the files that are read. */
   inputs: string[];
   values: Snippet[];
-  outputs: (Snippet & { name: string })[];
+  /** One that `mayExist` is added to, or left as it is. */
+  outputs: (Snippet & { name: string; mayExist: boolean })[];
   helpers: Helper[];
 }

@@ -1,5 +1,5 @@
 // Runs notebooks both in Kindling and, through `kindling submit`, on real Spark, and compares what they wrote.
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -210,6 +210,20 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
     await typedRows().drop('list', 'byDay', 'pair').write.csv(join(folder, 'typed.csv'));
     const { names } = await compare(folder, 'types.md', { tolerance: 0 });
     expect(names).toHaveLength(12);
+  });
+
+  test('and one that partitions and appends, which a second job adds to', LONG, async () => {
+    const [again, other] = ['id AS n', 'id AS m'].map((column) =>
+      cell(`await spark.range(2).selectExpr('${column}').write.mode('append').csv('log')`),
+    );
+    const folder = newFolder({ 'again.md': again + other.replace("'log'", "'all-csv'") });
+    const { names } = await compare(folder, 'folders.md');
+    expect(names).toHaveLength(8);
+    mkdirSync(join(folder, 'spark/log'));
+    writeFileSync(join(folder, 'spark/log/part-00007.csv'), 'n\n9\n');
+    const { code, stderr } = await submit(folder, 'again.md');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('cannot be appended to all-csv')]);
+    expect((await tableAt(join(folder, 'spark/log'))).rows).toEqual([{ n: 9 }, { n: 0 }, { n: 1 }]);
   });
 
   test('and so do the recorded queries and awkward files', LONG, async () => {

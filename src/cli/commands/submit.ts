@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync } from 'node:fs';
+import { createWriteStream, existsSync, statSync } from 'node:fs';
 import { cp, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -89,9 +89,13 @@ function defaultSettings({ master, isInCluster }: Submission): string[] {
  * polling, and says whether all the outputs are there.
  */
 function watchOutputs({ application: { outputs }, out }: Submission): () => boolean {
+  const markedAt = (name: string): number | undefined =>
+    statSync(localPath(out, name, '_SUCCESS') ?? '', { throwIfNoEntry: false })?.mtimeMs;
+  // A folder that is appended to has an older marker.
+  const before = outputs.map(markedAt);
   let written = 0;
   const poll = (): void => {
-    while (written < outputs.length && existsSync(localPath(out, outputs[written], '_SUCCESS') ?? ''))
+    while (written < outputs.length && markedAt(outputs[written]) !== before[written])
       console.error(`[${written + 1}/${outputs.length}] wrote ${outputs[written++]}`);
   };
   const timer = setInterval(poll, POLL_MS);
@@ -179,7 +183,7 @@ export const submitCommand: Command = {
     return untilInterrupted(async (signal) => {
       const { application, files } = await planNotebook(file, flags, signal);
       const inputs = await inputArguments(application, repeatedFlag(flags, 'input'), files);
-      checkAllFree(application.outputs.flatMap((name) => localPath(out, name) ?? []));
+      checkAllFree(application.newOutputs.flatMap((name) => localPath(out, name) ?? []));
       const folder = await createTemporaryFolder();
       const submission = { spark, application, master, isInCluster, out, folder, signal };
       console.error('Compiling');

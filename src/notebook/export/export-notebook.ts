@@ -36,7 +36,7 @@ const MIN_DISTORTION_FACTOR = 1000;
 const NO_WRITES =
   "The notebook writes nothing, so the job would do nothing. Add a write, as in await df.write.parquet('result.parquet').";
 const OMITTED =
-  'The job leaves out this change to a saved model, table or collection. Its outputs are those of write.csv, write.json and write.parquet.';
+  'The job leaves out this change to a saved model, table or collection. Its outputs are those of write.csv, write.json, write.parquet and write.text.';
 const FOLLOWS_FAILURE = /has no value, because the cell that defines it failed/;
 
 function sizeOf(fraction: number): string {

@@ -28,7 +28,7 @@ const TRANSLATION: v.GenericSchema<unknown, Translation> = v.object({
   refusals: v.array(v.object({ site, message: v.string() })),
   inputs: v.array(v.string()),
   values: v.array(v.object(passage)),
-  outputs: v.array(v.object({ ...passage, name: v.string() })),
+  outputs: v.array(v.object({ ...passage, name: v.string(), mayExist: v.boolean() })),
   helpers: v.array(v.picklist(HELPER_NAMES)),
 });
 

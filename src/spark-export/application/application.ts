@@ -13,6 +13,8 @@ export interface Application {
   /** The names of the files that the notebook reads, and of those that it writes. */
   inputs: string[];
   outputs: string[];
+  /** The outputs that must not be there before the job. */
+  newOutputs: string[];
 }
 
 const SOURCES = import.meta.glob<string>('./scala/*.scala', { query: '?raw', import: 'default', eager: true });
@@ -105,6 +107,7 @@ export function applicationOf(
     },
     inputs,
     outputs,
+    newOutputs: translation.outputs.flatMap(({ name, mayExist }) => (mayExist ? [] : name)),
   };
 }
 
@@ -139,7 +142,7 @@ java -cp "$SPARK_HOME/jars/*" scala.tools.nsc.Main -usejavacp -encoding UTF-8 -d
 
 | Argument | Meaning |
 | --- | --- |
-| \`--out FOLDER\` | Each output becomes a folder of part files in it. If one exists already, the job fails before it writes any |
+| \`--out FOLDER\` | Each output becomes a folder of part files in it. If one exists already, the job fails before it writes any, unless the notebook appends to it or ignores it |
 | \`--inputs FOLDER\` | Where the inputs are, by their names |
 | \`--input NAME LOCATION\` | Where one input is. It may be repeated, and an input that is a URL needs it |
 

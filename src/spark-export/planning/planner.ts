@@ -76,7 +76,7 @@ export class Planner implements DryRun {
     if (this.pass.kind === 'first') this.job = { writes, variables };
     return {
       differences: differencesBetween(this.job.writes, writes, doneCells),
-      reachedWrites: this.job.writes.every(({ name }) => writes.some((write) => write.name === name)),
+      reachedWrites: this.job.writes.every(({ key }) => writes.some((write) => write.key === key)),
       actions: Array.from(this.recordings.values(), ({ site }) => site),
       omissions: this.omissions,
       sampledSearches: this.sampledSearches,
@@ -88,7 +88,7 @@ export class Planner implements DryRun {
     const { writes, variables } = this.job;
     const action = translate(
       writes.map(({ plan }) => plan),
-      { names: writes.map(({ name }) => name), variables },
+      { targets: writes.map(({ name, mode }) => ({ name, mode })), variables },
     );
     return this.session.runFor({}, action, (translation) => translation as Translation);
   }

@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Site } from '../../engine/core/common/site.ts';
-import type { WriteMode } from '../../engine/core/host/drafts.ts';
+import { keepsRows, type WriteMode } from '../../engine/core/host/drafts.ts';
 import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
@@ -10,10 +10,13 @@ import type { Table } from '../../engine/data/columns/types.ts';
 import { select } from '../../engine/sql/operators/columns.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { isCurrentTime } from '../translator/sql/expressions.ts';
-import { TABLE_WRITERS } from '../translator/translate.ts';
+import { TABLE_WRITERS } from '../translator/writes.ts';
 
 export interface Write {
+  /** Tells apart the writes that add to one name. */
+  key: string;
   name: string;
+  mode: WriteMode;
   plan: Plan;
   /** The cell that was running. */
   cell: string | undefined;
@@ -46,15 +49,15 @@ export function differencesBetween(
   doneCells: readonly string[],
 ): Difference[] {
   const found: Difference[] = [];
-  const named = (writes: readonly Write[], name: string): Plan | undefined =>
-    writes.find((write) => write.name === name)?.plan;
+  const named = (writes: readonly Write[], key: string): Plan | undefined =>
+    writes.find((write) => write.key === key)?.plan;
   const pairs = new Map<Plan, Plan>();
-  for (const { name, plan, cell } of reference) {
-    const counterpart = named(other, name);
+  for (const { key, plan, cell } of reference) {
+    const counterpart = named(other, key);
     if (counterpart) pairs.set(plan, counterpart);
     else if (cell && doneCells.includes(cell)) found.push({ site: plan.site, kind: 'write' });
   }
-  for (const { name, plan } of other) if (!named(reference, name)) found.push({ site: plan.site, kind: 'write' });
+  for (const { key, plan } of other) if (!named(reference, key)) found.push({ site: plan.site, kind: 'write' });
   const pending = [...pairs];
   const seen = new Set<string>();
   for (const [a, b] of pending) {
@@ -76,9 +79,16 @@ function plainPath(name: string): string {
     .join('/');
 }
 
+/** Folders' names change the order and the types of columns, and some modes leave other rows there. */
+function readsBackAsWritten({ operator, options }: Plan, mode: WriteMode): boolean {
+  if (!TABLE_WRITERS.has(operator) || operator === 'write.text' || keepsRows(mode) || mode === 'ignore') return false;
+  const { header, partitionBy } = options as { header?: boolean; partitionBy: string[] };
+  return header !== false && partitionBy.length === 0;
+}
+
 /** The writes of one pass. Nothing is stored, so a read of a written file is replaced by the plan of its rows. */
 export class WriteLog {
-  private readonly byName = new Map<string, Write>();
+  private readonly byName = new Map<string, Write[]>();
   private readonly resolved = new Map<Plan, Plan>();
   private readonly frozen = new Set<Plan>();
   private readonly filesRead = new Set<string>();
@@ -86,7 +96,7 @@ export class WriteLog {
   constructor(private readonly runningCell: () => string | undefined) {}
 
   get writes(): Write[] {
-    return [...this.byName.values()];
+    return [...this.byName.values()].flat();
   }
 
   add(plan: Plan, given: string, mode: WriteMode): void {
@@ -97,15 +107,14 @@ export class WriteLog {
       throw refuse(
         `Spark writes each output by its name within one folder, and "${given}" lies outside it. Use a name such as "out/best.csv".`,
       );
-    const { partitionBy = [] } = plan.options as { partitionBy?: string[] };
-    if (mode === 'append' || mode === 'ignore' || partitionBy.length > 0) throw refuse('This write is not exported.');
     const holder = [...this.byName.keys()].find(
       (other) => other.startsWith(`${name}/`) || name.startsWith(`${other}/`),
     );
     if (holder) throw refuse(`Of "${holder}" and "${name}", one would lie within the other. Rename one.`);
-    if (this.byName.has(name) && mode !== 'overwrite')
+    if (this.byName.has(name) && mode === 'ignore') return;
+    if (this.byName.has(name) && (mode ?? 'error') === 'error')
       throw refuse(`"${name}" is written twice. Rename one, or give the later { mode: 'overwrite' }.`);
-    this.keep(name, plan);
+    this.keep(name, plan, mode);
     // A DataFrame that read the older file must now resolve to the newer one.
     if (this.filesRead.has(name)) this.resolved.clear();
   }
@@ -133,8 +142,10 @@ export class WriteLog {
     return this.resolved.get(root)!;
   }
 
-  private keep(name: string, plan: Plan): void {
-    this.byName.set(name, { name, plan: this.resolve(plan), cell: this.runningCell() });
+  private keep(name: string, plan: Plan, mode?: WriteMode): void {
+    const earlier = (keepsRows(mode) && this.byName.get(name)) || [];
+    const write = { key: `${earlier.length} ${name}`, name, mode, plan: this.resolve(plan), cell: this.runningCell() };
+    this.byName.set(name, [...earlier, write]);
   }
 
   private rowsReadBy({ operator, options, id, site, cached }: Plan): Plan | undefined {
@@ -144,12 +155,11 @@ export class WriteLog {
     for (const read of names) this.filesRead.add(read);
     const written = names.find((read) => this.byName.has(read));
     if (!written) return undefined;
-    const write = this.byName.get(written)!.plan;
+    const { plan: write, mode } = this.byName.get(written)!.at(-1)!;
     const isPlain = operator === 'read' && Object.values(settings).every((setting) => setting === undefined);
     if (
       isPlain &&
-      TABLE_WRITERS.has(write.operator) &&
-      (write.options as { header?: boolean } | undefined)?.header !== false
+      readsBackAsWritten(write, mode)
     )
       return {
         ...select([write.inputs[0] as Plan<Table>], { items: [{ kind: 'star', qualifier: [] }] }),

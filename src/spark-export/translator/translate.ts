@@ -6,16 +6,15 @@ import { defineOperator } from '../../engine/core/driver/operator.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { ExpressionOf } from '../../engine/sql/syntax/ast.ts';
-import { checkColumns } from '../../io/files/write/encode.ts';
-import { scalaCall, scalaString } from '../text/scala.ts';
 import type { Refusal, Translation } from '../translation.ts';
 import { Catalog } from './sql/catalog.ts';
 import { CLEANING_STEPS } from './steps/cleaning.ts';
 import { DATAFRAME_STEPS, translateRelational } from './steps/dataframe.ts';
 import { GRAPH_STEPS } from './steps/graphs.ts';
 import { MODEL_STEPS } from './steps/models.ts';
-import { SOURCE_STEPS, stemOf } from './steps/sources.ts';
+import { SOURCE_STEPS } from './steps/sources.ts';
 import { Listing, type TranslationContext } from './steps/step.ts';
+import { outputsOf, TABLE_WRITERS, translateWrite, type TranslatedWrite, type WriteTarget } from './writes.ts';
 
 const ALGORITHMS =
   'The algorithms that are exported are pageRank, connectedComponents, stronglyConnectedComponents, largestComponent, ' +
@@ -72,7 +71,7 @@ function refuseFunctions({ options, site }: Plan): Refusal[] {
 
 const RELATIONAL_STEPS = new Map(Object.entries({ ...DATAFRAME_STEPS, ...CLEANING_STEPS }));
 const OTHER_STEPS = new Map(Object.entries({ ...SOURCE_STEPS, ...GRAPH_STEPS, ...MODEL_STEPS }));
-export const TABLE_WRITERS = new Set(['write.csv', 'write.json', 'write.parquet']);
+
 
 async function translateNode(plan: Plan, context: TranslationContext): Promise<void> {
   const relational = RELATIONAL_STEPS.get(plan.operator);
@@ -85,33 +84,8 @@ async function translateNode(plan: Plan, context: TranslationContext): Promise<v
   context.listing.add(plan, code, plan.cached && !model);
 }
 
-function translateWrite(
-  { operator, inputs: [table], options }: Plan,
-  name: string,
-  { catalog, listing, helpers }: TranslationContext,
-): string {
-  const isCsv = operator === 'write.csv';
-  const schema = catalog.schemaOf(table);
-  checkColumns(schema, isCsv ? 'delimited text' : 'Spark', { allowsNesting: !isCsv });
-  const names = schema.map((field) => field.name.toLowerCase());
-  const twice = schema.find((_, i) => names.indexOf(names[i]) < i);
-  if (twice)
-    throw new KindlingError(
-      `Spark cannot write "${twice.name}" beside a name that differs only in letter case. Rename one.`,
-    );
-  const args = [scalaString(name), listing.valueOf(table, stemOf(name))];
-  if (!isCsv) return scalaCall(operator.replace('write', 'Write'), args);
-  const { sep, header } = options as { sep: string; header: boolean };
-  helpers.add('WriteCsv');
-  return scalaCall('WriteCsv', args, {
-    sep: sep === ',' ? undefined : scalaString(sep),
-    header: header ? undefined : 'false',
-  });
-}
-
 export interface TranslationRequest {
-  /** The name of each write's file. */
-  names: string[];
+  targets: WriteTarget[];
   /** The notebook's variables and views, by the id of the plan that each holds. */
   variables: Map<number, string>;
 }
@@ -119,7 +93,7 @@ export interface TranslationRequest {
 async function translateWrites(
   job: Job,
   writes: Plan[],
-  { names, variables }: TranslationRequest,
+  { targets, variables }: TranslationRequest,
 ): Promise<Translation> {
   const nodes = postOrder(writes);
   const uses = new Map<Plan, number>();
@@ -136,7 +110,7 @@ async function translateWrites(
     hasOwnedColumns: nodes.some(({ options }) => findAll(options, isOwned).length > 0),
   };
   const refusals: Refusal[] = [];
-  const outputs: Translation['outputs'] = [];
+  const translated: TranslatedWrite[] = [];
   const done = new Set<Plan>();
   for (const plan of nodes) {
     const { operator, inputs, site } = plan;
@@ -146,15 +120,17 @@ async function translateWrites(
     // A node with a refused input cannot be analysed, since that input's columns are unknown.
     if (own.length > 0 || !inputs.every((input) => done.has(input))) continue;
     try {
-      const name = names[writes.indexOf(plan)];
-      if (TABLE_WRITERS.has(operator)) outputs.push({ name, site, source: translateWrite(plan, name, context) });
-      else await translateNode(plan, context);
+      if (TABLE_WRITERS.has(operator)) {
+        const target = targets[writes.indexOf(plan)];
+        translated.push(translateWrite(plan, target, translated.find(({ name }) => name === target.name), context));
+      } else await translateNode(plan, context);
       done.add(plan);
     } catch (error) {
       if (!(error instanceof KindlingError) || error instanceof CancelledError) throw error;
       refusals.push({ site: error.details.site ?? site, message: error.message });
     }
   }
+  const outputs = outputsOf(translated, context);
   const { listing, inputs, helpers } = context;
   return { refusals, inputs: [...inputs], values: listing.declarations(), outputs, helpers: [...helpers] };
 }

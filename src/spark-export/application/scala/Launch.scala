@@ -5,7 +5,7 @@ import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types._
 
 /** One `write` of the notebook. `save` gets the folder that it is to make. */
-final class Output(val name: String, val save: Path => Unit)
+final class Output(val name: String, val save: Path => Unit, val mayExist: Boolean = false)
 
 /** The files or folders that one reader reads. */
 final case class Location(name: String, paths: Seq[Path]) {
@@ -86,7 +86,7 @@ object Launch {
     val checkpoints = new Path(out, s"_checkpoints-${UUID.randomUUID()}")
     try {
       val outputs = define(new Launch(spark, locations.toMap))
-      for (output <- outputs if files.exists(within(out, output.name)))
+      for (output <- outputs if !output.mayExist && files.exists(within(out, output.name)))
         refuse(s"${within(out, output.name)} exists already, and nothing is overwritten. Choose another --out.")
       if (spark.sparkContext.getCheckpointDir.isEmpty)
         spark.sparkContext.setCheckpointDir(files.makeQualified(checkpoints).toString)
@@ -132,21 +132,4 @@ object Columns {
     case whole: DecimalType if whole.scale == 0 && whole.precision <= 18 => LongType
     case FloatType | _: DecimalType => DoubleType
   }
-}
-
-object Write {
-  def parquet(name: String, table: => DataFrame): Output =
-    new Output(name, folder => Columns.writable(table).write.parquet(folder.toString))
-
-  def json(name: String, table: => DataFrame): Output =
-    new Output(
-      name,
-      folder =>
-        Columns.writableAsJson(table).write
-          .option("ignoreNullFields", false)
-          .option("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX")
-          .option("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS")
-          .option("compression", if (name.toLowerCase.endsWith(".gz")) "gzip" else "none")
-          .json(folder.toString)
-    )
 }

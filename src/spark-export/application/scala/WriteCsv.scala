@@ -3,8 +3,8 @@ import org.apache.hadoop.fs.Path
 import org.apache.hadoop.io.{NullWritable, Text}
 import org.apache.hadoop.mapreduce.TaskAttemptContext
 import org.apache.hadoop.mapreduce.lib.output.{FileOutputFormat, TextOutputFormat}
-import org.apache.spark.sql.DataFrame
-import org.apache.spark.sql.functions.call_function
+import org.apache.spark.sql.{DataFrame, Row}
+import org.apache.spark.sql.functions.{call_function, monotonically_increasing_id}
 import org.apache.spark.sql.types._
 
 final class CsvParts extends TextOutputFormat[NullWritable, Text] {
@@ -46,8 +46,34 @@ object WriteCsv {
     if (values.forall(_ == null)) "\\N" + text else text
   }
 
-  def apply(name: String, table: => DataFrame, sep: String = ",", header: Boolean = true): Output =
-    new Output(name, save(withText(table), _, sep, header, name.toLowerCase.endsWith(".gz")))
+  def apply(name: String, table: => DataFrame, partitionBy: Seq[String] = Nil, compression: String = "none", sep: String = ",", header: Boolean = true): Output =
+    new Output(
+      name,
+      folder =>
+        if (partitionBy.isEmpty) save(withText(table), folder, sep, header, compression == "gzip")
+        else savePartitioned(Write.withFolderNames(Columns.writable(withText(table)), partitionBy), folder, partitionBy, sep, header, compression)
+    )
+
+  /** Spark's writer of text makes a file for each run of one key in a partition, so a header goes before each run. */
+  private def savePartitioned(table: DataFrame, folder: Path, keys: Seq[String], sep: String, header: Boolean, compression: String): Unit = {
+    val (spark, others) = (table.sparkSession, table.columns.toSeq.filterNot(keys.contains))
+    val order = keys.map(Columns.named) :+ monotonically_increasing_id()
+    val top = if (header) List(line(others, sep)) else Nil
+    val lines = table.select((keys ++ others).map(Columns.named): _*).sortWithinPartitions(order: _*).rdd.mapPartitions { rows =>
+      var last: Option[Row] = None
+      rows.flatMap { row =>
+        val (key, values) = row.toSeq.splitAt(keys.size)
+        val above = if (last.contains(Row.fromSeq(key))) Nil else top
+        last = Some(Row.fromSeq(key))
+        (above :+ line(values, sep)).map(text => Row.fromSeq(key :+ text))
+      }
+    }
+    val schema = StructType(keys.map(table.schema(_)) :+ StructField(others.head, StringType))
+    spark.createDataFrame(lines, schema).sortWithinPartitions(order: _*)
+      .write.partitionBy(keys: _*).option("compression", compression).text(folder.toString)
+    val files = folder.getFileSystem(spark.sparkContext.hadoopConfiguration)
+    for ((_, file) <- Write.partsIn(files, folder)) files.rename(file, new Path(file.getParent, file.getName.replace(".txt", ".csv")))
+  }
 
   private def save(table: DataFrame, folder: Path, sep: String, header: Boolean, gzip: Boolean): Unit = {
     val context = table.sparkSession.sparkContext
