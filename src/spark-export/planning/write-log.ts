@@ -157,10 +157,7 @@ export class WriteLog {
     if (!written) return undefined;
     const { plan: write, mode } = this.byName.get(written)!.at(-1)!;
     const isPlain = operator === 'read' && Object.values(settings).every((setting) => setting === undefined);
-    if (
-      isPlain &&
-      readsBackAsWritten(write, mode)
-    )
+    if (isPlain && readsBackAsWritten(write, mode))
       return {
         ...select([write.inputs[0] as Plan<Table>], { items: [{ kind: 'star', qualifier: [] }] }),
         id,

@@ -72,7 +72,6 @@ function refuseFunctions({ options, site }: Plan): Refusal[] {
 const RELATIONAL_STEPS = new Map(Object.entries({ ...DATAFRAME_STEPS, ...CLEANING_STEPS }));
 const OTHER_STEPS = new Map(Object.entries({ ...SOURCE_STEPS, ...GRAPH_STEPS, ...MODEL_STEPS }));
 
-
 async function translateNode(plan: Plan, context: TranslationContext): Promise<void> {
   const relational = RELATIONAL_STEPS.get(plan.operator);
   if (relational) return context.listing.add(plan, await translateRelational(plan, relational, context));
@@ -122,7 +121,14 @@ async function translateWrites(
     try {
       if (TABLE_WRITERS.has(operator)) {
         const target = targets[writes.indexOf(plan)];
-        translated.push(translateWrite(plan, target, translated.find(({ name }) => name === target.name), context));
+        translated.push(
+          translateWrite(
+            plan,
+            target,
+            translated.find(({ name }) => name === target.name),
+            context,
+          ),
+        );
       } else await translateNode(plan, context);
       done.add(plan);
     } catch (error) {

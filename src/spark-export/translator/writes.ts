@@ -42,10 +42,14 @@ export function translateWrite(
   const names = schema.map((field) => field.name.toLowerCase());
   const twice = schema.find((_, i) => names.indexOf(names[i]) < i);
   if (twice)
-    throw new KindlingError(`Spark cannot write "${twice.name}" beside a name that differs only in letter case. Rename one.`);
+    throw new KindlingError(
+      `Spark cannot write "${twice.name}" beside a name that differs only in letter case. Rename one.`,
+    );
   const instant = keys.find(({ type }) => type.kind === 'timestamp');
   if (instant && timeZone)
-    throw new KindlingError(`The job would name the folders of "${instant.name}" in UTC. Cast it to a string or a date first.`);
+    throw new KindlingError(
+      `The job would name the folders of "${instant.name}" in UTC. Cast it to a string or a date first.`,
+    );
   if (header === false && mode === 'append' && !earlier)
     throw new KindlingError('Without a header, the job cannot check the columns that it appends to. Write one.');
 
@@ -78,7 +82,9 @@ export function outputsOf(writes: TranslatedWrite[], { helpers }: TranslationCon
     const mayExist = mode === 'append' || mode === 'ignore';
     if (steps.length === 1 && !mayExist) return { name, site, source, mayExist };
     helpers.add('Append');
-    const sources = steps.map((step, i) => `${scalaString(i > 0 || mayExist ? step.mode! : 'error')} -> ${step.source}`);
+    const sources = steps.map(
+      (step, i) => `${scalaString(i > 0 || mayExist ? step.mode! : 'error')} -> ${step.source}`,
+    );
     return { name, site, source: scalaCall('Append', sources), mayExist };
   });
 }
