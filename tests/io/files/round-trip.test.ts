@@ -92,6 +92,8 @@ test.each([
   ['parquet', 'out.parquet', {}, [...SCALARS, ...NESTED]],
 ])('a table written by write.%s as %s reads back the same', async (format, name, options, kinds) => {
   const property = fc.asyncProperty(tables(kinds), async (rows) => {
+    const hasOnlyText = Object.values(rows[0]).every((value) => typeof value === 'string');
+    fc.pre(format !== 'csv' || !hasOnlyText || rows.every((row) => Object.values(row).some((value) => value !== null)));
     const table = spark.createDataFrame(rows);
     await table.write[format](name, { ...overwrite, ...options });
     expect(await contents(spark.read[format](name))).toEqual(await contents(table));

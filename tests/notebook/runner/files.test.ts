@@ -27,6 +27,19 @@ test('adding a missing file makes stale the cell that failed for want of it', as
   expect(result(cell.id).stale).toBe(true);
 });
 
+test('an append makes readers stale, and run again below an overwrite adds its rows once', async () => {
+  const [, appender, reader] = await notebook.run(
+    "await spark.range(2).write.mode('overwrite').parquet('log/')",
+    "await spark.range(3).write.mode('append').parquet('log')",
+    "await spark.read.parquet('log').count()",
+  );
+  expect(reader).toMatchObject({ text: '5', stale: false });
+  await runner.run(appender.id);
+  expect(result(reader.id).stale).toBe(true);
+  await runner.runStale();
+  expect(result(reader.id).text).toBe('5');
+});
+
 test('a cell that writes a file makes its readers stale', async () => {
   const [writer, reader] = await notebook.run(
     "await sc.parallelize(['n', '1']).saveAsTextFile('out.csv', { mode: 'overwrite' })",
