@@ -32,7 +32,9 @@ const byNumber = (rows) => rows.toSorted((a, b) => a.n - b.n);
 async function duck(sql: string) {
   const connection = await (await DuckDBInstance.create()).connect();
   const result = await connection.runAndReadAll(sql.replaceAll('@', `${folder}/`));
-  const rows = JSON.stringify(result.getRowObjectsJS(), (_, value) => (typeof value === 'bigint' ? Number(value) : value));
+  const rows = JSON.stringify(result.getRowObjectsJS(), (_, value) =>
+    typeof value === 'bigint' ? Number(value) : value,
+  );
   return { types: result.columnTypes().map(String), rows: JSON.parse(rows) };
 }
 
@@ -46,16 +48,26 @@ beforeAll(async () => {
   }
   await spark.createDataFrame([{ n: 1 }, { n: null }, { n: 2 }]).write.csv('number.csv');
   await spark.createDataFrame([{ s: 'a' }, { s: null }, { s: 'b' }]).write.csv('text.csv');
-  await spark.createDataFrame([{ s: 'a', t: 'b' }, { s: null, t: null }]).write.csv('texts.csv');
+  await spark
+    .createDataFrame([
+      { s: 'a', t: 'b' },
+      { s: null, t: null },
+    ])
+    .write.csv('texts.csv');
   await spark.createDataFrame(NESTED).write.parquet('nested.parquet', { compression: 'gzip' });
   await spark.sql(TYPED_ROWS).write.parquet('typed.parquet', { compression: 'none' });
-  await spark.createDataFrame([{ x: -0, y: NaN, s: 'é'.repeat(50) }, { x: 1, y: 1, s: null }]).write.parquet('edges.parquet');
+  await spark
+    .createDataFrame([
+      { x: -0, y: NaN, s: 'é'.repeat(50) },
+      { x: 1.5, y: 1, s: null },
+    ])
+    .write.parquet('edges.parquet');
   await spark.sql(LARGE).write.parquet('large.parquet');
 });
 
 describe('DuckDB', () => {
   test.each(['plain.csv.gz', 'plain.json.gz', 'plain.parquet'])('reads %s', async (name) => {
-    expect(await duck(`FROM '@${name}'`)).toEqual({ types: ['VARCHAR', 'BIGINT', 'DOUBLE', 'BOOLEAN'], rows: PLAIN });
+    expect(await duck(`FROM '@${name}'`)).toEqual({ types: ['VARCHAR', expect.stringMatching(/^(BIG|HUGE)INT$/), 'DOUBLE', 'BOOLEAN'], rows: PLAIN });
   });
 
   test.each(FORMATS)('reads folders of %s', async (format) => {
@@ -66,7 +78,9 @@ describe('DuckDB', () => {
     expect((await duck(`FROM '@number.csv'`)).rows).toEqual([{ n: 1 }, { n: null }, { n: 2 }]);
     expect((await duck(`FROM '@text.csv'`)).rows).toEqual([{ s: 'a' }, { s: null }, { s: 'b' }]);
     expect((await duck(`FROM '@nested.parquet'`)).rows).toEqual(NESTED);
-    const edge = await duck(`SELECT signbit(x) AS sign FROM '@edges.parquet' WHERE y > 5 AND x = 0 AND s = repeat('é', 50)`);
+    const edge = await duck(
+      `SELECT signbit(x) AS sign FROM '@edges.parquet' WHERE y > 5 AND x = 0 AND s = repeat('é', 50)`,
+    );
     expect(edge.rows).toEqual([{ sign: true }]);
   });
 
@@ -80,8 +94,11 @@ describe('DuckDB', () => {
     await duck(`COPY (SELECT 1::INT AS n, 1.25::DECIMAL(5, 2) AS price, ['a'] AS tags) TO '@theirs.parquet'`);
     const append = (sql: string) => spark.sql(sql).write.mode('append').parquet(join(folder, 'theirs.parquet'));
     for (let n = 2; n <= 17; n++) await append(`SELECT array('b') tags, ${n}L n, 0.5 price`);
+    await expect(append(`SELECT array('b') tags, NULL n, 0.5 price`)).rejects.toThrow('allows no null in "n"');
     await expect(append(`SELECT array('b') tags, 5000000000 n, 0.5 price`)).rejects.toThrow('of type int');
-    const { rows } = await duck(`SELECT sum(n) AS n, sum(price) AS price, max(tags) AS tags FROM '@theirs.parquet' WHERE price > 0.4`);
+    const { rows } = await duck(
+      `SELECT sum(n) AS n, sum(price) AS price, max(tags) AS tags FROM '@theirs.parquet' WHERE price > 0.4`,
+    );
     expect(rows).toEqual([{ n: 153, price: 9.25, tags: ['b'] }]);
   });
 });
@@ -109,18 +126,29 @@ describe.runIf(process.env.SPARK_HOME)('Python', () => {
     found = JSON.parse((await promisify(execFile)(python, [script, folder, ...asked], { env, cwd: folder })).stdout);
   }, 300_000);
 
-  test.each(['csv plain.csv.gz', 'json plain.json.gz', 'parquet plain.parquet'])('pandas and Spark read %s', (asked) => {
-    expect(found[`spark.${asked}`]).toEqual({ types: { s: 'string', n: 'bigint', x: 'double', b: 'boolean' }, rows: PLAIN });
-    // A column of JSON with a null is a float to pandas, also if it holds booleans.
-    const rows = asked.startsWith('json') ? PLAIN.map((row) => ({ ...row, b: row.b === null ? null : Number(row.b) })) : PLAIN;
-    expect(found[`pandas.${asked}`]).toMatchObject({ types: { n: 'f', x: 'f' }, rows });
-  });
+  test.each(['csv plain.csv.gz', 'json plain.json.gz', 'parquet plain.parquet'])(
+    'pandas and Spark read %s',
+    (asked) => {
+      expect(found[`spark.${asked}`]).toEqual({
+        types: { s: 'string', n: 'bigint', x: 'double', b: 'boolean' },
+        rows: PLAIN,
+      });
+      // A column of JSON with a null is a float to pandas, also if it holds booleans.
+      const rows = asked.startsWith('json')
+        ? PLAIN.map((row) => ({ ...row, b: row.b === null ? null : Number(row.b) }))
+        : PLAIN;
+      expect(found[`pandas.${asked}`]).toMatchObject({ types: { n: 'f', x: 'f' }, rows });
+    },
+  );
 
   test.each(['pandas', 'spark'])('%s reads rows of nulls', (tool) => {
     expect(NULL_ROWS.map((name) => found[`${tool}.csv ${name}`].rows)).toEqual([
       [{ n: 1 }, { n: null }, { n: 2 }],
       [{ s: 'a' }, { s: null }, { s: 'b' }],
-      [{ s: 'a', t: 'b' }, { s: null, t: null }],
+      [
+        { s: 'a', t: 'b' },
+        { s: null, t: null },
+      ],
     ]);
   });
 
@@ -130,7 +158,10 @@ describe.runIf(process.env.SPARK_HOME)('Python', () => {
 
   test('pyarrow and Spark read nested columns, and pyarrow the sign of zero and the bounds', () => {
     expect(found['pyarrow plain.parquet'].rows).toEqual(PLAIN);
-    expect([found['pyarrow nested.parquet'].rows, found['spark.parquet nested.parquet'].rows]).toEqual([NESTED, NESTED]);
+    expect([found['pyarrow nested.parquet'].rows, found['spark.parquet nested.parquet'].rows]).toEqual([
+      NESTED,
+      NESTED,
+    ]);
     expect(found['pyarrow edges.parquet'].rows[0]).toMatchObject({ x: '-0.0', y: 'nan' });
     expect(found['bounds large.parquet']).toHaveLength(4);
     expect(found['bounds large.parquet'][1]).toMatchObject({

@@ -32,7 +32,10 @@ test('a row of nulls is spelled as no program takes for text', async () => {
 describe('partitionBy', () => {
   test('gives each value a folder of its own, within the folder', async () => {
     const values = ['../x', 'Paris', 'paris', null, '__HIVE_DEFAULT_PARTITION__', 'a.', 'Paris'];
-    await rows(...values.map((k, n) => ({ n, k }))).repartition(1).write.partitionBy('K').csv('keys');
+    await rows(...values.map((k, n) => ({ n, k })))
+      .repartition(1)
+      .write.partitionBy('K')
+      .csv('keys');
     await rows({ n: 7, k: 'paris' }).write.mode('append').partitionBy('k').csv('keys');
     expect(filesIn('keys').map((path) => [path, textOf(`keys/${path}`)])).toEqual([
       ['_SUCCESS', ''],
@@ -59,7 +62,10 @@ describe('partitionBy', () => {
   });
 
   test('an overwrite replaces all the folders, or if dynamic those that it has rows for', async () => {
-    const write = (...keys: number[]) => rows(...keys.map((k) => ({ k, n: 0 }))).write.partitionBy('k').mode('overwrite');
+    const write = (...keys: number[]) =>
+      rows(...keys.map((k) => ({ k, n: 0 })))
+        .write.partitionBy('k')
+        .mode('overwrite');
     await write(1, 2).json('years');
     await write(2, 3).option('partitionOverwriteMode', 'DYNAMIC').json('years');
     expect(filesIn('years')).toEqual(['_SUCCESS', 'k=1/part-00000.json', 'k=2/part-00001.json', 'k=3/part-00001.json']);
@@ -71,19 +77,22 @@ describe('partitionBy', () => {
 });
 
 describe('append', () => {
-  test.each(['csv', 'json', 'parquet'])('adds to a file or a folder of %s by name, and refuses other columns', async (format) => {
-    for (const name of [`log.${format}`, `log-${format}/`]) {
-      const append = (row: object) => rows(row).write.format(format).mode('append').save(name);
-      await Promise.all([append({ n: 1, s: 'a' }), append({ s: 'b', n: 2 })]);
-      await expect(append({ n: 3 })).rejects.toThrow('cannot be appended');
-      await expect(append({ n: 'x', s: 'c' })).rejects.toThrow('cannot be appended');
-      await rows({ other: 1 }).write.mode('ignore')[format](name);
-      expect(await spark.read[format](name).collect()).toEqual([
-        { n: 1, s: 'a' },
-        { n: 2, s: 'b' },
-      ]);
-    }
-  });
+  test.each(['csv', 'json', 'parquet'])(
+    'adds to a file or a folder of %s by name, and refuses other columns',
+    async (format) => {
+      for (const name of [`log.${format}`, `log-${format}/`]) {
+        const append = (row: object) => rows(row).write.format(format).mode('append').save(name);
+        await Promise.all([append({ n: 1, s: 'a' }), append({ s: 'b', n: 2 })]);
+        await expect(append({ n: 3 })).rejects.toThrow('cannot be appended');
+        await expect(append({ n: 'x', s: 'c' })).rejects.toThrow('cannot be appended');
+        await rows({ other: 1 }).write.mode('ignore')[format](name);
+        expect(await spark.read[format](name).collect()).toEqual([
+          { n: 1, s: 'a' },
+          { n: 2, s: 'b' },
+        ]);
+      }
+    },
+  );
 
   test("follows another program's line breaks, and refuses what it cannot follow", async () => {
     const append = rows({ n: 2.5, s: 'b' }).write.mode('append');

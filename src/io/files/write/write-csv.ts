@@ -55,7 +55,11 @@ function findNullMarkColumn(schema: Schema): number {
 }
 
 /** Its note is a notice. */
-function csvEncoder(task: TaskContext, schema: Schema, { sep, timeZone, lineBreak = '\n' }: CsvOptions): Encode<string> {
+function csvEncoder(
+  task: TaskContext,
+  schema: Schema,
+  { sep, timeZone, lineBreak = '\n' }: CsvOptions,
+): Encode<string> {
   const writers = schema.map((field) => fieldWriter(field, schema.length, sep));
   const separatorsOnly = sep.repeat(schema.length - 1);
   const marked = findNullMarkColumn(schema);

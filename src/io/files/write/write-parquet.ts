@@ -10,6 +10,7 @@ import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { sparkSchemaEntry } from '../parquet/spark-schema.ts';
 import { checkColumns } from './encode.ts';
 import { cannotAppend, openOldFile, type OldFile } from './old-file.ts';
+import type { OldFooter } from './parquet/footer.ts';
 import type { RowGroup } from './parquet/row-groups.ts';
 import { elementsOfTable, layoutOf, storedSchema } from './parquet/schema.ts';
 import type { Sequel } from './table-format.ts';
@@ -17,8 +18,7 @@ import { defineTableWriter } from './write-table.ts';
 
 export interface ParquetOptions extends Zoned {
   codec: Extract<CompressionCodec, 'UNCOMPRESSED' | 'SNAPPY' | 'GZIP'>;
-  /** Of the file that is being continued. */
-  oldFooter?: Uint8Array;
+  oldFooter?: OldFooter;
 }
 
 const MAGIC = 'PAR1';
@@ -66,7 +66,7 @@ async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Pa
   );
   if (other > 0)
     throw cannotAppend(old, `another program stored "${elements[other]?.name}" in a way that Kindling does not write`);
-  return { sources, options: { oldFooter: footer }, dropped: footer.length + TAIL_BYTES };
+  return { sources, options: { oldFooter: { bytes: footer, elements } }, dropped: footer.length + TAIL_BYTES };
 }
 
 export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parquet', {
@@ -77,8 +77,8 @@ export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parqu
     elementsOfTable(schema);
   },
   follow,
-  encoder: async (task, schema, { codec }) =>
-    (await import('./parquet/row-groups.ts')).rowGroupEncoder(task, schema, codec),
+  encoder: async (task, schema, { codec, oldFooter }) =>
+    (await import('./parquet/row-groups.ts')).rowGroupEncoder(task, schema, oldFooter?.elements ?? elementsOfTable(schema), codec),
   start: () => MAGIC,
   end: async (notes, schema, { oldFooter }) => (await import('./parquet/footer.ts')).footerOf(notes, schema, oldFooter),
 });

@@ -1,4 +1,5 @@
 import { deserializeTCompactProtocol, readVarInt, readZigZagBigInt } from 'hyparquet/src/thrift.js';
+import type { SchemaElement } from 'hyparquet-writer';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { Schema } from '../../../../engine/data/columns/types.ts';
@@ -86,11 +87,17 @@ function joinFooters(old: FooterParts, added: FooterParts): ByteWriter {
   return writer;
 }
 
-/** The end of a file. `oldFooter` is that of the file that it continues. */
+/** Of the file that is being continued. */
+export interface OldFooter {
+  bytes: Uint8Array;
+  elements: SchemaElement[];
+}
+
+/** The end of a file. */
 export function footerOf(
   notes: { note: RowGroup[]; offset: number }[],
   schema: Schema,
-  oldFooter?: Uint8Array,
+  old?: OldFooter,
 ): Uint8Array<ArrayBuffer> {
   const row_groups = notes.flatMap(({ note, offset }) => note.map((group) => placed(group, BigInt(offset))));
   let writer = new ByteWriter();
@@ -98,7 +105,7 @@ export function footerOf(
     writer,
     {
       version: 1,
-      schema: elementsOfTable(schema),
+      schema: old?.elements ?? elementsOfTable(schema),
       num_rows: row_groups.reduce((rows, group) => rows + group.num_rows, 0n),
       row_groups,
       key_value_metadata: [sparkSchemaEntry(schema)],
@@ -108,7 +115,7 @@ export function footerOf(
     // The bounds were shortened on the executors.
     Infinity,
   );
-  if (oldFooter) writer = joinFooters(cutFooter(oldFooter)!, cutFooter(writer.getBytes())!);
+  if (old) writer = joinFooters(cutFooter(old.bytes)!, cutFooter(writer.getBytes())!);
   writer.appendBytes(MAGIC);
   return new Uint8Array(writer.getBuffer());
 }

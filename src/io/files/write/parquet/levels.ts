@@ -1,6 +1,9 @@
 // Parquet stores only the leaves of a nested column. Each has a definition level, which counts the optional and repeated
 // steps on its path that are present, and a repetition level, which says at which list it continues (Melnik et al., 2010).
+import type { SchemaElement } from 'hyparquet-writer';
+import { KindlingError } from '../../../../engine/core/common/errors.ts';
 import type { Heap } from '../../../../engine/core/memory/heap.ts';
+import { columnLength } from '../../../../engine/data/columns/read.ts';
 import type { Column, DataType } from '../../../../engine/data/columns/types.ts';
 
 /** The entries of one step of a path. Those with the highest definition level have a value. */
@@ -16,6 +19,7 @@ export interface Levels {
 
 export interface Leaf {
   path: string[];
+  element: SchemaElement;
   type: DataType;
   column: Column;
   levels: Levels;
@@ -68,34 +72,29 @@ function intoList(outer: Levels, offsets: Int32Array): Levels {
   return { definitions, maxDefinition, repetitions, maxRepetition, positions };
 }
 
-/** The leaves of a column, in the order of `elementsOf`. Only a map's key is `required`. */
+/** The leaves of a column. `nextElement` goes through the file's schema, and is at this column's element. */
 export function* leavesOf(
   heap: Heap,
-  { path, type, column, levels: outer }: Leaf,
-  isRequired = false,
+  { path: above, type, column, levels: outer }: Omit<Leaf, 'element'>,
+  nextElement: () => SchemaElement,
 ): Generator<Leaf> {
-  if (type.kind === 'null') {
-    const levels = { ...outer, maxDefinition: outer.maxDefinition + 1, positions: new Int32Array(0) };
-    return yield { path, type, column, levels };
-  }
-  const levels = isRequired ? outer : intoOptional(outer, column.nulls && heap.view(column.nulls));
+  const element = nextElement();
+  const path = [...above, element.name];
+  const nulls = type.kind === 'null' ? new Uint8Array(columnLength(column)).fill(1) : column.nulls && heap.view(column.nulls);
+  const isRequired = element.repetition_type === 'REQUIRED';
+  if (isRequired && nulls && outer.positions.some((position) => nulls[position]))
+    throw new KindlingError(`The file allows no null in "${path.join('.')}". Replace the nulls, or write to another name.`);
+  const levels = isRequired ? outer : intoOptional(outer, nulls);
   if (type.kind === 'struct' && column.encoding === 'struct') {
     for (const [i, field] of type.fields.entries())
-      yield* leavesOf(heap, { path: [...path, field.name], type: field.type, column: column.fields[i], levels });
+      yield* leavesOf(heap, { path, type: field.type, column: column.fields[i], levels }, nextElement);
   } else if (column.encoding === 'list') {
+    const inner = { path: [...path, nextElement().name], levels: intoList(levels, heap.view(column.offsets)) };
     const { elements } = column;
-    const inner = intoList(levels, heap.view(column.offsets));
-    if (type.kind === 'array')
-      yield* leavesOf(heap, {
-        path: [...path, 'list', 'element'],
-        type: type.element,
-        column: elements,
-        levels: inner,
-      });
+    if (type.kind === 'array') yield* leavesOf(heap, { ...inner, type: type.element, column: elements }, nextElement);
     else if (type.kind === 'map' && elements.encoding === 'struct') {
-      const [keys, values] = elements.fields;
-      yield* leavesOf(heap, { path: [...path, 'key_value', 'key'], type: type.key, column: keys, levels: inner }, true);
-      yield* leavesOf(heap, { path: [...path, 'key_value', 'value'], type: type.value, column: values, levels: inner });
+      yield* leavesOf(heap, { ...inner, type: type.key, column: elements.fields[0] }, nextElement);
+      yield* leavesOf(heap, { ...inner, type: type.value, column: elements.fields[1] }, nextElement);
     }
-  } else yield { path, type, column, levels };
+  } else yield { path, element, type, column, levels };
 }

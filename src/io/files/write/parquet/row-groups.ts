@@ -13,7 +13,6 @@ import { evenRanges } from '../../../../engine/data/columns/partitioning.ts';
 import type { Batch, Schema } from '../../../../engine/data/columns/types.ts';
 import { leavesOf, rowLevels, type Leaf, type Levels } from './levels.ts';
 import type { ColumnMetaData, PageHeader } from './metadata.ts';
-import { elementsOfTable } from './schema.ts';
 import { leafReader, type LeafValues } from './values.ts';
 
 /** Its offsets count from the start of its piece. */
@@ -61,7 +60,7 @@ function* pagesOf(levels: Levels, values: LeafValues): Generator<[Partial<PageHe
 
     const page = new ByteWriter();
     if (repetitions) writeLevels(page, repetitions.subarray(start, end), maxRepetition);
-    writeLevels(page, definitions.subarray(start, end), maxDefinition);
+    if (maxDefinition > 0) writeLevels(page, definitions.subarray(start, end), maxDefinition);
     if (dictionary) {
       const bits = Math.max(1, bitsFor(dictionary.size - 1));
       page.appendUint8(bits);
@@ -79,9 +78,8 @@ function* pagesOf(levels: Levels, values: LeafValues): Generator<[Partial<PageHe
 }
 
 function statisticsOf(
-  { levels }: Leaf,
+  { levels, element }: Leaf,
   { bounds, nanCount }: LeafValues,
-  element: SchemaElement,
 ): ColumnMetaData['statistics'] {
   const [min, max] = (bounds ?? []).map((bound, i) => {
     // The library would scale a decimal that is a number.
@@ -104,13 +102,14 @@ function statisticsOf(
 export async function rowGroupEncoder(
   task: TaskContext,
   schema: Schema,
+  elements: readonly SchemaElement[],
   codec: CompressionCodec,
 ): Promise<(batch: Batch) => { chunks: Slice<'u8'>[]; note: RowGroup[] }> {
   const compress = await compressorOf(codec);
-  const elements = elementsOfTable(schema).filter(({ type }) => type);
   const valuesOf = leafReader(task);
 
-  function writeColumn(output: ByteWriter, leaf: Leaf, element: SchemaElement): ColumnMetaData {
+  function writeColumn(output: ByteWriter, leaf: Leaf): ColumnMetaData {
+    const { element } = leaf;
     const values = valuesOf(leaf, element.type!);
     const pageOffsets: bigint[] = [];
     const start = output.offset;
@@ -137,7 +136,7 @@ export async function rowGroupEncoder(
       total_uncompressed_size: BigInt(output.offset - start + saved),
       dictionary_page_offset: values.dictionary && pageOffsets[0],
       data_page_offset: pageOffsets[values.dictionary ? 1 : 0],
-      statistics: statisticsOf(leaf, values, element),
+      statistics: statisticsOf(leaf, values),
     };
   }
 
@@ -148,9 +147,10 @@ export async function rowGroupEncoder(
     const note = evenRanges(batch.rows, Math.ceil(batch.rows / MAX_GROUP_ROWS)).map(({ start, end }) => {
       const levels = rowLevels(start, end);
       const columns: ColumnMetaData[] = [];
-      for (const [i, { name, type }] of schema.entries()) {
-        for (const leaf of leavesOf(task.heap, { path: [name], type, column: batch.columns[i], levels }))
-          columns.push(writeColumn(output, leaf, elements[columns.length]));
+      let next = 1;
+      for (const [i, { type }] of schema.entries()) {
+        for (const leaf of leavesOf(task.heap, { path: [], type, column: batch.columns[i], levels }, () => elements[next++]))
+          columns.push(writeColumn(output, leaf));
       }
       chunks.push(allocateCopy(task, 'u8', output.getBytes()));
       // The offset goes on counting while the buffer is reused.

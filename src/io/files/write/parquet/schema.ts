@@ -30,7 +30,7 @@ const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
 };
 
 /** Parquet lists a schema's tree depth first. */
-export function elementsOf(
+function elementsOf(
   name: string,
   type: DataType,
   repetition_type: 'OPTIONAL' | 'REQUIRED' = 'OPTIONAL',
@@ -118,9 +118,9 @@ export function storedSchema(elements: readonly SchemaElement[]): Schema {
   return type.kind === 'struct' ? type.fields : [];
 }
 
-/** Equal for two elements of one type if their pages are interchangeable. */
+/** Equal for two elements of one type if their values are stored alike. */
 export function layoutOf({
-  name,
+  num_children = 0,
   type,
   type_length,
   repetition_type,
@@ -133,5 +133,5 @@ export function layoutOf({
       : converted_type === 'TIMESTAMP_MILLIS'
         ? 'MILLIS'
         : 'MICROS';
-  return JSON.stringify([name, type, type === 'FIXED_LEN_BYTE_ARRAY' && type_length, repetition_type, unit]);
+  return JSON.stringify([num_children, type, type === 'FIXED_LEN_BYTE_ARRAY' && type_length, repetition_type === 'REPEATED', unit]);
 }
