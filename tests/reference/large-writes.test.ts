@@ -51,7 +51,11 @@ test('so is gzipped text', async () => {
 
 test.each([
   ['Stop', () => manager.cancel(), /stop|cancel/i],
-  ['a full disk', () => Promise.reject(Object.assign(new Error('ENOSPC'), { syscall: 'write' })), /not written \(ENOSPC/],
+  [
+    'a full disk',
+    () => Promise.reject(Object.assign(new Error('ENOSPC'), { syscall: 'write' })),
+    /not written \(ENOSPC/,
+  ],
 ])('after %s the old file is intact, and nothing else is left', async (_, fault, message) => {
   addFile('old.csv', 'id,k,hash\n1,1,1\n');
   midway(fault);

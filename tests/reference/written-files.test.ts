@@ -67,7 +67,10 @@ beforeAll(async () => {
 
 describe('DuckDB', () => {
   test.each(['plain.csv.gz', 'plain.json.gz', 'plain.parquet'])('reads %s', async (name) => {
-    expect(await duck(`FROM '@${name}'`)).toEqual({ types: ['VARCHAR', expect.stringMatching(/^(BIG|HUGE)INT$/), 'DOUBLE', 'BOOLEAN'], rows: PLAIN });
+    expect(await duck(`FROM '@${name}'`)).toEqual({
+      types: ['VARCHAR', expect.stringMatching(/^(BIG|HUGE)INT$/), 'DOUBLE', 'BOOLEAN'],
+      rows: PLAIN,
+    });
   });
 
   test.each(FORMATS)('reads folders of %s', async (format) => {

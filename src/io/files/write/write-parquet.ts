@@ -78,7 +78,12 @@ export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parqu
   },
   follow,
   encoder: async (task, schema, { codec, oldFooter }) =>
-    (await import('./parquet/row-groups.ts')).rowGroupEncoder(task, schema, oldFooter?.elements ?? elementsOfTable(schema), codec),
+    (await import('./parquet/row-groups.ts')).rowGroupEncoder(
+      task,
+      schema,
+      oldFooter?.elements ?? elementsOfTable(schema),
+      codec,
+    ),
   start: () => MAGIC,
   end: async (notes, schema, { oldFooter }) => (await import('./parquet/footer.ts')).footerOf(notes, schema, oldFooter),
 });

@@ -80,10 +80,13 @@ export function* leavesOf(
 ): Generator<Leaf> {
   const element = nextElement();
   const path = [...above, element.name];
-  const nulls = type.kind === 'null' ? new Uint8Array(columnLength(column)).fill(1) : column.nulls && heap.view(column.nulls);
+  const nulls =
+    type.kind === 'null' ? new Uint8Array(columnLength(column)).fill(1) : column.nulls && heap.view(column.nulls);
   const isRequired = element.repetition_type === 'REQUIRED';
   if (isRequired && nulls && outer.positions.some((position) => nulls[position]))
-    throw new KindlingError(`The file allows no null in "${path.join('.')}". Replace the nulls, or write to another name.`);
+    throw new KindlingError(
+      `The file allows no null in "${path.join('.')}". Replace the nulls, or write to another name.`,
+    );
   const levels = isRequired ? outer : intoOptional(outer, nulls);
   if (type.kind === 'struct' && column.encoding === 'struct') {
     for (const [i, field] of type.fields.entries())

@@ -77,10 +77,7 @@ function* pagesOf(levels: Levels, values: LeafValues): Generator<[Partial<PageHe
   }
 }
 
-function statisticsOf(
-  { levels, element }: Leaf,
-  { bounds, nanCount }: LeafValues,
-): ColumnMetaData['statistics'] {
+function statisticsOf({ levels, element }: Leaf, { bounds, nanCount }: LeafValues): ColumnMetaData['statistics'] {
   const [min, max] = (bounds ?? []).map((bound, i) => {
     // The library would scale a decimal that is a number.
     if (element.converted_type === 'DECIMAL') return { value: BigInt(bound as number), isExact: true };
@@ -149,7 +146,11 @@ export async function rowGroupEncoder(
       const columns: ColumnMetaData[] = [];
       let next = 1;
       for (const [i, { type }] of schema.entries()) {
-        for (const leaf of leavesOf(task.heap, { path: [], type, column: batch.columns[i], levels }, () => elements[next++]))
+        for (const leaf of leavesOf(
+          task.heap,
+          { path: [], type, column: batch.columns[i], levels },
+          () => elements[next++],
+        ))
           columns.push(writeColumn(output, leaf));
       }
       chunks.push(allocateCopy(task, 'u8', output.getBytes()));

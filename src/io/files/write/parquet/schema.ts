@@ -133,5 +133,11 @@ export function layoutOf({
       : converted_type === 'TIMESTAMP_MILLIS'
         ? 'MILLIS'
         : 'MICROS';
-  return JSON.stringify([num_children, type, type === 'FIXED_LEN_BYTE_ARRAY' && type_length, repetition_type === 'REPEATED', unit]);
+  return JSON.stringify([
+    num_children,
+    type,
+    type === 'FIXED_LEN_BYTE_ARRAY' && type_length,
+    repetition_type === 'REPEATED',
+    unit,
+  ]);
 }
