@@ -40,6 +40,7 @@ test.each([
   ['graph', 'facebook_combined.txt', lines(40, (i) => `0 ${i + 1}`)],
   ['graph', 'roads.txt', lines(40, (i) => `${i >> 1}\t${(i >> 1) + 1 + (i % 2)}`)],
   ['graph', 'karate.edgelist', '1 2 1\n2 3 4\n'],
+  ['graph', 'nx.txt', "a b {'weight': 3}\nb c {}\n"],
   ['graph', 'out.moreno', '% sym unweighted\n1 2\n'],
   ['graph', 'gephi.csv', 'Source,Target,Type,Weight,book\nAnn,Bo,Undirected,3,1\n'],
   ['graph', 'routes.csv', 'origin,destination,count\nABE,ATL,853\n'],

@@ -1,5 +1,5 @@
 // What can be said of a file's columns without reading its rows, so that guesses can be corrected when the read fails.
-import { CancelledError } from '../../../engine/core/common/errors.ts';
+import { toErrorData } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { isNumeric, isTemporal } from '../../../engine/data/columns/data-types.ts';
 import type { Layout } from '../delimited/layout.ts';
@@ -20,10 +20,15 @@ export interface ColumnFacts {
   text?: { separator: string; hasHeader: boolean; firstRows: string[][] };
 }
 
+/** Whether an error says nothing about the file, but stops the job or has it planned again. */
+export function isForTheDriver(error: unknown): boolean {
+  return ['CancelledError', 'NotIndexedError', 'OverturnedError'].includes(toErrorData(error).name);
+}
+
 /** The read itself reports why a file cannot be read. */
 function unlessUnreadable<T>(reading: Promise<T>): Promise<T | undefined> {
   return reading.catch((error: unknown) => {
-    if (error instanceof CancelledError) throw error;
+    if (isForTheDriver(error)) throw error;
     return undefined;
   });
 }

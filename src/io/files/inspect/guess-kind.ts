@@ -100,7 +100,7 @@ export function seemsPlainText(file: string, layout: Layout | undefined): boolea
 export function kindByLayout(file: string, layout: Layout): FileKind {
   const { names, hasHeader, preamble, firstRows } = layout;
   if (/^%\s*bip\b/.test(preamble[0] ?? '')) return 'ratings';
-  if (preamble.some((line) => GRAPH_COMMENT.test(line))) return 'graph';
+  if (layout.dialect.endsInDictionary || preamble.some((line) => GRAPH_COMMENT.test(line))) return 'graph';
   const columns = layout.columns
     .toSorted((a, b) => a.field - b.field)
     .map(({ field, holds }) => ({ name: names[field], holds, values: firstRows.flatMap((row) => row[field] ?? []) }));

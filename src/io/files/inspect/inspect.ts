@@ -1,5 +1,5 @@
 // Inspects a file for the import view, with the readers that a cell would use. Of a large file it reads only the start.
-import { CancelledError, toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
+import { toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
@@ -14,7 +14,7 @@ import { readList } from '../read-list.ts';
 import { readRows, type Rows } from '../read-table.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { countPairs, countRepeats } from './count-repeats.ts';
-import { describeColumns, guessKind, type ColumnFacts } from './describe-columns.ts';
+import { describeColumns, guessKind, isForTheDriver, type ColumnFacts } from './describe-columns.ts';
 import type { FileKind } from './guess-kind.ts';
 import { previewLines, previewTable, type Preview } from './preview.ts';
 
@@ -150,7 +150,7 @@ export const inspectFile = defineOperator(
     try {
       await inspect(job, request, found);
     } catch (error) {
-      if (error instanceof CancelledError) throw error;
+      if (isForTheDriver(error)) throw error;
       found.problem = toErrorData(error);
     }
     return found;

@@ -15,7 +15,9 @@ const READ_ON_FACTOR = 4;
 const SILENT = { notify: (): void => {} };
 
 /** Fails a task whose split overturns what its job was planned with. */
-class Overturned extends KindlingError {}
+class Overturned extends KindlingError {
+  override name = 'OverturnedError';
+}
 
 /**
  * One version of a large file, as jobs get to know it. A job is planned with the types that the rows so far suggest, and
