@@ -31,6 +31,7 @@ import '../engine/sql/operators/summaries.ts';
 import '../engine/streaming/batch/keyed-steps.ts';
 import '../engine/streaming/batch/micro-batch.ts';
 
+import '../io/files/graphs/sample-graph-file.ts';
 import '../io/files/inspect/inspect.ts';
 import '../io/files/read-ratings.ts';
 import '../io/files/text/text-file.ts';

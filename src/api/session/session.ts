@@ -125,6 +125,7 @@ export class Session {
         return engine.readResult(outcome.job, outcome.holdsMemory, () => outcome.value as T);
       },
       canRedraw: () => !this.dryRun,
+      memoryBudget: async () => (await engine.driver.memoryReport()).budget,
     });
   }
 

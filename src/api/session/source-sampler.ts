@@ -10,8 +10,9 @@ import { isSame, usageOf } from '../../engine/sampling/dial-setting.ts';
 import type { DialSetting, StoredName, StoredUse } from '../../engine/sampling/dial-setting.ts';
 import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
-import { areSampledAlike, sampleGraphSource, sampleTableSource, type Usage } from '../../engine/sampling/source.ts';
+import { areSampledAlike, sampleTableSource, type Usage } from '../../engine/sampling/source.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { sampleGraphFile } from '../../io/files/graphs/sample-graph-file.ts';
 import { textFile } from '../../io/files/text/text-file.ts';
 import { DialNamespace } from './sample-namespace.ts';
 import type { SampleRecords } from './sample-records.ts';
@@ -25,6 +26,7 @@ export interface SamplerHooks {
   ask<T>(action: Plan<T>): Promise<T>;
   /** Whether the cells can be run again on another sample. An export's cannot, and it keeps none of their values. */
   canRedraw(): boolean;
+  memoryBudget(): Promise<number>;
 }
 
 /** Wraps `plan` in a new node. That node takes over its id, since columns and pins refer to it. */
@@ -41,6 +43,8 @@ export class SourceSampler {
   /** Why this sample has to be given up, once it has. No further action runs. */
   redrawReason: string | undefined;
   private usage: Usage = {};
+  /** As it was when the source was chosen. */
+  private memoryBudget: number | undefined;
   /** A reader of the source as a table, once one has been sampled. */
   private tableReader: Plan<Table> | undefined;
   private announcingCell: JobOrigin['cell'];
@@ -83,8 +87,8 @@ export class SourceSampler {
     }
     const isFirst = cell !== undefined && cell === (this.announcingCell ??= cell);
     const announcement = isFirst ? `The ${percentOf(fraction)} sample takes "${this.source!.name}"` : undefined;
-    const sampling = { fraction, keep, seed: DIAL_SEED, announcement, ...this.usage };
-    if (readGraph.matches(reader)) return wrapNode(reader, (graph: GraphPlan) => sampleGraphSource([graph], sampling));
+    const sampling = { fraction, keep, seed: DIAL_SEED, announcement, memoryBudget: this.memoryBudget, ...this.usage };
+    if (readGraph.matches(reader)) return wrapNode(reader, (graph: GraphPlan) => sampleGraphFile([graph], sampling));
     this.tableReader = { ...reader, cached: false } as Plan<Table>;
     return wrapNode(reader, (table: Plan<Table>) => sampleTableSource([table], sampling));
   }
@@ -98,6 +102,7 @@ export class SourceSampler {
     const { records, namespace } = this;
     const source = this.setting.source ?? (await largestSource(uses, { records, namespace }));
     if (!source || this.redrawReason) return;
+    this.memoryBudget ??= await this.hooks.memoryBudget();
     const usage = usageOf(source, uses);
     const change = await this.describeChange(source, usage);
     if (change && this.hooks.canRedraw()) {

@@ -1,4 +1,5 @@
 // Operators that sample a whole source, by a method that suits its contents.
+import { formatBytes } from '../core/common/format.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineOperator } from '../core/driver/operator.ts';
 import type { Plan } from '../core/plan/plan.ts';
@@ -6,9 +7,11 @@ import { findByName, isIdColumn } from '../data/columns/column-roles.ts';
 import { isIntegral } from '../data/columns/data-types.ts';
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
-import { defineGraphOperator } from '../graph/graph.ts';
+import type { LoweredGraph } from '../graph/graph.ts';
+import { buildGraph, type GraphTables } from '../graph/operators/build.ts';
+import { endColumnsOf, fitsForestFire, sampleByForestFire, verticesOfEdges } from './edges.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
-import { sampleAsEdges, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
+import { sampleByEdge, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
 
 type KeyRole = 'src' | 'dst' | 'user' | 'item';
 
@@ -19,7 +22,9 @@ export interface Usage {
   roles?: Partial<Record<KeyRole, string[]>>;
 }
 
-interface SourceSampling extends TableSampling, Usage {
+export interface SourceSampling extends TableSampling, Usage {
+  /** Decides how a graph is sampled. It is an option so that a later change of the budget does not change the sample. */
+  memoryBudget?: number;
   /** If given, the start of a notice that tells the user how the source was sampled. */
   announcement?: string;
 }
@@ -67,18 +72,28 @@ function classifyTable(schema: Schema, usage: Usage): TableKind {
   return { kind: 'rows', columns: possible.filter((column) => holdsIds(names[column])) };
 }
 
-const SAMPLERS = { graph: sampleAsEdges, ratings: sampleByUser, rows: sampleByRow };
+function graphMethodFor(edges: Table, { memoryBudget = Infinity }: SourceSampling): 'forest-fire' | 'edge' {
+  return fitsForestFire(edges, memoryBudget) ? 'forest-fire' : 'edge';
+}
+
+const BY_FOREST_FIRE = 'by forest fire over its vertices';
+
+function byEdge({ memoryBudget }: SourceSampling): string {
+  return `by edge, since forest fire needs the whole graph, which may not fit in ${formatBytes(memoryBudget!)}`;
+}
+
+const SAMPLERS = { 'forest-fire': sampleByForestFire, edge: sampleByEdge, ratings: sampleByUser, rows: sampleByRow };
 
 export const sampleTableSource = defineOperator(
   'sample.table',
   async (job, [input]: [Plan<Table>], sampling: SourceSampling): Promise<Table> => {
-    const { fraction, seed, keep } = sampling;
     const whole = await job.lower(input);
     const { kind, columns } = classifyTable(whole.schema, sampling);
-    const { table, kept } = await SAMPLERS[kind](job, whole, { fraction, seed, keep }, columns);
+    const method = kind === 'graph' ? graphMethodFor(whole, sampling) : kind;
+    const { table, kept } = await SAMPLERS[method](job, whole, sampling, columns);
     const [first, second] = columns.map((column) => whole.schema[column].name);
     const how = {
-      graph: `as a graph from ${first} to ${second}, by forest fire over its vertices`,
+      graph: `as a graph from ${first} to ${second}, ${method === 'edge' ? byEdge(sampling) : BY_FOREST_FIRE}`,
       ratings: `by user, with all the rows of each ${first} drawn`,
       rows: 'by row',
     };
@@ -97,8 +112,19 @@ export const areSampledAlike = defineOperator(
   },
 );
 
-export const sampleGraphSource = defineGraphOperator('sample.graph', async (job, graph, sampling: SourceSampling) => {
-  const { ids } = await presentVertices(job, graph.structure, sampling.keep);
-  announce(job, sampling, 'as a graph, by forest fire over its vertices', ids);
-  return sampledGraph(job, graph, { ...sampling, method: 'forest-fire' });
-});
+export async function sampleGraphSource(
+  job: Job,
+  tables: GraphTables,
+  sampling: SourceSampling,
+): Promise<LoweredGraph> {
+  if (graphMethodFor(tables.edges, sampling) === 'forest-fire') {
+    const graph = await buildGraph(job, tables);
+    const { ids } = await presentVertices(job, graph.structure, sampling.keep);
+    announce(job, sampling, `as a graph, ${BY_FOREST_FIRE}`, ids);
+    return sampledGraph(job, graph, { ...sampling, method: 'forest-fire' });
+  }
+  const { table: edges, kept } = await sampleByEdge(job, tables.edges, sampling, endColumnsOf(tables.edges));
+  announce(job, sampling, `as a graph, ${byEdge(sampling)}`, kept);
+  const vertices = tables.vertices && (await verticesOfEdges(job, tables.vertices, edges));
+  return buildGraph(job, { ...tables, edges, vertices });
+}

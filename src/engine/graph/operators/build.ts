@@ -14,7 +14,7 @@ import { defaultPartitioning } from '../partitions/strategies.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
 import { joinColumns, positionOf } from './join-vertices.ts';
 
-interface GraphTables {
+export interface GraphTables {
   /** The columns `src` and `dst`, and any attributes. */
   edges: Table;
   /** The column `id`, and any attributes. An end of an edge need not be listed. */

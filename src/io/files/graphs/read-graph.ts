@@ -1,7 +1,7 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
-import { buildGraph } from '../../../engine/graph/operators/build.ts';
+import { buildGraph, type GraphTables } from '../../../engine/graph/operators/build.ts';
 import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { openInput, type Input } from '../input/open.ts';
@@ -60,14 +60,18 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
   return { ...file, vertices: vertexRows.table, vertexRows };
 }
 
-export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
+export async function readGraphTables(job: Job, read: GraphRead): Promise<GraphTables> {
   const input = await openInput(job, read.name, read.settings);
   const { edges, vertices, directed, rows, vertexRows } = await readGraphFile(job, input, read);
   if (rows && isTableFormat(input.format)) reportRoles(job, read.name, rows);
   if (vertexRows) reportRoles(job, read.vertices!, vertexRows);
-  return buildGraph(job, {
+  return {
     edges: withPlainNumbers(job, edges),
     vertices: vertices && withPlainNumbers(job, vertices),
     directed,
-  });
-});
+  };
+}
+
+export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) =>
+  buildGraph(job, await readGraphTables(job, read)),
+);
