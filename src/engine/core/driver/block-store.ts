@@ -151,6 +151,11 @@ export class BlockStore {
     return this.dropWhere((stored) => stored.owner === executor, 'lost');
   }
 
+  /** Evicts every block that nobody is reading, pinned or not. */
+  evictAll(): void {
+    this.dropWhere((stored) => stored.readers === 0, 'evicted');
+  }
+
   setBudget(budget: number): void {
     this.memory.budget = budget;
     while (this.memory.usedBytes > budget && this.evictOne());

@@ -17,6 +17,7 @@ import { JobState, type DriverState } from './job-state.ts';
 import { lowerOnce } from './lowering.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { RecentPlans } from './recent-plans.ts';
+import { isOutOfMemory } from './refusal.ts';
 import { Scope } from './scope.ts';
 
 export interface DriverSettings {
@@ -205,13 +206,18 @@ export class Driver {
   }
 
   private async attempt(job: JobState, plan: Plan, origin: JobOrigin): Promise<JobEnding | 'plan again'> {
+    const { store } = this.state;
+    if (job.needsEmptyHeap) store.evictAll();
+    const { gapRefusals } = store.memory;
     const scope = new Scope(job);
     this.running.set(job, origin);
     const execute = (): Promise<JobEnding | 'plan again'> =>
       this.execute(scope, plan).catch(async (thrown: unknown) => {
         job.throwIfStopped();
         if (await job.shouldPlanAgain(toErrorData(thrown))) return 'plan again' as const;
-        throw thrown;
+        if (job.needsEmptyHeap || !isOutOfMemory(thrown) || store.memory.gapRefusals === gapRefusals) throw thrown;
+        job.needsEmptyHeap = true;
+        return 'plan again' as const;
       });
     // A stopped job answers at once, while its tasks wind down behind it.
     const ending = await Promise.race([job.whenStopped(), scope.track(execute)]).catch((thrown: unknown) => ({

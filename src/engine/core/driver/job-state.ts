@@ -42,6 +42,8 @@ export class JobState {
   private readonly stopListeners = new Set<() => void>();
   /** Set once locking all of some blocks has run out of memory, which means that their sizes were underestimated. */
   isShortOfMemory = false;
+  /** Set once the job's inputs lay so scattered that no gap held what it asked for. Made anew, they lie together. */
+  needsEmptyHeap = false;
   stageCount = 0;
   private procedureCount = 0;
 
@@ -54,6 +56,7 @@ export class JobState {
   /** The same job from the start. Its stages and procedures go on counting. */
   nextAttempt(): JobState {
     const next = new JobState(this.id, this.driver, this.isQuestion);
+    next.needsEmptyHeap = this.needsEmptyHeap;
     next.stageCount = this.stageCount;
     next.procedureCount = this.procedureCount;
     return next;

@@ -15,6 +15,8 @@ export interface MemoryUse {
 export class MemoryManager {
   /** The peak of each since this was last set. */
   peak: MemoryUse = { used: 0, allocated: 0 };
+  /** How often it has refused bytes that the budget had room for, since no gap among all addresses was wide enough. */
+  gapRefusals = 0;
   private allocatedBytes = 0;
   private readonly free = new RangeSet();
   private readonly reservations = new Map<number, RangeSet>();
@@ -105,7 +107,10 @@ export class MemoryManager {
       if (low) return low;
       if (this.evictOne(false)) continue;
       const high = this.takeWithin(this.heap.maxBudget, needed, wanted);
-      if (high || !this.evictOne(true)) return high;
+      if (high) return high;
+      if (this.evictOne(true)) continue;
+      if (this.usedBytes + needed <= this.budget) this.gapRefusals++;
+      return undefined;
     }
   }
 
