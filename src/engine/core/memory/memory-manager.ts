@@ -1,6 +1,7 @@
 import { formatBytes } from '../common/format.ts';
 import { HEAP_START, MAX_BUDGET, type Heap } from './heap.ts';
 import { RangeSet, type ByteRange } from './range-set.ts';
+import { ALIGNMENT } from './slice.ts';
 
 /** In bytes. What is used and not allocated is reserved, as the scratch space of running tasks. */
 export interface MemoryUse {
@@ -33,7 +34,7 @@ export class MemoryManager {
 
   /** As it was set, or less if the device gave less address space. */
   get budget(): number {
-    return Math.min(this.wantedBudget, this.heap.maxBudget);
+    return Math.min(this.wantedBudget - (this.wantedBudget % ALIGNMENT), this.heap.maxBudget);
   }
 
   set budget(bytes: number) {

@@ -34,7 +34,7 @@ export interface Slice<T extends ElementType = ElementType> {
 }
 
 /** Allocations start on a cache line of their own, so that two executors never write to the same one. */
-const ALIGNMENT = 64;
+export const ALIGNMENT = 64;
 
 export function alignedSize(bytes: number): number {
   return Math.max(1, Math.ceil(bytes / ALIGNMENT)) * ALIGNMENT;

@@ -32,6 +32,11 @@ test('an allocation is refused exactly when its bytes do not fit the budget', ()
   fc.assert(property, { seed: 1 });
 });
 
+test('a reservation at the end of an odd budget ends on a cache line', () => {
+  const memory = new MemoryManager(newHeap(), 100_001, () => false);
+  expect(memory.reserve(0, 64, BUDGET)).toEqual({ offset: HEAP_START, bytes: 1562 * 64 });
+});
+
 /** A budget with 1 KiB in use in every 32, by blocks that can be evicted. */
 function scatter({ arePinned }) {
   const blocks = [];
