@@ -12,6 +12,7 @@ import type { DialReport, DialSetting, StoredName, StoredUse } from '../../engin
 import { describeSample, smallestOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import { localTable } from '../../engine/sql/physical/local-table.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import type { ReadSettings } from '../../io/files/rows/read-options.ts';
 import { emptyCopy } from '../../io/tables/operators/catalog.ts';
 import { checkTable, dropTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { saveTable } from '../../io/tables/operators/save.ts';
@@ -235,7 +236,14 @@ export class Dial {
     const vertexFile = readGraph.matches(node) ? node.options.vertices : undefined;
     const vertices =
       vertexFile === undefined ? undefined : await this.names.locate({ kind: 'file', name: vertexFile }, context);
-    const plan = withOptions(node, { name: version.name, ...(vertices && { vertices: vertices.name }) });
+    const { settings } = node.options as { settings?: ReadSettings };
+    const base = settings?.basePath && (await this.names.locate({ kind: 'file', name: settings.basePath }, context));
+    const isMoved = base && version.name.includes(base.name);
+    const plan = withOptions(node, {
+      name: version.name,
+      ...(isMoved && { settings: { ...settings, basePath: base.name } }),
+      ...(vertices && { vertices: vertices.name }),
+    });
     const sampler = this.samplerIn(context);
     if (version.sample || !sampler?.source || !isSame(stored, sampler.source))
       return { plan, sample: smallestOf([version.sample, vertices?.sample]) };

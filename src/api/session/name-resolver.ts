@@ -2,6 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import { isSame, type StoredName } from '../../engine/sampling/dial-setting.ts';
 import { describeSample, fractionInName, percentOf, type Sample } from '../../engine/sampling/sample-names.ts';
+import { locateFiles } from './file-versions.ts';
 import { destinationAt, PrivateNamespace, versionName, type Destination, type Version } from './sample-namespace.ts';
 import type { SampleRecords } from './sample-records.ts';
 import type { SourceSampler } from './source-sampler.ts';
@@ -30,8 +31,20 @@ export class NameResolver {
     return !this.sampler && !scopes.some(hasNamespace) && this.diverted.isEmpty && !names.some(isSampleName);
   }
 
-  /** What a name stands for. The sample's version may be older than the full one, so the user is told of the choice. */
-  async locate(stored: StoredName, context: DialContext): Promise<Version> {
+  /** What a name stands for. */
+  locate(stored: StoredName, context: DialContext): Promise<Version> {
+    if (stored.kind !== 'file') return this.locateWhole(stored, context);
+    const namespaces = [this.sampler?.namespace ?? this.diverted, ...context.scopes.map(({ namespace }) => namespace)];
+    const keys = new Set(namespaces.flatMap((namespace) => namespace?.contents ?? []));
+    return locateFiles(stored.name, {
+      written: [...keys].flatMap((key) => /^file:(.*)/s.exec(key)?.[1] ?? []),
+      locate: (name) => this.locateWhole({ kind: 'file', name }, context),
+      filesOf: (name) => this.records.filesOf(name),
+    });
+  }
+
+  /** The sample's version may be older than the full one, so the user is told of the choice. */
+  private async locateWhole(stored: StoredName, context: DialContext): Promise<Version> {
     const { sampler, records } = this;
     const { name } = stored;
     if (isSampleName(name)) return { name, sample: await records.sampleIn(stored) };

@@ -99,6 +99,11 @@ export class PrivateNamespace {
     private readonly writer: Writer,
   ) {}
 
+  /** The keys of the names that were written. */
+  get contents(): string[] {
+    return [...this.versions.keys()];
+  }
+
   get isEmpty(): boolean {
     return this.versions.size === 0;
   }

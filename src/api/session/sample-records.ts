@@ -77,6 +77,12 @@ export class SampleRecords {
     this.known.set(data.id, Promise.resolve(record));
   }
 
+  /** The files of a folder or a pattern, if there are any. */
+  async filesOf(name: string): Promise<string[]> {
+    const opened = await this.host.openFile(name).catch(() => undefined);
+    return opened?.parts?.map((part) => part.name) ?? [];
+  }
+
   /** Undefined if there is no such file or table. Nothing tells one collection from the next of the same name. */
   private async identify(stored: StoredName): Promise<StoredData | undefined> {
     const { kind, name } = stored;

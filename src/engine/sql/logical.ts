@@ -82,6 +82,8 @@ type LogicalStep =
       table: Table;
       columns: { attribute: Attribute; position: number }[];
       origin?: Logical;
+      /** For `input_file_name()`: the file of each partition, and the column that it becomes if it is asked for. */
+      files?: { names: readonly string[]; attribute: Attribute };
       /** What fills the table, which has no partitions until the query runs. */
       recursion?: Recursion;
     }

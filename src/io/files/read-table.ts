@@ -1,6 +1,7 @@
 import { refuseUnused } from '../../engine/core/common/options.ts';
 import type { Job } from '../../engine/core/driver/job.ts';
 import { defineOperator } from '../../engine/core/driver/operator.ts';
+import { withFileNames } from '../../engine/data/columns/table-source.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
 import { readExcel, type ExcelRows } from './excel/read-excel.ts';
 import { layoutOf } from './delimited/read-delimited.ts';
@@ -123,6 +124,15 @@ export const readTable = defineOperator(
   'read',
   async (job: Job, _: [], { name, settings, format }: FileRead & { format?: TableFormat }): Promise<Table> => {
     const input = await openInput(job, name, settings);
-    return (await readRows(job, format ? readAs(input, format, settings) : input, 'table', settings)).table;
+    const { table, partOfSplit } = await readRows(
+      job,
+      format ? readAs(input, format, settings) : input,
+      'table',
+      settings,
+    );
+    return withFileNames(
+      table,
+      partOfSplit?.map((part) => input.parts[part].name),
+    );
   },
 );

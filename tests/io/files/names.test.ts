@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, sc, addFile, folder, notices } = useSpark();
+const { spark, sc, F, addFile, folder, notices } = useSpark();
 beforeEach(() => void notices.splice(0));
 
 function addFiles(top, files) {
@@ -75,6 +75,43 @@ describe('patterns and lists', () => {
     ]);
     expect(await spark.read.graph(['any/a.json', 'any/b.json'], { src: 'user', dst: 'item' }).numEdges()).toBe(2);
     expect(await sc.textFile(['any/b.json', 'any/a*']).count()).toBe(2);
+  });
+});
+
+describe('input_file_name', () => {
+  const logs = () => spark.read.csv(addFiles('logs', { 'a.csv': 'n\n3\n1\n', 'b.csv': 'n\n2\n' }));
+  const [A, B] = ['logs/a.csv', 'logs/b.csv'];
+
+  test("names each row's file, also after the rows have moved", async () => {
+    const moved = logs().select('n').repartition(3).orderBy('n');
+    expect(await valuesOf(moved.withColumn('file', F.input_file_name()))).toEqual([
+      [1, A],
+      [2, B],
+      [3, A],
+    ]);
+    expect(await valuesOf(logs().cache().filter("input_file_name() LIKE '%b.csv'"))).toEqual([[2]]);
+    expect(
+      await valuesOf(logs().selectExpr('input_file_name()', 'rank() OVER (ORDER BY n) AS r').orderBy('r')),
+    ).toEqual([
+      [A, 1],
+      [B, 2],
+      [A, 3],
+    ]);
+    logs().createOrReplaceTempView('logs');
+    const counts = spark.sql(
+      'SELECT input_file_name() f, count(*), max(input_file_name()) FROM logs GROUP BY input_file_name() ORDER BY f',
+    );
+    expect(await valuesOf(counts)).toEqual([
+      [A, 2, A],
+      [B, 1, B],
+    ]);
+  });
+
+  test('is refused where a row has no one file', async () => {
+    const named = (table) => table.select(F.input_file_name()).collect();
+    await expect(named(spark.range(1))).rejects.toThrow('do not come straight from files');
+    await expect(named(logs().union(logs()))).rejects.toThrow('several readers');
+    await expect(named(logs().groupBy('n').count())).rejects.toThrow('after rows are grouped');
   });
 });
 

@@ -42,6 +42,19 @@ export function withoutSource(table: Table): Table {
   return sources.has(table.partitions) ? { ...table, partitions: [...table.partitions] } : table;
 }
 
+const fileNames = new WeakMap<Table, readonly string[]>();
+
+/** Notes the file that each of a reader's partitions is from. */
+export function withFileNames(table: Table, names: readonly string[] | undefined): Table {
+  const named = { ...table };
+  if (names) fileNames.set(named, names);
+  return named;
+}
+
+export function fileNamesOf(table: Table): readonly string[] | undefined {
+  return fileNames.get(table);
+}
+
 export function tableSourceOf(partitions: Table['partitions']): TableSource | undefined {
   return sources.get(partitions);
 }

@@ -3,13 +3,14 @@ import { formatCount } from '../../core/common/format.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { withoutSource } from '../../data/columns/table-source.ts';
+import { STRING } from '../../data/columns/data-types.ts';
+import { fileNamesOf, withoutSource } from '../../data/columns/table-source.ts';
 import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { locate } from '../sites.ts';
-import type { Expression, Query } from '../syntax/ast.ts';
+import type { Call, Expression, Query } from '../syntax/ast.ts';
 import { timeZoneOf } from '../values/session-zone.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
@@ -47,6 +48,8 @@ const MAX_STEPS = 20_000;
 export interface AnalysisObserver {
   expression(expression: Expression, bound: Bound, input: Relation): void;
   query(query: Query, relation: Relation): void;
+  /** Is told before a call is resolved, and may refuse it. */
+  call?(call: Call): void;
 }
 
 /**
@@ -86,7 +89,13 @@ export class Analysis {
     const table = plan.cached ? withoutSource(lowered) : lowered;
     if (query) return this.scanCached(table, query, plan);
     const { name } = (plan.options ?? {}) as { name?: unknown };
-    return recordOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
+    const relation = this.scan(typeof name === 'string' ? name : plan.operator, table);
+    const names = fileNamesOf(lowered);
+    const files = names && { names, attribute: this.newAttribute('input_file_name()', STRING) };
+    return recordOrigin(
+      files ? { ...relation, node: { ...(relation.node as LogicalOf<'scan'>), files } } : relation,
+      plan,
+    );
   }
 
   /** Analyses a relational plan itself, even if it is cached. */

@@ -16,6 +16,7 @@ import { NewOuterColumn } from './correlation.ts';
 import { FUNCTIONS, LISTED_FUNCTIONS } from './function-table.ts';
 import { isGenerator } from './generators.ts';
 import type { Grouping } from './grouping.ts';
+import { inputFileOf, withInputFile } from './input-file.ts';
 import { LambdaScope, takesLambdas } from './lambdas.ts';
 import { withOrderKey } from './ordered-aggregates.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
@@ -226,6 +227,8 @@ export class Binder {
     const repeated = mayRepeat && this.input.columns.find((column) => column.name === expressionText(call));
     if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
+    this.environment.analysis.observer?.call?.(call);
+    if (name === 'input_file_name' && call.args.length === 0) return this.resolveInputFile(place);
     if (takesLambdas(name)) return this.lambdas.bindCall(call);
     const args =
       name === 'struct' || name === 'arrays_zip' ? await this.namedFields(call) : await this.resolveAll(call.args);
@@ -239,6 +242,15 @@ export class Binder {
     const written = allowsCount(shorthand, args.length) && shorthand.definition(args, place);
     if (!written) throw mismatch(name, args, place);
     return written;
+  }
+
+  private async resolveInputFile(place: Place | undefined): Promise<Bound> {
+    if (this.options.isJoinCondition)
+      throw errorAt(place, 'input_file_name() cannot be used in the condition of a join. Select it as a column first.');
+    const file = inputFileOf(this.input.node, place);
+    // Above an aggregation it can only be one of the keys.
+    if (!this.options.grouping) this.node = await withInputFile(this.node, file, place);
+    return file;
   }
 
   private async resolveChain({ name, args: segments, place }: Call): Promise<Bound> {

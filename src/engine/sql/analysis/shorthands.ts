@@ -29,6 +29,9 @@ type Shorthand = (args: Bound[], place?: Place) => Bound | undefined;
 /** Building a plan replaces every valid call of such a function by the time. */
 const clock: Shorthand = () => undefined;
 
+/** The binder resolves every valid call. */
+const inputFile: Shorthand = () => undefined;
+
 /** A SELECT computes its time window before it binds its expressions. */
 const timeWindow: Shorthand = (_, place) => {
   throw errorAt(place, 'A time window can only be selected or grouped by. Select it as a column first.');
@@ -53,6 +56,7 @@ function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
 }
 
 const BASIC_SHORTHANDS: Family<Shorthand> = {
+  input_file_name: entry('', 'The name of the file that the row was read from.', inputFile),
   'current_date curdate': entry('', 'The day on which the DataFrame was defined.', clock),
   localtimestamp: entry('', "What the session's clock showed when the DataFrame was defined.", clock),
   current_timezone: entry('', "The name of the session's time zone.", clock),

@@ -7,6 +7,7 @@ import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { STRING } from '../../../engine/data/columns/data-types.ts';
 import { RunsBuilder } from '../../../engine/data/columns/dictionary.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import { withFileNames } from '../../../engine/data/columns/table-source.ts';
 import type { Batch, Field, Table } from '../../../engine/data/columns/types.ts';
 import { defineRdd, fromSource } from '../../../engine/rdd/lowered.ts';
 import { defineFileFormat } from '../../../engine/rdd/pipeline.ts';
@@ -121,15 +122,12 @@ export function textTable(job: Job, input: Input, { settings, wholetext, lineSep
   });
   const keys = keyColumnsOf(input, settings);
   const table = { schema: [lineField(input, withoutKeys(settings, keys))], partitions: blocks };
-  return keys.length === 0
-    ? table
-    : withKeyColumns(
-        job,
-        input.name,
-        table,
-        splits.map(({ part }) => part),
-        keys,
-      );
+  const partOfSplit = splits.map(({ part }) => part);
+  const keyed = keys.length === 0 ? table : withKeyColumns(job, input.name, table, partOfSplit, keys);
+  return withFileNames(
+    keyed,
+    partOfSplit.map((part) => input.parts[part].name),
+  );
 }
 
 export const readText = defineOperator('read.text', async (job: Job, _: [], read: TextRead) =>

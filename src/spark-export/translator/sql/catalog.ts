@@ -4,7 +4,8 @@ import type { Schema } from '../../../engine/data/columns/types.ts';
 import { Analysis, type AnalysisObserver } from '../../../engine/sql/analysis/analysis.ts';
 import { aliased, type Relation, type ScopeColumn } from '../../../engine/sql/analysis/relation.ts';
 import type { Attribute, Bound } from '../../../engine/sql/bound.ts';
-import type { Expression, Query } from '../../../engine/sql/syntax/ast.ts';
+import type { Call, Expression, Query } from '../../../engine/sql/syntax/ast.ts';
+import { errorAt } from '../../../engine/sql/syntax/place.ts';
 
 /** What Kindling's analyser bound the expressions and queries of one plan node to. */
 export class Bindings implements AnalysisObserver {
@@ -14,6 +15,14 @@ export class Bindings implements AnalysisObserver {
   expression(expression: Expression, bound: Bound, input: Relation): void {
     // A grouping key is bound a second time, to its output column. Keep the first binding, which has its inputs.
     if (!this.expressions.has(expression)) this.expressions.set(expression, { bound, input });
+  }
+
+  call({ name, place }: Call): void {
+    if (name !== 'input_file_name') return;
+    throw errorAt(
+      place,
+      'input_file_name() would give other names in Spark, where it is a full URI. Read each file by itself, and add its name with F.lit.',
+    );
   }
 
   query(query: Query, relation: Relation): void {
