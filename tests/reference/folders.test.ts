@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sparkPython } from '../support/real-spark.ts';
+import { startCli } from '../support/cli.ts';
+import { QUICK_SPARK, sparkPython } from '../support/real-spark.ts';
 import { useSpark } from '../support/spark.ts';
 
 const SCRIPT = fileURLToPath(new URL('folders/write-and-read.py', import.meta.url));
@@ -29,6 +30,8 @@ const READS: [format: string, names: string[], options?: object][] = [
   ['text', ['notes'], { lineSep: '\n\n' }],
   ['text', ['notes/*.txt']],
 ];
+
+const rowsOf = async (table) => (await table.selectExpr('to_json(struct(*)) AS row').collect()).map(({ row }) => row).sort();
 
 describe.skipIf(!SPARK_HOME)('as Spark reads them', () => {
   const { spark, folder, addFile } = useSpark();
@@ -55,9 +58,25 @@ describe.skipIf(!SPARK_HOME)('as Spark reads them', () => {
       const columns = (await table.schema()).map(({ name, type }) => `${name} ${type}`);
       // Kindling's whole numbers in CSV are always bigint.
       expect(columns).toEqual(answers[i].columns.map((column) => column.replace(/^n int$/, 'n bigint')));
-      const rows = (await table.selectExpr('to_json(struct(*)) AS row').collect()).map(({ row }) => row);
       // Spark reads each escaped byte of UTF-8 as a character of its own.
-      expect(rows.sort()).toEqual(answers[i].rows.map((row) => row.replace('SÃ£o', 'São')).sort());
+      expect(await rowsOf(table)).toEqual(answers[i].rows.map((row) => row.replace('SÃ£o', 'São')).sort());
     },
   );
+
+  test('the exported job reads the same rows', { timeout: 600_000 }, async () => {
+    addFile('odd [1]/a,b 1.csv', 'n\n1\n');
+    addFile('odd [1]/a,b 2.csv', 'n\n2\n');
+    addFile('odd [1]/a,b 2.sample-1pct.csv', 'n\n9\n');
+    const reads = [...READS, ['csv', ['odd [1]/a,b *.csv', 'odd [1]/a,b 1.csv']] as (typeof READS)[0]];
+    const code = reads.map(
+      ([format, names, options = {}], i) =>
+        `await spark.read.${format}(${JSON.stringify(names)}, ${JSON.stringify(options)}).write.parquet('${i}')`,
+    );
+    addFile('book.md', `~~~ts\n${code.join('\n')}\n~~~\n`);
+    const args = ['submit', 'book.md', '--master', 'local[1]', '--out', 'exported', '--', ...QUICK_SPARK];
+    const { code: exitCode, stderr } = await startCli(folder, args).result();
+    expect(exitCode, stderr.slice(-3000)).toBe(0);
+    for (const [i, [format, names, options]] of reads.entries())
+      expect.soft(await rowsOf(spark.read.parquet(`exported/${i}`)), code[i]).toEqual(await rowsOf(spark.read[format](names, options)));
+  });
 });

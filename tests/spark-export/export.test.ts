@@ -33,6 +33,18 @@ async function exportCells(sources: string[], fraction = 1) {
 
 const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
 
+test('a pattern is an input, and what Spark would read otherwise is refused', async () => {
+  writeFileSync(join(folder, 'stars-2.csv'), 'item,user,rating\n1,2,3\n');
+  const { files } = await exportCells([`await spark.read.text(['star?.csv', 'stars-2.csv']).write.csv('a.csv')`]);
+  expect(files!['Main.scala']).toContain('InputFiles.find(job, Seq("star?.csv", "stars-2.csv"))');
+  const { refusals } = await exportCells([
+    `await spark.read.csv('stars*.csv').write.csv('a.csv')
+     await spark.read.csv('**/stars.csv').write.csv('b.csv')
+     await spark.read.csv('stars.csv').select(F.input_file_name()).write.csv('c.csv')`,
+  ]);
+  expect(refusals).toEqual(matching(/^1:1 .*header of stars-2.csv/, /^1:2 .*other files/, /^1:3 .*input_file_name/));
+});
+
 test('what Spark cannot do is refused all at once, each with its place and what to write', async () => {
   const { files, refusals } = await exportCells([
     `${READ}

@@ -264,3 +264,20 @@ test('SQL statements change the tables of the sample, and leave the full ones', 
   const [full] = await notebook.run(`${count}; spark.sql('DROP TABLE inserted'); 0`);
   expect(printed(full)).toEqual([1]);
 });
+
+test('a pattern or a list is one source, and covers what was written from the sample in place of the full files', async () => {
+  for (const part of [1, 2]) notebook.addFile(`big-${part}.csv`, csv('id,text', 3000, (i) => [i, 'some long text']));
+  notebook.addFile('copy-1.csv', 'id,text\n1,stale\n');
+  notebook.addFile('copy-2.csv', 'id,text\n1,kept\n2,kept\n');
+  const [cell] = await notebook.run(
+    `const big = spark.read.csv(['big-1.csv', 'big-[2-9].csv'])
+     await big.write.csv('copy-1.csv', { mode: 'overwrite' })
+     ${print('await big.count()', `await spark.read.csv('copy-?.csv').count()`, `await spark.read.csv(['copy-1.csv', 'copy-2.csv']).count()`)}`,
+  );
+  const [rows, ...copies] = printed(cell);
+  expect(rows).toBeGreaterThan(450);
+  expect(rows).toBeLessThan(750);
+  expect(copies).toEqual([rows + 2, rows + 2]);
+  runner.turnDial({ fraction: 1 });
+  expect(printed((await notebook.run(print(`await spark.read.csv('copy-*').count()`)))[0])).toEqual([3]);
+});

@@ -23,7 +23,7 @@ sales.write.partitionBy("year", "city").json("spark-json", compression="gzip")
 sales.write.partitionBy("year", "city").csv("spark-csv", header=True)
 sales.selectExpr("string(n)", "city").write.partitionBy("city").text("spark-text")
 spark.sql(
-    """SELECT 1L n, 3000000000L big, 12345678901234567890BD huge, 1.5E10D wide, -0.25D small, true flag,
+    """SELECT 1L n, 3000000000L big, 12345678901234567890BD huge, 1.5E-10D wide, -0.25D small, true flag,
     DATE'2024-02-29' day, TIMESTAMP'2024-02-29 10:00:01.5' at, string(NULL) nothing, 1 _k"""
 ).write.partitionBy("big", "huge", "wide", "small", "flag", "day", "at", "nothing", "_k").parquet("spark-typed")
 arrow = pyarrow.table({"n": [1, 2, 3], "year": [2023, 2024, None], "city": ["São Paulo", "a/b=c%", "x+y"]})
