@@ -11,9 +11,13 @@ function writeTree(folder: string, files: Record<string, string | Uint8Array>): 
   return folder;
 }
 
-const print = (table: string) => `console.log(JSON.stringify((await ${table}.collect()).map((row) => Object.values(row))))`;
+const print = (table: string) =>
+  `console.log(JSON.stringify((await ${table}.collect()).map((row) => Object.values(row))))`;
 
-test('dropped folders are read by their keys and by patterns, and a Delta table is refused', async ({ app, page }, info) => {
+test('dropped folders are read by their keys and by patterns, and a Delta table is refused', async ({
+  app,
+  page,
+}, info) => {
   const disk = writeTree(info.outputPath('disk'), {
     'sales/year=2023/city=a%2Fb/part-0.csv': 'n\n1\n',
     'sales/year=2024/city=__HIVE_DEFAULT_PARTITION__/part-0.csv': 'n\n2\n',

@@ -31,7 +31,8 @@ const READS: [format: string, names: string[], options?: object][] = [
   ['text', ['notes/*.txt']],
 ];
 
-const rowsOf = async (table) => (await table.selectExpr('to_json(struct(*)) AS row').collect()).map(({ row }) => row).sort();
+const rowsOf = async (table) =>
+  (await table.selectExpr('to_json(struct(*)) AS row').collect()).map(({ row }) => row).sort();
 
 describe.skipIf(!SPARK_HOME)('as Spark reads them', () => {
   const { spark, folder, addFile } = useSpark();
@@ -77,6 +78,8 @@ describe.skipIf(!SPARK_HOME)('as Spark reads them', () => {
     const { code: exitCode, stderr } = await startCli(folder, args).result();
     expect(exitCode, stderr.slice(-3000)).toBe(0);
     for (const [i, [format, names, options]] of reads.entries())
-      expect.soft(await rowsOf(spark.read.parquet(`exported/${i}`)), code[i]).toEqual(await rowsOf(spark.read[format](names, options)));
+      expect
+        .soft(await rowsOf(spark.read.parquet(`exported/${i}`)), code[i])
+        .toEqual(await rowsOf(spark.read[format](names, options)));
   });
 });

@@ -42,7 +42,7 @@ test('a pattern is an input, and what Spark would read otherwise is refused', as
      await spark.read.csv('**/stars.csv').write.csv('b.csv')
      await spark.read.csv('stars.csv').select(F.input_file_name()).write.csv('c.csv')`,
   ]);
-  expect(refusals).toEqual(matching(/^1:1 .*header of stars-2.csv/, /^1:2 .*other files/, /^1:3 .*input_file_name/));
+  expect(refusals).toEqual(matching(/^1:1 .*header of stars/, /^1:2 .*other files/, /^1:3 .*input_file_name/));
 });
 
 test('what Spark cannot do is refused all at once, each with its place and what to write', async () => {

@@ -266,7 +266,11 @@ test('SQL statements change the tables of the sample, and leave the full ones', 
 });
 
 test('a pattern or a list is one source, and covers what was written from the sample in place of the full files', async () => {
-  for (const part of [1, 2]) notebook.addFile(`big-${part}.csv`, csv('id,text', 3000, (i) => [i, 'some long text']));
+  for (const part of [1, 2])
+    notebook.addFile(
+      `big-${part}.csv`,
+      csv('id,text', 3000, (i) => [i, 'some long text']),
+    );
   notebook.addFile('copy-1.csv', 'id,text\n1,stale\n');
   notebook.addFile('copy-2.csv', 'id,text\n1,kept\n2,kept\n');
   const [cell] = await notebook.run(
