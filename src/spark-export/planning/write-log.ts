@@ -3,7 +3,9 @@ import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import { keepsRows, type WriteMode } from '../../engine/core/host/drafts.ts';
+import { namesInList } from '../../engine/core/host/file-names.ts';
 import { checkWritable } from '../../engine/core/host/host.ts';
+import { overlapTestOf } from '../../engine/core/host/patterns.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
@@ -116,7 +118,7 @@ export class WriteLog {
       throw refuse(`"${name}" is written twice. Rename one, or give the later { mode: 'overwrite' }.`);
     this.keep(name, plan, mode);
     // A DataFrame that read the older file must now resolve to the newer one.
-    if (this.filesRead.has(name)) this.resolved.clear();
+    if ([...this.filesRead].some((read) => overlapTestOf(read)(name))) this.resolved.clear();
   }
 
   /** Records a write that cannot be exported, so that the translation reports it with the other refusals. */
@@ -151,13 +153,13 @@ export class WriteLog {
   private rowsReadBy({ operator, options, id, site, cached }: Plan): Plan | undefined {
     if (!/^read\b/.test(operator)) return undefined;
     const { name, vertices, settings } = options as { name: string; vertices?: string; settings: object };
-    const names = [name, ...(vertices ? [vertices] : [])].map(plainPath);
+    const names = [name, ...(vertices ? [vertices] : [])].flatMap(namesInList).map(plainPath);
     for (const read of names) this.filesRead.add(read);
-    const written = names.find((read) => this.byName.has(read));
+    const written = [...this.byName.keys()].find((other) => names.some((read) => overlapTestOf(read)(other)));
     if (!written) return undefined;
     const { plan: write, mode } = this.byName.get(written)!.at(-1)!;
     const isPlain = operator === 'read' && Object.values(settings).every((setting) => setting === undefined);
-    if (isPlain && readsBackAsWritten(write, mode))
+    if (isPlain && plainPath(name) === written && readsBackAsWritten(write, mode))
       return {
         ...select([write.inputs[0] as Plan<Table>], { items: [{ kind: 'star', qualifier: [] }] }),
         id,

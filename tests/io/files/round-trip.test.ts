@@ -82,6 +82,9 @@ function tables(kinds, fixed = {}) {
   });
 }
 
+/** CSV spells a row of nulls so. */
+const looksLikeNulls = (row) => Object.values(row).every((value, i) => value === (i === 0 ? '' : null));
+
 const contents = async (table) => ({ schema: await table.schema(), rows: await table.collect() });
 
 test.each([
@@ -92,8 +95,7 @@ test.each([
   ['parquet', 'out.parquet', {}, [...SCALARS, ...NESTED]],
 ])('a table written by write.%s as %s reads back the same', async (format, name, options, kinds) => {
   const property = fc.asyncProperty(tables(kinds), async (rows) => {
-    const hasOnlyText = Object.values(rows[0]).every((value) => typeof value === 'string');
-    fc.pre(format !== 'csv' || !hasOnlyText || rows.every((row) => Object.values(row).some((value) => value !== null)));
+    fc.pre(format !== 'csv' || !rows.some(looksLikeNulls));
     const table = spark.createDataFrame(rows);
     await table.write[format](name, { ...overwrite, ...options });
     expect(await contents(spark.read[format](name))).toEqual(await contents(table));

@@ -2,7 +2,7 @@ import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { BINARY, isInterval, isNumeric, isTemporal } from '../../../engine/data/columns/data-types.ts';
+import { BINARY, isInterval, isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, Field, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { timeZoneOf, type Zoned } from '../../../engine/sql/values/session-zone.ts';
@@ -46,13 +46,8 @@ function fieldWriter({ name, type }: Field, columns: number, sep: string): (valu
   return (value) => textOf(value, type);
 }
 
-const NULL_ROWS_AS_TEXT =
-  'This table has only text, and a row of nothing but nulls. Kindling reads the first field of such a row back from CSV as empty text. Parquet and JSON keep the null.';
-
-/** A row of nulls has `""` in this column, or Kindling would skip it as blank. Only in a column of text is that not null. */
-function findNullMarkColumn(schema: Schema): number {
-  return schema.findIndex(({ type }) => isNumeric(type) || isTemporal(type) || type.kind === 'boolean');
-}
+const EMPTY_TEXT_AS_NULL =
+  'A row has nothing but empty text in its first column, which CSV cannot tell from a row of nulls. It reads back as null. Parquet and JSON keep it.';
 
 /** Its note is a notice. */
 function csvEncoder(
@@ -62,16 +57,15 @@ function csvEncoder(
 ): Encode<string> {
   const writers = schema.map((field) => fieldWriter(field, schema.length, sep));
   const separatorsOnly = sep.repeat(schema.length - 1);
-  const marked = findNullMarkColumn(schema);
-  const nullRow = schema.map((_, i) => (i === Math.max(marked, 0) ? '""' : '')).join(sep);
+  // Some programs skip a blank line, and Kindling a line of nothing but separators. All read this as nulls.
+  const nullRow = `""${separatorsOnly}`;
   let note: string | undefined;
   const lineOf = (values: Value[]): string => {
     let line = '';
     for (let i = 0; i < values.length; i++)
       line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
-    if (line !== separatorsOnly) return line + lineBreak;
-    if (marked < 0) note = NULL_ROWS_AS_TEXT;
-    return nullRow + lineBreak;
+    if (line === nullRow) note = EMPTY_TEXT_AS_NULL;
+    return (line === separatorsOnly ? nullRow : line) + lineBreak;
   };
   return (rows) => ({ chunks: encodeRows(task, { schema, timeZone }, rows, lineOf), note });
 }

@@ -40,12 +40,9 @@ object WriteCsv {
     case other => other.toString
   }
 
-  /** A row of nulls would be taken for a blank one, so it has "" in this column, where that is null if it holds no text. */
-  private def nullMarkColumn(fields: Seq[StructField]): Int =
-    fields.indexWhere(field => field.dataType != StringType && field.dataType != NullType).max(0)
-
-  private def line(values: Seq[Any], sep: String, marked: Int = 0): String =
-    (if (values.forall(_ == null)) values.updated(marked, "") else values).map(field(_, values.size == 1)).mkString(sep)
+  /** A row of nothing but nulls would be taken for a blank one, so it begins with "". */
+  private def line(values: Seq[Any], sep: String): String =
+    (if (values.forall(_ == null)) values.updated(0, "") else values).map(field(_, values.size == 1)).mkString(sep)
 
   def apply(name: String, table: => DataFrame, partitionBy: Seq[String] = Nil, compression: String = "none", sep: String = ",", header: Boolean = true): Output =
     new Output(
@@ -60,14 +57,13 @@ object WriteCsv {
     val (spark, others) = (table.sparkSession, table.columns.toSeq.filterNot(keys.contains))
     val order = keys.map(Columns.named) :+ monotonically_increasing_id()
     val top = if (header) List(line(others, sep)) else Nil
-    val marked = nullMarkColumn(others.map(table.schema(_)))
     val lines = table.select((keys ++ others).map(Columns.named): _*).sortWithinPartitions(order: _*).rdd.mapPartitions { rows =>
       var last: Option[Row] = None
       rows.flatMap { row =>
         val (key, values) = row.toSeq.splitAt(keys.size)
         val above = if (last.contains(Row.fromSeq(key))) Nil else top
         last = Some(Row.fromSeq(key))
-        (above :+ line(values, sep, marked)).map(text => Row.fromSeq(key :+ text))
+        (above :+ line(values, sep)).map(text => Row.fromSeq(key :+ text))
       }
     }
     val schema = StructType(keys.map(table.schema(_)) :+ StructField(others.head, StringType))
@@ -80,8 +76,7 @@ object WriteCsv {
   private def save(table: DataFrame, folder: Path, sep: String, header: Boolean, gzip: Boolean): Unit = {
     val context = table.sparkSession.sparkContext
     val top = if (header) List(line(table.columns.toSeq, sep)) else Nil
-    val marked = nullMarkColumn(table.schema)
-    val lines = table.rdd.map(row => line(row.toSeq, sep, marked))
+    val lines = table.rdd.map(row => line(row.toSeq, sep))
     val parts = if (lines.partitions.isEmpty) context.parallelize(Seq.empty[String], 1) else lines
     val settings = new Configuration(context.hadoopConfiguration)
     settings.setBoolean(FileOutputFormat.COMPRESS, gzip)
