@@ -68,7 +68,7 @@ function outputsIn(folder: string) {
 }
 
 async function tableAt(path: string) {
-  const table = spark.read.load(path);
+  const table = path.endsWith('/lines') ? spark.read.text(path) : spark.read.load(path);
   // The job writes a column of nothing but NULL as text.
   const schema = (await table.schema()).map(({ name, type }) => ({ name, type: type.replace(/\bvoid\b/g, 'string') }));
   return { schema, rows: await table.collect() };
