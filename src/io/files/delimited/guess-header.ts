@@ -99,6 +99,7 @@ export function guessHeader(
   records: SampledRecord[],
   purpose: Purpose,
   settings: ReadSettings,
+  separator: string,
 ): { header: boolean; isUnclear: boolean } {
   const [first, ...rest] = records;
   const { src, dst, id, user, item, rating, timestamp, schema } = settings;
@@ -114,8 +115,9 @@ export function guessHeader(
     );
   }
   if (verdict === 'periods') return { header: true, isUnclear: true };
-  // Only numbers tell a table's first row from a header, and a header may have those too.
-  if (verdict === 'data') return { header: false, isUnclear: purpose === 'table' && !schema?.isComplete };
+  // Only numbers tell a table's first row from a header, and a header may have those too, as pandas' `0,1` does.
+  const mayBeNames = purpose === 'table' ? !schema?.isComplete : separator === ',' && countsFields(first);
+  if (verdict === 'data') return { header: false, isUnclear: mayBeNames };
   if (verdict === 'header') return { header: true, isUnclear: false };
   // As in Spark, a schema that names every column is most often there because the file does not.
   if (purpose === 'table') return { header: !schema?.isComplete, isUnclear: schema?.isComplete === true };
@@ -141,10 +143,15 @@ export function withRowNameColumn(records: SampledRecord[]): SampledRecord[] {
   return [{ ...header, fields: ['', ...fields], quoted: [true, ...quoted], filledCount: filledCount + 1 }, ...rows];
 }
 
+function countsFields({ fields }: SampledRecord): boolean {
+  return fields.length > 1 && fields.every((text, field) => text === String(field));
+}
+
 /** Without column names, pandas numbers the columns from 0. It may number the rows too, beneath an empty corner. */
-function isNumberedByPandas({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+function isNumberedByPandas(record: SampledRecord, rest: SampledRecord[]): boolean {
+  const { fields } = record;
   if (rest.length === 0) return false;
-  if (fields.length > 1 && fields.every((text, field) => text === String(field)))
+  if (countsFields(record))
     return fields.some((_, field) => valuesOf(rest, field).length > 1 && !valuesOf(rest, field).some(looksTyped));
   const isNumbered = fields.every((text, field) => text === (field === 0 ? '' : String(field - 1)));
   return isNumbered && rest.every((row) => row.fields[0] !== '');

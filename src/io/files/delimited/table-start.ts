@@ -84,7 +84,7 @@ export function findTableStart(
   checkFirstRecord(head, first);
   const guess = dialect.endsInDictionary
     ? { header: false, isUnclear: false }
-    : inFile(head.name, () => guessHeader(records, purpose, settings), first.line);
+    : inFile(head.name, () => guessHeader(records, purpose, settings, dialect.separator), first.line);
   const width = widthOf(records);
   const body = { start: first.start, line: first.line };
   const warnings =

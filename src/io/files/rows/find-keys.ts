@@ -63,7 +63,7 @@ function example(search: Search, roles: string[], known: number[]): string {
 }
 
 function mayBeMatrix({ columns }: Search): boolean {
-  return columns.length > 2 && columns.slice(1).every(({ holds }) => holds === 'numbers');
+  return columns.length > 2 && columns.filter(({ holds }) => holds !== 'numbers').length <= 1;
 }
 
 function fill(known: number[], others: number[]): number[] {

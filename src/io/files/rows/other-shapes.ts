@@ -15,12 +15,12 @@ type ListOf = 'edges' | 'ratings';
 export const ROW_FOR_EACH_EDGE = 'Save it with a row for each edge, as write_edgelist does in NetworkX and igraph.';
 const MAX_UNNAMED_COLUMNS = 5;
 const MIN_RAGGED_SHARE = 0.2;
-const LONG_RUN = 20;
 
 const numberIn = (text: string): number => parseDouble(text, '.') ?? parseDouble(text, ',') ?? NaN;
 const isNumber = (text: string): boolean => !Number.isNaN(numberIn(text));
 const isWhole = (text: string): boolean => /^\d+$/.test(text);
 const isCell = (text: string): boolean => isNumber(text) || meansMissing(text) || /^(true|false|x)$/i.test(text);
+const isText = (values: string[]): boolean => !values.some(isNumber);
 const areDistinct = (texts: string[]): boolean => new Set(texts).size === texts.length;
 const columnOf = (rows: string[][], field: number): string[] => rows.map((row) => row[field] ?? '');
 
@@ -51,7 +51,9 @@ export function refuseLabelledMatrix({ rows: [header, ...rows], isWhole: isAll }
 
 function isBareMatrix({ rows, isWhole: isAll }: FirstRows): boolean {
   const size = rows[0].length;
-  if (size < 3 || rows.length < 2 || !rows.every((row) => row.length === size && row.every(isCell))) return false;
+  if (size < 3 || rows.length < 2 || !rows.every((row) => row.length === size && row.slice(1).every(isCell))) return false;
+  // The rows may have labels although the columns have none.
+  if (!columnOf(rows, 0).every(isCell)) return size > 3 && areDistinct(columnOf(rows, 0));
   if (size > MAX_UNNAMED_COLUMNS) return true;
   const cells = rows.map((row) => row.map((text) => numberIn(text) || 0));
   if (cells.length > 2 && cells.every((row) => row.every((cell) => cell === 0 || cell === 1))) return true;
@@ -112,23 +114,22 @@ function countsRows(values: string[]): boolean {
   return ['0', '1'].includes(values[0]) && values.every((text, row) => text === String(Number(values[0]) + row));
 }
 
+/** The sources of a weighted path count the rows too, and each leads to the next. */
+function startsWithIndex(first: string[], second: string[], third: string[]): boolean {
+  if (!countsRows(first)) return false;
+  if (isText(second) && isText(third)) return true;
+  if (first.length < 3 || !third.every((text) => /^\d{1,8}$/.test(text)) || new Set(third).size === 1) return false;
+  const steps = second.filter((text, row) => Number(text) === Number(first[row]) + 1);
+  return steps.length <= first.length / 2 || overlap(second, third) > overlap(first, second);
+}
+
 function checkEndColumns(rows: string[][]): void {
   const columns = rows[0].map((_, field) => columnOf(rows, field));
   const [first, second = [], third] = columns;
-  const isText = (values: string[]): boolean => !values.some(isNumber);
-  const firstPair = overlap(first, second);
   if (rows.length < 2 || columns.length < 2) return;
-  if (third && countsRows(first)) {
-    const secondPair = overlap(second, third);
-    const isLongRun = rows.length >= LONG_RUN && third.every((text) => /^\d{1,8}$/.test(text)) && firstPair < 0.5;
-    if (
-      (isText(second) && isText(third)) ||
-      secondPair > firstPair ||
-      (isLongRun && new Set(third).size > LONG_RUN / 2)
-    )
-      throw refusal('edges', "its first column counts the rows, so it may be an index and not an edge's source.", 1);
-  }
-  if (firstPair > 0) return;
+  if (third && startsWithIndex(first, second, third))
+    throw refusal('edges', "its first column counts the rows, so it may be an index and not an edge's source.", 1);
+  if (overlap(first, second) > 0) return;
   for (let dst = 2; dst < columns.length; dst++) {
     const src = columns.findIndex(
       (values, field) => field < dst && isText(values) && overlap(values, columns[dst]) > 0,
