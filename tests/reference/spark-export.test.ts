@@ -173,7 +173,7 @@ const AWKWARD_FILES = {
     'id,note,at\n1,"two\r\nlines",2024-02-13T10:00:00.123456+01:00\n2,"say ""hi""","Feb 14, 2024 3:05 pm"\n3,"a \\"b\\" c",2024-02-15\n4,"Weird Al" Y,\n',
   'r.csv': '"","name","n"\n"1","NA",NA\n"2",NA,2\n',
   'ledger.csv':
-    'user_id,day,amount,price,n\n1.0,1/15/55,"(52,000.00)","$1,200.50",−5\n"",,,,\n1e+05,12/31/20,3.50-,($2.00),#DIV/0!\n',
+    'user_id,day,amount,price,n\n1.0,1/15/55," (52,000.00) ","$1,200.50",−５\n"",,,,\n1e+05,12/31/20,3.50-,($2.00),#DIV/0!\n',
   'titles.csv':
     'key,title,year\nt1,"Open ended,1940\nt2,5" disk,1950\nt3,"two\nlines",1960\nt4,"never,1970\nt5,last,1980\n',
   'latin.tsv': Buffer.from('né\tn\ncafé\t1\nx\t?\n', 'latin1'),

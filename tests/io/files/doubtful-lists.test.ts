@@ -49,7 +49,7 @@ describe("an edge's ends", () => {
     ['hash,payer,payee,gas\nh1,a,b,1\nh2,b,c,1\n', /does not say which columns/, ['h1>a', 'h2>b']],
     ['0,a,b\n1,b,c\n', /counts the rows/],
     ['0,1,2\n1,2,3\n2,3,1\n3,3,2\n4,2,1\n', /counts the rows/, ['1>2', '2>1', '2>3', '3>1', '3>2']],
-    ['0,0,1\n1,0,2\n2,1,2\n', /counts the rows/, ['0>1', '0>2', '1>2']],
+    ['0,0,1\n1,0,2\n2,1,2\n3,1,3\n4,2,3\n', /counts the rows/, ['0>1', '0>2', '1>2', '1>3', '2>3']],
     ['h1,a,b,5\nh2,b,c,6\n', /share no id/],
     ['a\tbinds\tb\nb\tbinds\tc\n', /share no id/],
     ['userId,movieId,rating\n1,1,5\n', /spark.read.ratings/, ['1>1']],

@@ -15,7 +15,7 @@ beforeEach(() => void notices.splice(0));
 describe('values', () => {
   test.each([
     [
-      ['"52,000.00"', '"1,250.50"'],
+      ['"52,000.00"', '" 1,250.50 "'],
       [52_000, 1250.5],
     ],
     [['"January 5, 2020"'], [day('2020-01-05')]],
@@ -24,7 +24,7 @@ describe('values', () => {
       [123_456.5, 1234.5, 1234],
     ],
     [
-      ['−5', '7'],
+      ['−5', '７'],
       [-5, 7],
     ],
     [
@@ -67,8 +67,8 @@ describe('values', () => {
     ],
     [['02-13-24'], [day('2024-02-13')]],
     [
-      ['1', '2', '3', '4', 'NA', 'unknown'],
-      [1, 2, 3, 4, null, null],
+      ['1', '2', 'NA', 'unknown'],
+      [1, 2, null, null],
     ],
   ])('%j stay text, with advice that reads them', async (fields, expected) => {
     expect(typeof (await column(fields))[0]).toBe('string');

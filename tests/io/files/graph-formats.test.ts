@@ -139,14 +139,13 @@ test.each([
   ['gdf', 'nodedef>name VARCHAR\na\nedgedef>node1,node2\n'],
   ['dl', 'DL N=2\nformat = edgelist1\ndata:\n1 2\n'],
   ['leda', 'LEDA.GRAPH\nvoid\n'],
-  ['dimacs', 'c a road map\np sp 2 1\na 1 2 5\n'],
   ['lgl', '# a\nb 1\nc 2\n# b\nc 3\n'],
 ])('%s: %j', (format, content) => {
   expect(detectFormat(new TextEncoder().encode(content))).toEqual({ format });
 });
 
 test('a format without a reader is refused by name, unless the options make it an edge list', async () => {
-  const content = 'c a road map\np sp 2 1\na 1 2 5\n';
-  await expect(graph(content).numEdges()).rejects.toThrow(/graph in DIMACS, which is not read/);
-  expect(await graph(content, { comment: 'cp', src: 1, dst: 2 }).numEdges()).toBe(1);
+  const content = 'DL N=2\nformat = edgelist1\ndata:\n1 2\n';
+  await expect(graph(content).numEdges()).rejects.toThrow(/graph in UCINET's DL, which is not read/);
+  expect(await graph(content, { skipRows: 3 }).numEdges()).toBe(1);
 });

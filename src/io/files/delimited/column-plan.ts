@@ -15,7 +15,7 @@ import {
   type Candidate,
   type Purpose,
 } from '../rows/roles.ts';
-import { mostlyHolds, valuesOf, type SampledRecord } from './sample.ts';
+import { looksTyped, mostlyHolds, valuesOf, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
   names: string[];
@@ -30,7 +30,7 @@ export interface PlannedColumn extends ColumnSpec, Assignment {
   /** The evidence of the first rows. */
   evidence: Evidence;
   holds: Candidate['holds'];
-  /** Whether the first rows hold mostly numbers or dates, so that the user would not expect text. */
+  /** Whether over half of the first values are numbers or dates, so that the user would not expect text. */
   seemsTyped: boolean;
 }
 
@@ -136,7 +136,7 @@ export function planColumns(
     ...spec,
     evidence: gatherEvidence(spec, good, conventions),
     holds: candidates[spec.field].holds,
-    seemsTyped: candidates[spec.field].holds !== 'other',
+    seemsTyped: candidates[spec.field].values.filter(looksTyped).length > candidates[spec.field].values.length / 2,
   }));
   const typedFields = [...names.keys()].filter((field) => candidates[field].holds !== 'other');
   const typedValues = typedFields.flatMap((field) => good.map(({ fields }) => fields[field]));

@@ -25,7 +25,7 @@ export function delimitedReader(
   const all = [...columns.keys()];
   const isPermissive = settings.mode === 'permissive';
   // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
-  const isNumbered = purpose !== 'table' && columns.some(({ field, seemsTyped }) => field === 0 && seemsTyped);
+  const isNumbered = purpose !== 'table' && columns.some(({ field, holds }) => field === 0 && holds !== 'other');
   const areCommentsGuessed = settings.comment === undefined && !isNumbered;
   const typeOf = (column: number, evidence: Evidence, others: Evidence[]): FieldType =>
     chooseType(columns[column], evidence, others, conventions);

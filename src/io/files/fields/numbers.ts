@@ -13,6 +13,9 @@ const WHOLE_FLOAT = /^-?((0|[1-9]\d*)(\.0+|,0)|\d(\.\d+)?e\+\d\d)$/;
 /** Accountants write a negative number as `(1.00)`, and SAP as `1.00-`. */
 const ACCOUNTING_NEGATIVE = /^(?:\(([\d.,].*)\)|([\d.,].*)-)$/;
 
+/** The signs, marks and digits that East Asian keyboards type. */
+const FULL_WIDTH = /[\uff0b-\uff19]/g;
+
 /** Groups that a list of numbers could have too, unless a fraction follows: `1 234.5` and India's `1,23,456.7`. */
 const LOOSELY_GROUPED = /^-?[1-9](?:\d{0,2}(?: \d{3})+|\d?(?:,\d\d)+,\d{3})\.\d+$/;
 
@@ -47,12 +50,13 @@ function withoutUnit(text: string, units: readonly string[]): string {
 }
 
 export function isAccountingNegative(text: string, units: readonly string[] = []): boolean {
-  return ACCOUNTING_NEGATIVE.test(withoutUnit(text, units));
+  return ACCOUNTING_NEGATIVE.test(withoutUnit(text, units).trim());
 }
 
-/** A number without its unit, and with a plain minus in front if it is negative. */
+/** A number without its unit or the spaces that align it, and with a plain minus in front if it is negative. */
 export function bareNumber(text: string, units: readonly string[] = []): string {
-  const signed = withoutUnit(text, units).replace(ACCOUNTING_NEGATIVE, '-$1$2').replace('−', '-');
+  const narrow = text.replace(FULL_WIDTH, (character) => character.normalize('NFKC'));
+  const signed = withoutUnit(narrow, units).trim().replace(ACCOUNTING_NEGATIVE, '-$1$2').replace('−', '-');
   return LOOSELY_GROUPED.test(signed) ? signed.replace(/[ ,]/g, '') : signed;
 }
 

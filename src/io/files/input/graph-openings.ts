@@ -7,7 +7,6 @@ export const UNREAD_GRAPH_FORMATS = {
   dl: "UCINET's DL",
   vna: "Netdraw's VNA",
   leda: 'LEDA',
-  dimacs: 'DIMACS',
   tulip: "Tulip's TLP",
   lgl: 'LGL',
 } as const;
@@ -49,7 +48,6 @@ const UNREAD_OPENINGS: [UnreadFormat, RegExp][] = [
   ['dl', /^dl[\s,]+n[rc]?\s*=?\s*\d/i],
   ['vna', /^\*(node|tie) (data|properties)[ \t]*[\r\n]/i],
   ['leda', /^(#.*[\r\n]\s*)*LEDA\.GRAPH\s/],
-  ['dimacs', /^(c([ \t].*)?[\r\n]\s*)*p[ \t]+[a-z]{2,}[ \t]+\d+[ \t]+\d+\s/],
   ['tulip', /^\(tlp\s+"/],
 ];
 

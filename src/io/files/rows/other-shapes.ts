@@ -118,7 +118,7 @@ function countsRows(values: string[]): boolean {
 function startsWithIndex(first: string[], second: string[], third: string[]): boolean {
   if (!countsRows(first)) return false;
   if (isText(second) && isText(third)) return true;
-  if (first.length < 3 || !third.every((text) => /^\d{1,8}$/.test(text)) || new Set(third).size === 1) return false;
+  if (first.length < 3 || !third.every((text) => /^\d{1,8}(\.0)?$/.test(text)) || new Set(third).size === 1) return false;
   const steps = second.filter((text, row) => Number(text) === Number(first[row]) + 1);
   return steps.length <= first.length / 2 || overlap(second, third) > overlap(first, second);
 }

@@ -54,12 +54,14 @@ object Cells {
     convertBare(if (field.dataType.isInstanceOf[NumericType]) bareNumber(text, field.units) else text, field)
 
   /** A number without its unit, and with a minus in front where it is written `(1.00)` or `1.00-`. */
-  private def bareNumber(text: String, units: Seq[String]): String = if (text.forall(c => c.isDigit || c == '.')) text else {
+  private def bareNumber(written: String, units: Seq[String]): String = {
+    if (written.forall(c => (c >= '0' && c <= '9') || c == '.')) return written
+    def trimmed(part: String) = part.replaceAll("^[\\h\\v]+|[\\h\\v]+$", "")
+    val text = written.map(c => if (c >= '\uff0b' && c <= '\uff19') (c - '\uff10' + '0').toChar else c)
     val unitless = units.map(unit => text.split(Pattern.quote(unit), -1)).collectFirst {
-      case Array(before, after) if before.exists(_.isDigit) != after.exists(_.isDigit) =>
-        Seq(before, after).map(_.replaceAll("^\\h+|\\h+$", "")).mkString
+      case Array(before, after) if before.exists(_.isDigit) != after.exists(_.isDigit) => trimmed(before) + trimmed(after)
     }
-    val signed = AccountingNegative.replaceFirstIn(unitless.getOrElse(text), "-$1$2").replace('\u2212', '-')
+    val signed = AccountingNegative.replaceFirstIn(trimmed(unitless.getOrElse(text)), "-$1$2").replace('\u2212', '-')
     if (LooselyGrouped.matches(signed)) signed.filterNot(" ,".contains(_)) else signed
   }
 
