@@ -51,7 +51,8 @@ export function refuseLabelledMatrix({ rows: [header, ...rows], isWhole: isAll }
 
 function isBareMatrix({ rows, isWhole: isAll }: FirstRows): boolean {
   const size = rows[0].length;
-  if (size < 3 || rows.length < 2 || !rows.every((row) => row.length === size && row.slice(1).every(isCell))) return false;
+  if (size < 3 || rows.length < 2 || !rows.every((row) => row.length === size && row.slice(1).every(isCell)))
+    return false;
   // The rows may have labels although the columns have none.
   if (!columnOf(rows, 0).every(isCell)) return size > 3 && areDistinct(columnOf(rows, 0));
   if (size > MAX_UNNAMED_COLUMNS) return true;
@@ -118,7 +119,8 @@ function countsRows(values: string[]): boolean {
 function startsWithIndex(first: string[], second: string[], third: string[]): boolean {
   if (!countsRows(first)) return false;
   if (isText(second) && isText(third)) return true;
-  if (first.length < 3 || !third.every((text) => /^\d{1,8}(\.0)?$/.test(text)) || new Set(third).size === 1) return false;
+  if (first.length < 3 || !third.every((text) => /^\d{1,8}(\.0)?$/.test(text)) || new Set(third).size === 1)
+    return false;
   const steps = second.filter((text, row) => Number(text) === Number(first[row]) + 1);
   return steps.length <= first.length / 2 || overlap(second, third) > overlap(first, second);
 }
