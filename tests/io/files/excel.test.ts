@@ -115,7 +115,7 @@ test('a graph and ratings come from sheets', async () => {
     { user: 1, item: 10, rating: 4.5 },
   ]);
   await expect(spark.read.ratings(name, { sheet: 'Ratings' }).count()).rejects.toThrow(
-    /sheet "Ratings", line \d: .*"five"/,
+    /sheet "Ratings", line 3: .*"five"/,
   );
 });
 

@@ -99,10 +99,15 @@ function findTable({ object, isLine }: { object: JsonObject; isLine: boolean }, 
 
 const lookForTable = defineTask(
   'files.lookForJsonTable',
-  async (task, { purpose, declared }: { purpose: Purpose; declared: string[] }, source: Source) => {
+  async (
+    task,
+    { purpose, declared, isPart }: { purpose: Purpose; declared: string[]; isPart: boolean },
+    source: Source,
+  ) => {
     const lone = await loneObject(task, source);
     // Whoever declares a struct or an array by one of the object's own names means to read it as a record.
-    const finding = lone && !declared.some((name) => lone.object.has(name)) ? findTable(lone, purpose) : {};
+    const isRecord = declared.some((name) => lone?.object.has(name)) || (isPart && lone?.isLine);
+    const finding = lone && !isRecord ? findTable(lone, purpose) : {};
     if (finding.note && !finding.place && source.size > MAX_RECORD_BYTES) throw fileError(source.name, finding.note);
     return { finding };
   },
@@ -167,7 +172,11 @@ async function placeOfTable(
   if (records !== undefined) return { records };
   if (orient !== undefined) return orient === 'records' ? undefined : { orient };
   const declared = schema?.fields.filter(({ type }) => isNested(type)).map((field) => field.name) ?? [];
-  const stage = { name: `Inspect ${name}`, shared: { purpose, declared }, partitions: [parts[0].source] };
+  const stage = {
+    name: `Inspect ${name}`,
+    shared: { purpose, declared, isPart: parts.length > 1 },
+    partitions: [parts[0].source],
+  };
   const [{ place, note }] = await cachedMetadata(job, job.dataset({ ...stage, task: lookForTable }), 'finding');
   if (note) job.notify(`${parts[0].name}: ${note}`);
   return place;
