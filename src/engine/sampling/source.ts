@@ -5,6 +5,7 @@ import { defineOperator } from '../core/driver/operator.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { findByName, isIdColumn } from '../data/columns/column-roles.ts';
 import { isIntegral } from '../data/columns/data-types.ts';
+import { fileNamesOf, withFileNames } from '../data/columns/table-source.ts';
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
 import type { LoweredGraph } from '../graph/graph.ts';
@@ -98,7 +99,7 @@ export const sampleTableSource = defineOperator(
       rows: 'by row',
     };
     announce(job, sampling, how[kind], kept);
-    return table;
+    return withFileNames(table, fileNamesOf(whole));
   },
 );
 

@@ -50,7 +50,8 @@ class NotebookReader {
     const looseNames: string[] = [];
     for (const node of tree.nodesIn(root).sort((a, b) => endOf(a) - endOf(b))) {
       const text = this.textOf(node) ?? textOfLiteral(node) ?? '';
-      if (FILE_NAME.test(text) && !isUrl(text)) looseNames.push(text);
+      // Text such as `*.csv` may be a pathGlobFilter.
+      if (FILE_NAME.test(text) && !isUrl(text) && !text.startsWith('*')) looseNames.push(text);
       if (isQuery(text)) this.readSql(text, found);
       const called = node.type === 'Identifier' && this.functions.get(node.name);
       if (called) for (const source of called.reads) this.noteRead(source, found);

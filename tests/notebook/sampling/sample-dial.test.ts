@@ -276,7 +276,7 @@ test('a pattern or a list is one source, and covers what was written from the sa
   const [cell] = await notebook.run(
     `const big = spark.read.csv(['big-1.csv', 'big-[2-9].csv'])
      await big.write.csv('copy-1.csv', { mode: 'overwrite' })
-     ${print('await big.count()', `await spark.read.csv('copy-?.csv').count()`, `await spark.read.csv(['copy-1.csv', 'copy-2.csv']).count()`)}`,
+     ${print(`await big.filter("input_file_name() LIKE 'big-_.csv'").count()`, `await spark.read.csv('copy-?.csv').count()`, `await spark.read.csv(['copy-1.csv', 'copy-2.csv']).count()`)}`,
   );
   const [rows, ...copies] = printed(cell);
   expect(rows).toBeGreaterThan(450);

@@ -91,8 +91,6 @@ export async function readDocument(
         'If it is an edge list after all, give the option sep.',
     );
   }
-  if (parts.length > 1)
-    throw fileError(name, `this is a folder of files in ${FORMAT_NAMES[format]}. Name one of them.`);
   if (parts[0].size > MAX_DOCUMENT_BYTES) {
     throw fileError(
       name,

@@ -16,6 +16,11 @@ import { readDocument } from './read-document.ts';
 function readFormat(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
   const { format } = input;
   if (isTableFormat(format)) return readEdgeList(job, input, read);
+  if (input.parts.length > 1)
+    throw fileError(
+      input.name,
+      `these are several files, and one in ${FORMAT_NAMES[format]} is a whole graph. Name one of them.`,
+    );
   return format === 'matrix-market' ? readMatrixMarket(job, input, read) : readDocument(job, input, format, read);
 }
 
