@@ -16,14 +16,16 @@ function formatEstimate(count: number): string {
 
 function Counts({ inspection: { counts, isEstimate } }: { inspection: Inspection }): ReactNode {
   return (
-    <dl className="import-counts">
+    <div className="import-counts">
       {Object.entries(counts).map(([name, count]) => (
         <div key={name} role="group" aria-label={name}>
-          <dt>{count === 1 ? name.replace(/ices$/, 'ex').replace(/s$/, '') : name}</dt>
-          <dd>{isEstimate ? formatEstimate(count) : formatCount(count)}</dd>
+          <dl>
+            <dt>{count === 1 ? name.replace(/ices$/, 'ex').replace(/s$/, '') : name}</dt>
+            <dd>{isEstimate ? formatEstimate(count) : formatCount(count)}</dd>
+          </dl>
         </div>
       ))}
-    </dl>
+    </div>
   );
 }
 
