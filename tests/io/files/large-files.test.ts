@@ -1,0 +1,148 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
+import { Graph } from '../../../src/api/graph/graph.ts';
+import { readGraph } from '../../../src/io/files/graphs/read-graph.ts';
+import { fixedRanges } from '../../../src/io/files/input/splits.ts';
+import { readRatings } from '../../../src/io/files/read-ratings.ts';
+import { asLarge, readWith } from '../../support/large-files.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const { spark, sc, F, session, addFile, folder, notices, printed } = useSpark();
+const ROWS = 600;
+const SPLIT_BYTES = 1024;
+const PROVISIONAL = /types come from the first rows/;
+let files = 0;
+
+beforeEach(() => void (notices.length = printed.length = 0));
+
+/** Row `n` is on line `n + 2`. */
+function csv(valueAt: (n: number) => string, settings = {}) {
+  const lines = Array.from({ length: ROWS }, (_, n) => `${n},${valueAt(n)}\n`);
+  return readWith(session, addFile(`${++files}.csv`, `n,v\n${lines.join('')}`), asLarge(SPLIT_BYTES, settings));
+}
+
+function jsonLines(recordAt: (n: number) => object) {
+  const lines = Array.from({ length: ROWS }, (_, n) => JSON.stringify({ n, ...recordAt(n) }));
+  return readWith(session, addFile(`${++files}.jsonl`, lines.join('\n')), asLarge(2 * SPLIT_BYTES));
+}
+
+const late = (usual: string, odd: string) => (n: number) => (n === 550 ? odd : usual);
+
+/** The stages of the last job that parsed the file, or checked its types. */
+async function readingStages() {
+  const { stages } = (await spark.jobs()).at(-1);
+  return stages.filter(({ name, status }) => /^(Parse|Check the types)/.test(name) && status !== 'skipped');
+}
+
+test('the first rows need only the first split, and say where their types come from', async () => {
+  expect(await csv(late('5', '1,2,3')).take(1)).toEqual([{ n: 0, v: 5 }]);
+  expect((await readingStages()).map(({ taskCount }) => taskCount)).toEqual([1, 1]);
+  expect(notices).toEqual([expect.stringMatching(PROVISIONAL)]);
+});
+
+test('a query takes one pass, also with quoted line breaks and skipped rows', async () => {
+  const frame = csv((n) => (n === 550 ? '1,2' : '"one\n7,two\n"'), { mode: 'dropmalformed' });
+  expect(await frame.groupBy('v').count().collect()).toEqual([{ v: 'one\n7,two\n', count: ROWS - 1 }]);
+  expect((await readingStages()).map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
+  expect(notices).toEqual([expect.stringMatching(/1 bad row was skipped\.\nLine 1652: this row has 3 fields/)]);
+});
+
+describe('a later row that contradicts a type', () => {
+  test.each([
+    ['5', 'many', 'string, not bigint', ['5', 'many']],
+    ['5', '2.5', 'double, not bigint', [5, 2.5]],
+    ['5', '007', 'string, not bigint', ['5', '007']],
+    ['', '8', 'bigint, not string', [null, 8]],
+  ])('"%s" and then "%s" is %s', async (usual, odd, change, values) => {
+    const frame = csv(late(usual, odd));
+    await frame.take(1);
+    expect((await frame.collect()).slice(549, 551).map(({ v }) => v)).toEqual(values);
+    expect(notices).toContainEqual(expect.stringMatching(`column "v" is now .*, because of line 552`));
+    expect(notices.join().replace(/ with a decimal point/, '')).toContain(change);
+  });
+
+  test('costs nothing in a column that the query does not use', async () => {
+    expect(await csv(late('5', 'many')).agg(F.max('n').as('n')).collect()).toEqual([{ n: ROWS - 1 }]);
+    expect((await readingStages()).map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
+    expect(notices).toEqual([]);
+  });
+
+  test('gives a new key of JSON its column, and finds one that a query names', async () => {
+    const recordAt = (n: number) => (n === 550 ? { extra: 1.5 } : {});
+    const frame = jsonLines(recordAt);
+    await frame.take(1);
+    expect((await frame.collect())[550]).toEqual({ n: 550, extra: 1.5 });
+    expect(notices).toContainEqual(expect.stringContaining('column "extra" (double) is new, because of line 551'));
+    expect(await jsonLines(recordAt).filter('extra > 1').count()).toBe(1);
+  });
+
+  test('is looked for when a query fails on the type, and not when it misspells a name', async () => {
+    const frame = csv(late('', 'true'));
+    await expect(frame.select('w').collect()).rejects.toThrow('no column "w"');
+    expect(await readingStages()).toHaveLength(1);
+    expect(await frame.filter('v').count()).toBe(1);
+  });
+
+  test('replaces what was cached', async () => {
+    const frame = csv(late('5', 'many')).select('v').cache();
+    expect(await frame.take(1)).toEqual([{ v: 5 }]);
+    expect(await frame.distinct().orderBy('v').collect()).toEqual([{ v: '5' }, { v: 'many' }]);
+    expect(await frame.take(1)).toEqual([{ v: '5' }]);
+  });
+
+  test('counts and prints only what the last attempt did', async () => {
+    const numbers = sc.accumulator(0);
+    const texts = sc.accumulator(0);
+    await csv(late('5', 'many')).rdd.foreach(({ n, v }) => {
+      (typeof v === 'number' ? numbers : texts).add(1);
+      if (n === 0) console.log(typeof v);
+    });
+    expect([numbers.value, texts.value, printed]).toEqual([0, ROWS, ['string']]);
+  });
+
+  test('starts a write over', async () => {
+    await csv(late('5', 'many')).write.json('written.jsonl');
+    const lines = readFileSync(join(folder, 'written.jsonl'), 'utf8').trimEnd().split('\n');
+    expect(lines.map((line) => JSON.parse(line))).toEqual(
+      Array.from({ length: ROWS }, (_, n) => ({ n, v: late('5', 'many')(n) })),
+    );
+  });
+
+  test('makes the ids of ratings and of edges text', async () => {
+    const lines = Array.from({ length: ROWS }, (_, n) => `${n === 550 ? 'ann' : n},${n + 1},4\n`).join('');
+    const read = (header: string) => ({ name: addFile(`${++files}.csv`, header + lines), settings: asLarge(SPLIT_BYTES) });
+    const ratings = new DataFrame(session, readRatings([], read('user,item,rating\n')));
+    expect((await ratings.collect())[0]).toEqual({ user: '0', item: 1, rating: 4 });
+    const graph = new Graph(session, readGraph([], read('src,dst,weight\n')));
+    expect(await graph.numVertices()).toBe(ROWS + 2);
+  });
+});
+
+test('dates that the first rows leave open are read on until a row settles them, or refused', async () => {
+  expect(await csv(late('03/04/2020', '01/13/2020')).take(1)).toEqual([{ n: 0, v: new Date('2020-03-04') }]);
+  await expect(csv(() => '03/04/2020').take(1)).rejects.toThrow('could have the day or the month first');
+});
+
+test('an early bad row fails the job early, whichever columns it uses', async () => {
+  const schema = { isComplete: false, fields: [{ name: 'v', type: { kind: 'long' } }] };
+  const frame = csv((n) => (n === 30 ? 'many' : '5'.repeat(18)), { schema });
+  await expect(frame.select('n').collect()).rejects.toThrow('line 32: column "v" holds whole numbers');
+  expect((await readingStages()).filter(({ status }) => status === 'succeeded')).toHaveLength(1);
+});
+
+test('the notices of the whole file come once it has been read', async () => {
+  const lines = Array.from({ length: ROWS }, (_, n) => `a${n},${n === 550 ? '$5' : 5}\n`).join('');
+  await readWith(session, addFile('totals.csv', `name,v\n${lines}Total,9\n`), asLarge(SPLIT_BYTES)).collect();
+  expect(notices).toEqual([expect.stringContaining('line 552 has "$5"'), expect.stringContaining('looks like totals')]);
+});
+
+test('splits lie at fixed places, also past 4 GiB', () => {
+  const ranges = fixedRanges(10, 5 * 2 ** 30 + 1, 2 ** 23, true);
+  expect([ranges.length, ranges[0], ranges.at(-1)]).toEqual([
+    642,
+    { from: 10, to: 2 ** 20 },
+    { from: 5 * 2 ** 30, to: 5 * 2 ** 30 + 1 },
+  ]);
+});
