@@ -26,7 +26,7 @@ export default defineConfig({
           globalSetup,
           include: [
             'tests/reference/**/*.test.ts',
-            'tests/io/files/{damage,lazy-equivalence,splits,round-trip}.test.ts',
+            'tests/io/files/{damage,splits,round-trip}.test.ts',
             'tests/notebook/runner/staleness.test.ts',
           ],
           env: { PROPERTY_SCALE: '4' },

@@ -88,7 +88,10 @@ function receiveUpdate({ accumulator, source, additions, value, keptAs }: Accumu
     if (state.countedParts.has(part)) return;
     state.countedParts.add(part);
   }
-  if (additions <= (state.contributions.get(source)?.additions ?? 0)) return;
+  const earlier = state.contributions.get(source);
+  if (additions < (earlier?.additions ?? 1)) return;
+  // As many additions with another total come from other rows, as when a large file's types have changed.
+  if (additions === earlier?.additions && fingerprint(value) === fingerprint(earlier.total)) return;
   state.contributions.set(source, { additions, total: value as Uint8Array });
   state.changes++;
 }

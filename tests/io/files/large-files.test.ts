@@ -6,10 +6,13 @@ import { Graph } from '../../../src/api/graph/graph.ts';
 import { readGraph } from '../../../src/io/files/graphs/read-graph.ts';
 import { fixedRanges } from '../../../src/io/files/input/splits.ts';
 import { readRatings } from '../../../src/io/files/read-ratings.ts';
+import { readTable } from '../../../src/io/files/read-table.ts';
+import { translate } from '../../../src/spark-export/translator/translate.ts';
+import { cellRunner } from '../../support/cells.ts';
 import { asLarge, readWith } from '../../support/large-files.ts';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, sc, F, session, addFile, folder, notices, printed } = useSpark();
+const { spark, sc, F, ALS, session, addFile, folder, notices, printed } = useSpark();
 const ROWS = 600;
 const SPLIT_BYTES = 1024;
 const PROVISIONAL = /types come from the first rows/;
@@ -69,6 +72,11 @@ describe('a later row that contradicts a type', () => {
     expect(notices).toEqual([]);
   });
 
+  test('goes unmentioned for a cached query that has read all of its own columns', async () => {
+    const frame = csv(late('5', 'many')).select('n').cache();
+    expect([await frame.count(), await frame.count(), notices]).toEqual([ROWS, ROWS, []]);
+  });
+
   test('gives a new key of JSON its column, and finds one that a query names', async () => {
     const recordAt = (n: number) => (n === 550 ? { extra: 1.5 } : {});
     const frame = jsonLines(recordAt);
@@ -93,13 +101,52 @@ describe('a later row that contradicts a type', () => {
   });
 
   test('counts and prints only what the last attempt did', async () => {
-    const numbers = sc.accumulator(0);
-    const texts = sc.accumulator(0);
-    await csv(late('5', 'many')).rdd.foreach(({ n, v }) => {
-      (typeof v === 'number' ? numbers : texts).add(1);
-      if (n === 0) console.log(typeof v);
-    });
-    expect([numbers.value, texts.value, printed]).toEqual([0, ROWS, ['string']]);
+    const counts = await cellRunner({ sc, frame: csv(late('5', 'many')) })(`
+      const numbers = sc.accumulator(0), texts = sc.accumulator(0)
+      await frame.rdd.foreach(({ n, v }) => {
+        if (typeof v === 'number') numbers.add(1)
+        else texts.add(1)
+        if (n === 0) console.log(typeof v)
+      });
+      [numbers.value, texts.value]`);
+    expect([counts, printed]).toEqual([[0, ROWS], ['string']]);
+  });
+
+  test("is in a function's inferred type", async () => {
+    const doubled = csv(late('5', 'many')).select(F.udf((v) => v + v)('v').as('v'));
+    expect(await doubled.first()).toEqual({ v: '55' });
+  });
+
+  test('replaces what a function accumulated for the first rows', async () => {
+    const total = await cellRunner({ sc, F, frame: csv(late('5', 'many')) })(`
+      const total = sc.accumulator(0)
+      const counted = frame.select(F.udf(v => { total.add(typeof v === 'string' ? 1 : 100); return 1 }, 'int')('v'))
+      await counted.first()
+      await counted.collect()
+      total.value`);
+    expect(total).toBe(ROWS);
+  });
+
+  test('is found by the job after one that was stopped', async () => {
+    const frame = csv(late('5', 'many'));
+    await frame.take(1);
+    const run = cellRunner({ frame });
+    const slow = run(
+      `await frame.rdd.foreach(({ n }) => { for (const end = Date.now() + 2; n > 200 && Date.now() < end; ); })`,
+    );
+    const stopped = expect(slow).rejects.toThrow('Stopped');
+    await expect.poll(async () => (await spark.jobs()).at(-1).status, { interval: 5 }).toBe('running');
+    session.cancelJobs({});
+    await stopped;
+    expect(await frame.select('v').distinct().orderBy('v').collect()).toEqual([{ v: '5' }, { v: 'many' }]);
+  });
+
+  test('is in the types of an export', async () => {
+    const name = addFile('exported.csv', `n,v\n${'1,5\n'.repeat(ROWS)}2,many\n`);
+    const read = readTable([], { name, settings: asLarge(SPLIT_BYTES) });
+    const request = { names: [], variables: new Map([[read.id, 'data']]) };
+    const { values } = await session.run(translate([read], request));
+    expect(JSON.stringify(values)).toMatch(/\\"v\\", 1, StringType/);
   });
 
   test('starts a write over', async () => {
@@ -110,11 +157,16 @@ describe('a later row that contradicts a type', () => {
     );
   });
 
-  test('makes the ids of ratings and of edges text', async () => {
+  test('makes the ids of ratings, of a model and of edges text', async () => {
     const lines = Array.from({ length: ROWS }, (_, n) => `${n === 550 ? 'ann' : n},${n + 1},4\n`).join('');
-    const read = (header: string) => ({ name: addFile(`${++files}.csv`, header + lines), settings: asLarge(SPLIT_BYTES) });
+    const read = (header: string) => ({
+      name: addFile(`${++files}.csv`, header + lines),
+      settings: asLarge(SPLIT_BYTES),
+    });
     const ratings = new DataFrame(session, readRatings([], read('user,item,rating\n')));
     expect((await ratings.collect())[0]).toEqual({ user: '0', item: 1, rating: 4 });
+    const model = await ALS.fit(new DataFrame(session, readRatings([], read('user,item,rating\n'))), { maxIter: 1 });
+    expect(await model.userFactors.filter("id = 'ann'").count()).toBe(1);
     const graph = new Graph(session, readGraph([], read('src,dst,weight\n')));
     expect(await graph.numVertices()).toBe(ROWS + 2);
   });

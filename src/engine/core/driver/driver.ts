@@ -261,6 +261,7 @@ export class Driver {
     // A reused lowering's recipes may still refer to this job.
     scope.job.lowered.clear();
     scope.job.sources.clear();
+    scope.job.reusedInputs.clear();
     if (failed) {
       scope.job.abandon();
       this.releaseResult(scope.job.id);

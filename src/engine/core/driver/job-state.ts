@@ -26,6 +26,8 @@ export class JobState {
   readonly lowered = new Map<Plan, Promise<unknown>>();
   /** This job's descriptions of the sources under reused lowerings, by key. Older ones may hold stale handles to files. */
   readonly sources = new Map<string, Dataset>();
+  /** The nodes that reused lowerings were made from. */
+  readonly reusedInputs = new Set<Plan>();
   readonly notices = new Set<string>();
   readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */

@@ -59,8 +59,11 @@ export interface Job extends Planner {
    * It must say so only finitely often.
    */
   onFailure(learn: (error: ErrorData) => boolean | Promise<boolean>): void;
-  /** Calls `report` once the job's result has been computed. It may `notify`. */
-  onSuccess(report: () => void): void;
+  /**
+   * Calls `report` once the result has been computed, unless the job only browses an output. It may `notify`. It is told
+   * whether this node lay under a lowering that was reused, so that nothing was planned from it anew.
+   */
+  onSuccess(report: (isReused: boolean) => void): void;
 }
 
 /**

@@ -41,8 +41,10 @@ class NodeLowering extends NodePlanner implements Job {
     const { plan, memoryBudget } = this;
     derived.add(plan);
     const earlier = reusable.get(plan);
-    if (earlier?.memoryBudget === memoryBudget && (await this.areUnchanged(earlier.inputs)))
+    if (earlier?.memoryBudget === memoryBudget && (await this.areUnchanged(earlier.inputs))) {
+      for (const [input] of earlier.inputs) this.scope.job.reusedInputs.add(input);
       return earlier.value as Lowered;
+    }
     const value = await lower();
     if (!plan.cached && !earlier) return value;
     const inputs: Reusable['inputs'] = [];
@@ -67,8 +69,9 @@ class NodeLowering extends NodePlanner implements Job {
     this.scope.job.failureHandlers.push(learn);
   }
 
-  onSuccess(report: () => void): void {
-    this.scope.job.successHandlers.push(report);
+  onSuccess(report: (isReused: boolean) => void): void {
+    const { job } = this.scope;
+    if (!job.isQuestion) job.successHandlers.push(() => report(job.reusedInputs.has(this.plan)));
   }
 
   /** Sources are lowered in every job, which is how a replaced file or table is noticed. */

@@ -76,6 +76,10 @@ export async function readJson(job: Job, input: Input, purpose: Purpose, setting
   const splits = planSplits(input, settings, heads);
   const scan = await scanFile(job, jsonReader(input, purpose, settings, splits, heads[0].shape));
   const { plan, names, keys, unlikeSpark } = planShape({ name, purpose, settings }, scan.types.shape);
+  const [{ form }] = heads;
+  const mixture = heads.some((head) => head.form !== form)
+    ? 'only some of its files are JSON Lines or arrays'
+    : undefined;
   return {
     table: scan.tableOf(plan.columns.map((column) => ({ name: column.name, type: column.type }))),
     rows: scan.whole?.rows,
@@ -84,6 +88,6 @@ export async function readJson(job: Job, input: Input, purpose: Purpose, setting
     names,
     assignments: plan.columns,
     partOfSplit: splits.map(({ part }) => part),
-    json: { keys, form: heads[0].form, unlikeSpark },
+    json: { keys, form, unlikeSpark: unlikeSpark ?? mixture },
   };
 }

@@ -61,21 +61,26 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     return this.isBlocked || this.isInDoubt || planKey !== this.planKey;
   }
 
-  /** Reads as much as it takes to plan a job, which is usually the first split, or with `isWhole` all of them. */
-  async settle(planner: Planner, isWhole: boolean): Promise<void> {
+  /**
+   * Reads as much as it takes to plan a job, which is usually the `start`. Final `types` need all of the file, and the
+   * exact `rows` need it again if the types changed.
+   */
+  async settle(planner: Planner, extent: 'start' | 'types' | 'rows'): Promise<void> {
+    const needsRows = extent === 'rows';
     const { findings, reader, surprise } = this;
     const { length } = findings.splits;
     const pass = findings.passFor(undefined);
     this.surprise = undefined;
     if (surprise) await this.survey(planner, surprise.pass, (split) => split < READ_ON_FACTOR * (surprise.split + 1));
-    for (let end = isWhole ? length : 1; ; end *= READ_ON_FACTOR) {
-      await this.survey(planner, pass, (split) => split < end, isWhole);
+    for (let end = extent === 'start' ? 1 : length; ; end *= READ_ON_FACTOR) {
+      await this.survey(planner, pass, (split) => split < end, needsRows);
       findings.adoptTypes();
       this.isBlocked = findings.splits.some((_, split) => this.blocks(split));
       this.isInDoubt = this.castsDoubt(findings.evidence);
       if (this.isBlocked) this.reportFaults(SILENT);
       if (this.isInDoubt && findings.isChecked()) reader.review(SILENT, findings.evidence, findings.types);
-      if (!this.isInDoubt && pass.done.has(0) && (!isWhole || findings.whole())) return;
+      const isEnough = extent === 'start' ? pass.done.has(0) : findings.isChecked() && (!needsRows || findings.whole());
+      if (isEnough && !this.isInDoubt) return;
     }
   }
 
@@ -162,13 +167,13 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     planner: Planner,
     pass: Pass<Found, Facts>,
     isWanted: (split: number) => boolean,
-    needsFaults = false,
+    needsRows = false,
   ): Promise<void> {
     const { findings, reader } = this;
     const isUnread = (split: number): boolean =>
       isWanted(split) &&
       !pass.waiting.has(split) &&
-      (!pass.done.has(split) || (needsFaults && !findings.isCurrent(split)));
+      (!pass.done.has(split) || (needsRows && !findings.isCurrent(split)));
     while (!this.isBlocked) {
       const unread = [...findings.splits.keys()].filter(isUnread);
       if (unread.length === 0) return;

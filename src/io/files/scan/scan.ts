@@ -2,6 +2,7 @@ import type { ErrorData } from '../../../engine/core/common/errors.ts';
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { Remembered } from '../../../engine/core/driver/remembered.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { withSource, type TableSource } from '../../../engine/data/columns/table-source.ts';
 import { LargeFile } from './large-file.ts';
 import { scanSmallFile } from './small-file.ts';
@@ -11,6 +12,9 @@ export const PROVISIONAL_TYPES =
   "the columns' types come from the first rows. Later rows are checked when they are read.";
 
 const largeFiles = new Remembered<object>();
+
+/** The columns that queries last asked of a read, for later jobs that reuse a cached query and so ask for none. */
+const lastUsed = new WeakMap<Plan, Set<number>>();
 
 /** Whether an error names one of these types, or with `gainsColumns` misses a column that a later row might bring. */
 function mayComeFromTypes({ message, details }: ErrorData, unchecked: ColumnState[], gainsColumns: boolean): boolean {
@@ -24,7 +28,7 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
   file: LargeFile<Evidence, Types, Found, Facts, Shared>,
   isWhole: boolean,
 ): Promise<Scan<Types, Facts>> {
-  await file.settle(job, isWhole);
+  await file.settle(job, isWhole ? 'rows' : 'start');
   const { findings, reader, planKey, expectedRows } = file;
   const { types, typesKey, reportCount } = findings;
   const planned = { types, typesKey, planKey };
@@ -45,11 +49,13 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
       const hasRead = findings.reportCount > reportCount;
       if (hasRead && isProvisional()) job.notify(notice);
       if (hasRead || findings.isChecked() || !mayComeFromTypes(error, unchecked, reader.gainsColumns)) return false;
-      await file.settle(job, true);
+      await file.settle(job, 'types');
       return file.overturns(planKey);
     });
   }
-  job.onSuccess(() => {
+  job.onSuccess((isReused) => {
+    if (isReused) used ??= lastUsed.get(job.plan);
+    if (used) lastUsed.set(job.plan, used);
     if (file.overturns(planKey)) return job.notify(notice);
     file.reportFaults(job);
     reader.review(job, findings.evidence, types);

@@ -1,12 +1,12 @@
 // A file that is read as jobs need it must give what the same file gives when it is checked whole first.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asLarge, readWith } from '../../support/large-files.ts';
-import { propertyRuns } from '../../support/property-runs.ts';
-import { useSpark } from '../../support/spark.ts';
+import { asLarge, readWith } from '../support/large-files.ts';
+import { propertyRuns } from '../support/property-runs.ts';
+import { useSpark } from '../support/spark.ts';
 
 const { session, addFile, notices } = useSpark();
-const runs = propertyRuns(5);
+const runs = propertyRuns(12);
 /** More than the first rows, from which the layout is guessed. */
 const ROWS = 260;
 let files = 0;
@@ -33,11 +33,13 @@ async function expectSame(content, extension, settings, bytes, first, column) {
   const [lazy, whole] = [asLarge(bytes, settings), settings].map((each) => readWith(session, name, each));
   const expected = await outcomeOf(whole, (frame) => frame);
   if (first === 'take') await lazy.take(1).catch(() => {});
-  if (first === 'count' && expected.rows) expect(await lazy.count()).toBe(expected.rows.length);
-  if (first === 'column' && expected.rows) {
-    const pick = (frame) => frame.select(column);
-    expect(await outcomeOf(lazy, pick)).toEqual(await outcomeOf(whole, pick));
-  }
+  // An error in a column that a query does not use need not stop it.
+  const queries = expected.rows && {
+    count: [(frame) => frame.groupBy().count()],
+    column: [(frame) => frame.select(column)],
+  };
+  for (const query of queries?.[first] ?? [])
+    expect(await outcomeOf(lazy, query)).toEqual(await outcomeOf(whole, query));
   expect(await outcomeOf(lazy, (frame) => frame)).toEqual(expected);
 }
 
@@ -67,7 +69,9 @@ test('CSV gives the same rows, types, bad rows and errors', async () => {
   await fc.assert(property, runs);
 });
 
-const usualValue = fc.constantFrom(7, null, 1.5, '2020-01-02', '},{"n":1}', { x: 1 }, [{ x: 1 }, { x: 2 }], { x: null });
+const usualValue = fc.constantFrom(7, null, 1.5, '2020-01-02', '},{"n":1}', { x: 1 }, [{ x: 1 }, { x: 2 }], {
+  x: null,
+});
 const oddValue = fc.constantFrom(2.5, 'oops', null, 9, true, { y: 'new' }, { x: 'text' }, [1], [{ x: 0.5 }]);
 const layOut = fc.constantFrom(
   (records) => records.map((record) => JSON.stringify(record)).join('\n'),
