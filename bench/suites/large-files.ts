@@ -9,7 +9,7 @@ import type { Row, Suite } from '../harness/suite.ts';
 const LARGE_BYTES = Number(process.env.LARGE_FILE_GB ?? 10) * 1e9;
 
 /** It fits the budget with all its columns, yet is read as the large file is: only the columns that a query uses. */
-const FITTING_BYTES = 250e6;
+const FITTING_BYTES = 300e6;
 
 const BUDGET = '512m';
 const REGIONS = ['north', 'south', 'east', 'west', 'centre'];

@@ -6,8 +6,7 @@ import { Graph } from '../../../src/api/graph/graph.ts';
 import { readGraph } from '../../../src/io/files/graphs/read-graph.ts';
 import { fixedRanges } from '../../../src/io/files/input/splits.ts';
 import { readRatings } from '../../../src/io/files/read-ratings.ts';
-import { readTable } from '../../../src/io/files/read-table.ts';
-import { translate } from '../../../src/spark-export/translator/translate.ts';
+import { Planner } from '../../../src/spark-export/planning/planner.ts';
 import { cellRunner } from '../../support/cells.ts';
 import { asLarge, readWith } from '../../support/large-files.ts';
 import { useSpark } from '../../support/spark.ts';
@@ -142,11 +141,16 @@ describe('a later row that contradicts a type', () => {
   });
 
   test('is in the types of an export', async () => {
-    const name = addFile('exported.csv', `n,v\n${'1,5\n'.repeat(ROWS)}2,many\n`);
-    const read = readTable([], { name, settings: asLarge(SPLIT_BYTES) });
-    const request = { names: [], variables: new Map([[read.id, 'data']]) };
-    const { values } = await session.run(translate([read], request));
-    expect(JSON.stringify(values)).toMatch(/\\"v\\", 1, StringType/);
+    const planner = new Planner(session);
+    planner.begin({ kind: 'first' });
+    try {
+      session.enterCell({ cell: 'a' }, '');
+      await csv(late('5', 'many')).write.csv('exported.csv');
+      planner.end(['a'], new Map());
+      expect((await planner.translate()).values[0].source).toContain('Field("v", 1, "string")');
+    } finally {
+      session.dryRun = undefined;
+    }
   });
 
   test('starts a write over', async () => {
