@@ -1,7 +1,7 @@
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { countOf } from '../../engine/core/common/format.ts';
-import type { JobRecord } from '../../engine/core/events/records.ts';
+import { leadingStage, type JobRecord } from '../../engine/core/events/records.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-states.ts';
 import { render } from './render.ts';
@@ -112,8 +112,7 @@ export class Reporter {
 
 function describeJob(jobs: readonly JobRecord[], run: number | undefined): string {
   const job = jobs.findLast(({ origin, status }) => origin.run === run && status === 'running');
-  const stage = job?.stages.at(-1);
+  const stage = job && leadingStage(job);
   if (!job || !stage) return '';
-  const done = stage.tasks.filter(({ status }) => status === 'succeeded').length;
-  return ` ${job.name}: ${stage.name}, ${done} of ${countOf(stage.taskCount, 'task')}`;
+  return ` ${job.name}: ${stage.name}, ${stage.tasksDone} of ${countOf(stage.taskCount, 'task')}`;
 }

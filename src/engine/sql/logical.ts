@@ -28,13 +28,19 @@ export type Primitive =
   | 'greatest_mode'
   | FoldedPrimitive;
 
+/** The least and the greatest that a percentile can be. */
+export type Bracket = [low: number, high: number];
+
 export interface AggregateCall {
   attribute: Attribute;
   primitive: Primitive;
   args: Bound[];
   distinct: boolean;
-  /** For `percentile`. `exact` interpolates; otherwise the result is one of the values. */
-  percentiles?: { fractions: number[]; exact: boolean; descending?: boolean };
+  /**
+   * For `percentile`. `exact` interpolates; otherwise the result is one of the values. With `brackets`, which a
+   * first pass fills in, only the values within them are kept.
+   */
+  percentiles?: { fractions: number[]; exact: boolean; descending?: boolean; brackets?: Bracket[] };
 }
 
 export type Ranking = 'row_number' | 'rank' | 'dense_rank' | 'percent_rank' | 'cume_dist' | 'ntile';

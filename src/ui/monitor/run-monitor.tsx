@@ -2,7 +2,7 @@ import { Activity, ChevronRight } from 'lucide-react';
 import { memo, useMemo, useState, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/core/events/event-log.ts';
 import type { StreamRecord } from '../../engine/core/events/events.ts';
-import type { JobRecord } from '../../engine/core/events/records.ts';
+import { leadingStage, type JobRecord } from '../../engine/core/events/records.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { countOf, formatDuration } from '../common/format.ts';
 import { IconButton } from '../components/button.tsx';
@@ -85,7 +85,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
 
 /** A job's stages are not known in advance, so the bar shows the progress of the current stage. */
 function Progress({ job }: { job: JobRecord }): ReactNode {
-  const stage = job.stages.findLast(isRunning) ?? job.stages.at(-1);
+  const stage = leadingStage(job);
   return (
     <>
       <span className="run-stage">{stage?.name ?? job.name}</span>

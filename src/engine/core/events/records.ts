@@ -117,6 +117,14 @@ export interface ExecutorRecord {
   speed?: number;
 }
 
+/** The stage that best shows how far a job is. Several run at once over a large source, and short ones come and go. */
+export function leadingStage({ stages }: JobRecord): StageRecord | undefined {
+  const running = stages.filter(({ status }) => status === 'running');
+  return (
+    running.reduce((lead, stage) => (stage.taskCount >= lead.taskCount ? stage : lead), running[0]) ?? stages.at(-1)
+  );
+}
+
 /** Keeps at most `limit` of the records that are `removable`, and gives those it removed. */
 export function removeOldest<T>(records: T[], limit: number, removable: (record: T) => boolean): T[] {
   const candidates = records.length > limit ? records.filter(removable) : [];

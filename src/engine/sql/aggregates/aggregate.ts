@@ -9,6 +9,7 @@ import { fieldColumns, groupSparsely, numberInOrder, countGroups } from '../vect
 import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { bracketedPercentile } from './bracketed-percentile.ts';
 import { guardedInputs } from './guarded-calls.ts';
 import { AGGREGATORS, flatten, groupWithin, listsOf, type Aggregator } from './primitives.ts';
 
@@ -43,6 +44,7 @@ const overDistinct: Aggregator = {
 };
 
 function aggregatorOf(call: AggregateCall): Aggregator {
+  if (call.percentiles?.brackets) return bracketedPercentile;
   return call.distinct ? overDistinct : AGGREGATORS[call.primitive];
 }
 

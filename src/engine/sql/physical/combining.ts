@@ -33,7 +33,7 @@ function isDue({ combinedBytes, pendingBytes, pendingBlocks, growth, bytesToCome
 }
 
 /** The size of the sources from which rows reach `plan` without a shuffle. */
-function expectedBytesBelow(plan: Physical): number {
+export function expectedBytesBelow(plan: Physical): number {
   let bytes = 0;
   const nodes = [plan];
   for (const node of nodes) {

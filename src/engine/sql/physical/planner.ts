@@ -10,6 +10,7 @@ import { attributesOf, outputOf, type LogicalOf, type Logical, type WindowCall }
 import { describeAggregate, describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, withSmallSideCounted, type JoinSide } from './join-strategy.ts';
+import { withPercentilesThatFit } from './percentiles.ts';
 import { bindReferences, gathered, projected, shuffled, withCombine, withStep, type Physical } from './physical.ts';
 import { planScan } from './scan.ts';
 import { plannedFor } from './stage-operators.ts';
@@ -102,7 +103,11 @@ export class PhysicalPlanner {
         });
       }
       case 'aggregate':
-        return planAggregate(node, input, await this.estimates.of(node));
+        return planAggregate(
+          withPercentilesThatFit(node, input, this.budget.bytes),
+          input,
+          await this.estimates.of(node),
+        );
       case 'sort':
         return this.planSort(node, input);
       case 'limit':

@@ -8,6 +8,7 @@ import type { JoinTable } from '../kernels/join-table.ts';
 import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 import { mergeShuffle, type ShuffleBatch } from '../kernels/shuffle.ts';
 import { combinedBy, mayPileUp } from './combining.ts';
+import { withBrackets } from './percentiles.ts';
 import type { Physical } from './physical.ts';
 import { stageOperators } from './stage-operators.ts';
 
@@ -70,7 +71,7 @@ export class StageBuilder {
       });
     }
     for (const node of nodes) {
-      if (node.kind === 'step') steps.push(node.step);
+      if (node.kind === 'step') steps.push(await this.stepOf(node));
       if (node.kind === 'join')
         steps.push({ kind: 'join', spec: node.spec, build: await this.builtSide(node.inputs[1]) });
     }
@@ -80,6 +81,12 @@ export class StageBuilder {
     const task = this.isDryRun && findAll(steps, isUdf).length > 0 ? dryRunPipeline : runPipeline;
     const described = { name: stageName(nodes, ending?.name), operators: stageOperators(nodes, ending) };
     return this.planner.dataset({ ...described, task, shared, partitions, retention });
+  }
+
+  private async stepOf({ step, inputs: [input] }: Extract<Physical, { kind: 'step' }>): Promise<Step> {
+    if (step.kind !== 'aggregate') return step;
+    const dryRun = new StageBuilder(this.planner, true, this.timeZone);
+    return withBrackets(this.planner, step, input, (plan) => dryRun.blocksOf(plan, 'once'));
   }
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Lazy<ShuffleBatch[]>> {

@@ -3,6 +3,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { withSource } from '../../../engine/data/columns/table-source.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
 import { blocksOf, titleOf, type StoredTable } from '../catalog/entry.ts';
@@ -28,21 +29,27 @@ const pick = defineTask(
 );
 
 function lowerTable(job: Job, title: string, { schema, segments }: StoredTable, sources: SegmentSource[]): Table {
+  const weights = sources.map((source) => sumOf(source.blocks.map(({ bytes }) => bytes)));
   const { blocks } = job.dataset({
     name: `Read the ${title}`,
     task: read,
     shared: undefined,
     partitions: sources,
-    weights: sources.map((source) => sumOf(source.blocks.map(({ bytes }) => bytes))),
+    weights,
+    expectedBytes: sumOf(weights),
     retention: 'kept',
   });
   const partitions = segments.flatMap(({ partitions: length }, i) =>
     Array.from({ length }, (_, index) => ({ batches: blocks[i], index })),
   );
-  return {
-    schema,
-    partitions: job.dataset({ name: 'Split into partitions', task: pick, shared: undefined, partitions }).blocks,
-  };
+  const split = job.dataset({
+    name: 'Split into partitions',
+    task: pick,
+    shared: undefined,
+    partitions,
+    expectedBytes: sumOf(weights),
+  });
+  return withSource({ schema, partitions: split.blocks }, { expectedRows: sumOf(segments.map(({ rows }) => rows)) });
 }
 
 /** What `saveUnit` stored under a name, as it is now. No shard is read until a table's partition is needed. */

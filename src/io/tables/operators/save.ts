@@ -1,4 +1,6 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import { expectedBytesOf } from '../../../engine/core/driver/flow.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
@@ -22,6 +24,10 @@ export const TABLE_KIND = 'table';
 /** With smaller segments, files and catalog entries would take more space than the data. */
 const MIN_SEGMENT_BYTES = 2 ** 20;
 const TARGET_SEGMENT_COUNT = 4;
+
+/** A table larger than this share of the memory budget is written in parts, each of the second share. */
+const MAX_HELD_SHARE = 1 / 4;
+const PART_SHARE = 1 / 8;
 
 export type SaveMode = 'error' | 'overwrite' | 'append' | 'ignore';
 
@@ -88,6 +94,42 @@ function groupPartitions(partitions: LaidOut[]): LaidOut[][] {
   return groups;
 }
 
+function writeSegments(procedure: Procedure, target: SegmentTarget, partitions: LaidOut[]): Promise<Segment[]> {
+  const groups = groupPartitions(partitions);
+  return procedure.stage({
+    name: `Write replicas of the ${target.title}`,
+    task: write,
+    shared: target,
+    partitions: groups,
+    weights: groups.map((group) => storedBytesOf(group.flatMap(({ arrays }) => arrays))),
+  });
+}
+
+function isWrittenInParts({ memoryBudget }: Procedure, { partitions }: Table): boolean {
+  return expectedBytesOf(partitions) > MAX_HELD_SHARE * memoryBudget;
+}
+
+/** Writes the partitions as they come, a few at a time, so that the table need not fit in memory. */
+async function writeInParts(
+  procedure: Procedure,
+  target: SegmentTarget,
+  blocks: readonly Block<LaidOut>[],
+): Promise<Segment[]> {
+  const segments: Segment[] = [];
+  const pending: LaidOut[] = [];
+  let bytes = 0;
+  await procedure.forEachInOrder(blocks, async (partition, index) => {
+    procedure.retain(partition);
+    pending.push(partition);
+    bytes += storedBytesOf(partition.arrays);
+    if (bytes < PART_SHARE * procedure.memoryBudget && index < blocks.length - 1) return;
+    segments.push(...(await writeSegments(procedure, target, pending)));
+    procedure.free(pending.splice(0));
+    bytes = 0;
+  });
+  return segments;
+}
+
 /** `base` is the saved table that the rows are added to, if any. */
 async function writeTable(
   procedure: Procedure,
@@ -96,20 +138,10 @@ async function writeTable(
 ): Promise<StoredTable> {
   const { schema, partitions } = table;
   const sources = matchColumns(target.title, base?.schema ?? schema, schema);
-  const laidOut = await procedure.stage({
-    name: 'Lay out the columns',
-    task: layOut,
-    shared: { schema, sources, timeZone },
-    partitions,
-  });
-  const groups = groupPartitions(laidOut);
-  const segments = await procedure.stage({
-    name: `Write replicas of the ${target.title}`,
-    task: write,
-    shared: target,
-    partitions: groups,
-    weights: groups.map((group) => storedBytesOf(group.flatMap(({ arrays }) => arrays))),
-  });
+  const layingOut = { name: 'Lay out the columns', task: layOut, shared: { schema, sources, timeZone }, partitions };
+  const segments = isWrittenInParts(procedure, table)
+    ? await writeInParts(procedure, target, procedure.dataset({ ...layingOut, retention: 'once' }).blocks)
+    : await writeSegments(procedure, target, await procedure.stage(layingOut));
   return { name, schema: base?.schema ?? [...schema], segments: [...(base?.segments ?? []), ...segments] };
 }
 
@@ -140,8 +172,9 @@ export async function saveUnit(
   if (!shouldSave({ current: await storeOf(job).peek(name) }, { name, kind }, mode)) return;
   const { description, tables } = await lowerContents();
   await runOnce(job, `Save the ${titleOf({ name, kind })}`, async (procedure) => {
-    // Compute the rows before taking the lock, so that other writers do not wait for that.
-    await procedure.hold(Object.values(tables).map(({ partitions }) => partitions));
+    // Rows that fit are computed before the lock is taken, so that other writers do not wait for that.
+    const held = Object.values(tables).filter((table) => !isWrittenInParts(procedure, table));
+    await procedure.hold(held.map(({ partitions }) => partitions));
     await withChange(job, name, async (change) => {
       if (!shouldSave(change, { name, kind }, mode)) return;
       const { id, key, sequence, nodes, current } = change;
