@@ -118,7 +118,7 @@ test('a subquery over as large a source is broadcast if it turns out small', asy
 
 test('reduceByKey combines as it goes', async () => {
   const keys = 150_000;
-  const pairs = sc.range(0, 9_000_000, 1, 60).map((n) => [n % keys, n]);
+  const pairs = sc.range(0, 9_000_000, 1, 60).map((n) => [n % 150_000, n]);
   const totals = await pairs.reduceByKey((a, b) => a + b).collect();
   expect(totals).toHaveLength(keys);
   expect(totals.filter(([key, total]) => total !== 60 * key + (keys * 59 * 60) / 2)).toEqual([]);

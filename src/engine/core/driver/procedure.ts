@@ -86,7 +86,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     const inputs = blocksIn(recipe.own);
     if (!needsWindows(this.scope.job, inputs)) await stage.runToEnd([...recipe.own.keys()], commit);
     else await WindowedRun.over(this.scope, inputs, (run) => run.runStage(stage, commit));
-    const { id } = stage;
+    const { id } = stage.log;
     if (id !== undefined) this.latestStages = [...this.latestStages.filter((other) => !after.includes(other)), id];
     return outputs;
   }

@@ -1,34 +1,22 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
-import { findAll } from '../common/nested-values.ts';
-import { statusOfError, type Ending, type ProcedureName } from '../events/events.ts';
-import type { StageOperator } from '../events/stage-operators.ts';
+import { statusOfError, type Ending } from '../events/events.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
 import { bytesIn } from '../memory/slice.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from '../scheduler/task-set.ts';
-import { blocksIn, Dataset, isReference, outlastsJobs, type Block, type StageRecipe } from './dataset.ts';
-import { isCombined } from './combine.ts';
+import { blocksIn, outlastsJobs, type Block, type Dataset, type StageRecipe } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
 import type { ReadLocks } from './read-locks.ts';
+import { isOutOfMemory } from './refusal.ts';
 import type { Scope } from './scope.ts';
+import { StageLog, type StageDescription } from './stage-log.ts';
 import type { WindowedRun } from './windowed-run.ts';
 
 /** As in Spark. A task is retried only if its executor was lost: one that threw would throw again. */
 export const MAX_ATTEMPTS = 4;
 
-export interface StageRun {
-  name: string;
-  operators: readonly StageOperator[];
-  recipe: StageRecipe;
-  /** The dataset that it makes, if any. */
-  datasetKey?: string;
-  /** The procedure that runs it, if any. */
-  procedure?: ProcedureName;
-  /** The stages that it depends on besides those of its input blocks. */
-  after?: readonly number[];
+export interface StageRun extends StageDescription {
   /** The key of the dataset that it computes or helps to compute, if that dataset outlasts the job. */
   keptAs: string | undefined;
-  /** How many tasks it is expected to run. */
-  taskCount: number;
   repeatable: boolean;
 }
 
@@ -37,13 +25,10 @@ export type Commit = (partition: number, value: unknown, executor: number) => vo
 
 /** One stage in the log. Its tasks run all at once, or a few at a time in a `WindowedRun`. */
 export class Stage {
-  /** Assigned after its parents', so that they come first in the log. */
-  id: number | undefined;
-  private taskCount: number;
+  readonly log: StageLog;
   private tasksDone = 0;
   private tasksUnderWay = 0;
-  private hasThrown = false;
-  private hasEnded = false;
+  private hasFailed = false;
   private readonly shared: Block[];
   private readonly attempts = new Map<number, number>();
   private readonly deaths = new Map<number, number>();
@@ -52,7 +37,7 @@ export class Stage {
     private readonly scope: Scope,
     private readonly run: StageRun,
   ) {
-    this.taskCount = run.taskCount;
+    this.log = new StageLog(scope.job, run);
     this.shared = blocksIn(run.recipe.shared);
   }
 
@@ -88,11 +73,10 @@ export class Stage {
   runToEnd(partitions: readonly number[], commit: Commit): Promise<void> {
     return this.scope.track(async () => {
       try {
-        const error = await this.runTasks(partitions, commit);
-        if (error) throw error;
+        await this.runTogetherOrSingly(partitions, commit);
         this.end('succeeded');
       } catch (error) {
-        this.end(statusOfError(error));
+        this.log.end(statusOfError(error));
         throw error;
       }
     });
@@ -102,7 +86,7 @@ export class Stage {
   async runTasks(partitions: readonly number[], commit: Commit, window?: WindowedRun): Promise<Error | undefined> {
     const remaining = new Set(partitions);
     this.tasksUnderWay += remaining.size;
-    this.resize(Math.max(this.taskCount, this.tasksDone + this.tasksUnderWay));
+    this.log.resize(Math.max(this.log.taskCount, this.tasksDone + this.tasksUnderWay));
     const commitOutput = (partition: number, output: TaskOutput, executor: number): void => {
       this.run.recipe.check?.(partition, output.value);
       commit(partition, output.value, executor);
@@ -111,8 +95,9 @@ export class Stage {
     };
     try {
       while (remaining.size > 0) {
-        const error = this.checkOutcome(await this.launch([...remaining], commitOutput, window));
-        this.hasThrown ||= error !== undefined;
+        const outcome = await this.launch([...remaining], commitOutput, window);
+        this.hasFailed ||= outcome.error !== undefined || outcome.lost.length > 0;
+        const error = this.checkOutcome(outcome);
         if (error) return error;
       }
       return undefined;
@@ -121,42 +106,27 @@ export class Stage {
     }
   }
 
-  /** Logs its start. `locks` holds its shared inputs. */
-  start(partitions: readonly number[], locks: ReadLocks): void {
-    const { job } = this.scope;
-    const { name, operators, datasetKey, recipe, procedure, after = [] } = this.run;
-    const inputs = [...this.shared, ...partitions.flatMap((partition) => blocksIn(recipe.own[partition]))];
-    const stage = (this.id = job.nextStageId());
-    const parents = [...new Set([...after, ...job.stagesOf(inputs)])];
-    const shuffles = this.shared.length > 0 ? this.shufflesRead(locks) : [];
-    const kind = datasetKey ?? `${procedure?.id} ${name}`;
-    const repeats = job.firstStages.get(kind);
-    job.firstStages.set(kind, repeats ?? stage);
-    if (datasetKey) job.stagesOfDataset.set(datasetKey, [stage]);
-    const lineage = { parents, shuffles, procedure, repeats };
-    const { taskCount } = this;
-    job.driver.emit({ type: 'stage-started', job: job.id, stage, name, operators, taskCount, ...lineage });
-  }
-
+  /** The failure of a windowed run may be another stage's. And another job may have made some of this one's blocks. */
   end(status: Ending): void {
-    const { job } = this.scope;
-    if (this.id === undefined || this.hasEnded) return;
-    this.hasEnded = true;
-    // Another job may have made some of its blocks meanwhile.
-    if (status === 'succeeded') this.resize(this.tasksDone);
-    job.driver.emit({ type: 'stage-ended', job: job.id, stage: this.id, status });
+    if (status === 'succeeded') this.log.resize(this.tasksDone);
+    this.log.end(status === 'failed' && !this.hasFailed ? 'cancelled' : status);
   }
 
-  /** Ends it with the run that it is part of, whose failure may be another stage's. */
-  endWith(status: Ending): void {
-    this.end(status === 'failed' && !this.hasThrown ? 'cancelled' : status);
-  }
-
-  private resize(taskCount: number): void {
-    const { job } = this.scope;
-    if (taskCount === this.taskCount) return;
-    this.taskCount = taskCount;
-    if (this.id !== undefined) job.driver.emit({ type: 'stage-resized', job: job.id, stage: this.id, taskCount });
+  /** Tasks that are refused memory beside each other may each fit alone. */
+  private async runTogetherOrSingly(partitions: readonly number[], commit: Commit): Promise<void> {
+    const left = new Set(partitions);
+    const commitOne: Commit = (partition, value, executor) => {
+      commit(partition, value, executor);
+      left.delete(partition);
+    };
+    const error = await this.runTasks(partitions, commitOne);
+    if (!error) return;
+    const hadCompany = partitions.length > 1 && this.scope.job.driver.scheduler.aliveExecutors().length > 1;
+    if (!isOutOfMemory(error) || !hadCompany || !this.run.repeatable) throw error;
+    for (const partition of left) {
+      const errorAlone = await this.runTasks([partition], commitOne);
+      if (errorAlone) throw errorAlone;
+    }
   }
 
   /** Returns early when an executor is lost, since inputs may have gone with it. */
@@ -168,16 +138,16 @@ export class Stage {
     try {
       job.throwIfStopped();
       window?.keep(this.shared);
-      if (this.id === undefined) this.start(partitions, locks);
+      if (this.log.id === undefined) this.log.start(partitions, locks);
       const outcome = await job.driver.scheduler.run({
         job,
-        stage: this.id!,
+        stage: this.log.id!,
         name,
         task: recipe.task,
         shared: locks.resolve(recipe.shared),
         tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], locks)),
         commit,
-        print: (partition, printed) => job.printout.add(this.id!, partition, printed),
+        print: (partition, printed) => job.printout.add(this.log.id!, partition, printed),
       });
       if (!outcome.error && !outcome.cutShort) window?.noteRead(ownBlocks.flat(), locks);
       return outcome;
@@ -231,18 +201,5 @@ export class Stage {
     }
     if (lost.length > 0 && !this.run.repeatable) throw new IterationStateLost(lost[0].cause);
     return undefined;
-  }
-
-  /** A dataset in a stage's shared input is a shuffle: each task reads its own part of every block. */
-  private shufflesRead(locks: ReadLocks): { stage: number; bytes: number }[] {
-    const datasets = findAll(this.run.recipe.shared, isReference).filter((found) => found instanceof Dataset);
-    const combined = this.shared.filter(isCombined).map(({ dataset }) => dataset);
-    return [...new Set([...datasets, ...combined])].flatMap(({ blocks }) => {
-      const bytes = blocks.reduce((total, block) => total + locks.get(block).bytes, 0);
-      return this.scope.job
-        .stagesOf(blocks)
-        .slice(isCombined(blocks[0]) ? -1 : 0)
-        .map((stage) => ({ stage, bytes }));
-    });
   }
 }

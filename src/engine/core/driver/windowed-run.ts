@@ -54,7 +54,7 @@ export class WindowedRun {
         status = statusOfError(error);
         throw error;
       } finally {
-        for (const stage of run.slots.keys()) stage.endWith(status);
+        for (const stage of run.slots.keys()) stage.end(status);
         run.held.release();
       }
     });
@@ -95,7 +95,7 @@ export class WindowedRun {
     const { shared, own } = stage.recipe;
     await this.scope.lockAll(blocksIn(shared), this.held);
     this.slots.set(stage, this.newSlots());
-    stage.start([...own.keys()], this.held);
+    stage.log.start([...own.keys()], this.held);
     const run = (partition: number): Promise<void> =>
       this.runTask(stage, partition, expectedBytesOf(blocksIn(own[partition])), commit);
     await this.runLanes(own.map((_, index) => ({ index, bytes: 0, run: () => run(index) })));
@@ -159,7 +159,7 @@ export class WindowedRun {
     for (const dataset of this.plan.found) scope.noteIfSkipped(dataset);
     for (const { dataset, blocks } of this.plan.stages) {
       const partitions = blocks.map(({ partition }) => partition);
-      this.addStage(dataset, blocks.length).start(partitions, held);
+      this.addStage(dataset, blocks.length).log.start(partitions, held);
     }
   }
 

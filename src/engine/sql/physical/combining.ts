@@ -25,11 +25,16 @@ const MAX_PENDING_BLOCKS = 128;
 
 const TASKS_PER_ROUND = 16;
 
-function isDue({ combinedBytes, pendingBytes, pendingBlocks, growth, bytesToCome }: Pile, budget: number): boolean {
+/** A lone task copies all that it reads, where several each copy a part, so it is given this many times less. */
+const LONE_TASK_FACTOR = 3;
+
+function isDue(pile: Pile, budget: number, tasks: number): boolean {
+  const { combinedBytes, pendingBytes, pendingBlocks, growth, bytesToCome } = pile;
   if (2 * combinedBytes + (1 + growth) * pendingBytes > MAX_ROUND_SHARE * budget) return false;
   if (pendingBlocks >= MAX_PENDING_BLOCKS && pendingBytes >= combinedBytes) return true;
-  const wouldPileUp = combinedBytes + pendingBytes + bytesToCome > MAX_UNCOMBINED_SHARE * budget;
-  return wouldPileUp && pendingBytes >= ROUND_SHARE * budget;
+  const room = tasks === 1 ? budget / LONE_TASK_FACTOR : budget;
+  const wouldPileUp = combinedBytes + pendingBytes + bytesToCome > MAX_UNCOMBINED_SHARE * room;
+  return wouldPileUp && pendingBytes >= ROUND_SHARE * room;
 }
 
 /** The size of the sources from which rows reach `plan` without a shuffle. */
@@ -63,6 +68,6 @@ export function combinedBy<B extends Batch>(
     task: combineOutputs,
     options: { types: plan.layout.map(({ type }) => type), steps: [plan.combine!], sink, timeZone },
     partitions: evenRanges(plan.partitions, Math.min(plan.partitions, TASKS_PER_ROUND)),
-    isDue: (pile) => isDue(pile, budget),
+    isDue: (pile) => isDue(pile, budget, plan.partitions),
   }) as Block<B[]>;
 }

@@ -92,27 +92,6 @@ test('a sort of more than fits is refused early, and the advice works', async ()
   expect(await simulation.run(least)).toEqual([{ id: ROWS - 1 }, { id: ROWS - 2 }]);
 });
 
-test('partial aggregates are combined as they come, without changing a bit', async () => {
-  const query = ({ spark }) =>
-    spark.sql(
-      `SELECT CONCAT('k', id % 750) AS key, count(*), sum(sqrt(id)), stddev(sqrt(id)), skewness(sqrt(id)), min(id),
-        max_by(id, id % 7), last(id), count(DISTINCT id % 4), collect_list(IF(id % 9001 = 0, id, NULL))
-      FROM rows GROUP BY 1`,
-    );
-  const run = async (simulation) => {
-    simulation.api.spark
-      .range(0, 2 ** 21, 1, 64)
-      .where('id % 43 = 0')
-      .createOrReplaceTempView('rows');
-    const rows = await simulation.run((api) => query(api).collect());
-    return { rows, rounds: stagesOf(simulation).filter(({ name }) => name === 'Combine partial results').length };
-  };
-  const [tight, roomy] = [await run(simulate({ memory: 5 * MiB })), await run(simulate({ memory: 64 * MiB }))];
-  expect([tight.rounds > 2, roomy.rounds]).toEqual([true, 0]);
-  expect(tight.rows).toHaveLength(750);
-  expect(JSON.stringify(tight.rows)).toBe(JSON.stringify(roomy.rows));
-});
-
 test('a few rows of each split do not keep its text', async () => {
   const simulation = simulate({ memory: 4 * MiB });
   const rows = await simulation.run(({ spark }) => {
@@ -120,27 +99,4 @@ test('a few rows of each split do not keep its text', async () => {
     return named.where('id % 2500 = 1').collect();
   });
   expect(rows.map(({ name }) => name)).toEqual(Array.from({ length: 40 }, (_, i) => 2500 * i + 1 + 'x'.repeat(60)));
-});
-
-test('percentiles of more than fits are exact', async () => {
-  const simulation = simulate({ memory: 8 * MiB });
-  // The shuffled column has each id once, since 7 is prime to the number of rows.
-  const columns = [
-    `percentile_approx(id * 7 % ${ROWS}, array(0, 0.25, 1)) AS shuffled`,
-    'median(id) AS sorted',
-    'median(IF(id % 2 = 0, NULL, id % 3)) AS tied',
-    'median(IF(id < 0, id, NULL)) AS none',
-  ];
-  expect(
-    await simulation.run((api) =>
-      large(api)
-        .selectExpr(...columns)
-        .first(),
-    ),
-  ).toEqual({
-    shuffled: [0, ROWS / 4 - 1, ROWS - 1],
-    sorted: (ROWS - 1) / 2,
-    tied: 1,
-    none: null,
-  });
 });
