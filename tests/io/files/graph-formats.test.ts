@@ -147,5 +147,5 @@ test.each([
 test('a format without a reader is refused by name, unless the options make it an edge list', async () => {
   const content = 'DL N=2\nformat = edgelist1\ndata:\n1 2\n';
   await expect(graph(content).numEdges()).rejects.toThrow(/graph in UCINET's DL, which is not read/);
-  expect(await graph(content, { skipRows: 3 }).numEdges()).toBe(1);
+  expect(await graph(content, { skipRows: 3, sep: ' ' }).numEdges()).toBe(1);
 });

@@ -139,7 +139,9 @@ export function planColumns(
     seemsTyped: candidates[spec.field].values.filter(looksTyped).length > candidates[spec.field].values.length / 2,
   }));
   const typedFields = [...names.keys()].filter((field) => candidates[field].holds !== 'other');
-  const typedValues = typedFields.flatMap((field) => good.map(({ fields }) => fields[field]));
+  const typedValues = columns
+    .filter(({ seemsTyped }) => seemsTyped)
+    .flatMap(({ field }) => good.map(({ fields }) => fields[field]));
   const missingWords = nullValues ?? [...new Set(typedValues.filter((text) => text !== '' && meansMissing(text)))];
   return { names, conventions, columns, typedFields, missingWords };
 }
