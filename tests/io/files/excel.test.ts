@@ -43,6 +43,10 @@ describe.each(['openpyxl.xlsx', 'libreoffice.xlsx'])('%s', (name) => {
     expect(notices.slice(before).join('\n')).toMatch(said);
   });
 
+  test('a row that is only named Total is kept', async () => {
+    expect(await sheet('Firms').count()).toBe(2);
+  });
+
   test('dates, times and durations', () => expectTimes(sheet('Times')));
 
   test('codes, long ids, mixed columns and errors', async () => {
@@ -79,6 +83,11 @@ test("pandas' indexes become columns", async () => {
   expect(await read('Indexed')).toEqual(SALES.map((row, _c0) => ({ _c0, ...row })));
   expect(await read('Two levels')).toEqual(SALES);
   expect(await read('One column')).toEqual(SALES.map(({ region }, _c0) => ({ _c0, region })));
+});
+
+test('a pattern reads the same sheet of several workbooks', async () => {
+  for (const name of ['openpyxl', 'libreoffice']) addFile(`month-${name}.xlsx`, bytesOf(`${name}.xlsx`));
+  expect(await spark.read.excel('month-*.xlsx', { sheet: 'Report' }).collect()).toEqual([...SALES, ...SALES]);
 });
 
 test('formulas give their saved results, and are refused without them', async () => {

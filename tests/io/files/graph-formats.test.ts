@@ -131,6 +131,7 @@ test.each([
   ['json', '{"data":[{"id":1,"nodes":[]}],"links":[{"rel":"next"}]}'],
   ['json', '{"cluster":"a","nodes":["x"]}'],
   ['json', String.raw`{"text":"\"nodes\": [ }"}`],
+  ['json', '```json\n[{"a":1}]\n```'],
   ['node-link', '{"name":"cut off","nodes":[{"id":"a {'],
   ['gml', 'Creator "x" graph [ node [ id 1 ] ]'],
   ['pajek', '% say "hi\n*Network a\n*Vertices 2 1\n'],

@@ -32,19 +32,24 @@ function aggregatesColumn(grid: Grid, row: number, column: number): boolean {
   return /^SUBTOTAL\(\d+,\s*\w*\[[^[@#]/.test(formula);
 }
 
-/** Totals are known by their formulas, or by a label and a number that is the sum of those above it. */
+/** Totals are known by their formulas, or by a label and numbers that are the sums of those above them. */
 function findTotals(grid: Grid, body: number[]): number[] {
   const totals = new Set<number>();
   const hasFormula = (row: number): boolean => grid.rows[row].some((_, column) => aggregatesColumn(grid, row, column));
   const [sums, sumsOfGroup] = [0, 1].map(() => new Float64Array(grid.rows[0].length));
-  for (const row of body) {
+  for (const [position, row] of body.entries()) {
     const values = grid.rows[row];
     const isSum = (value: unknown, column: number): boolean =>
       typeof value === 'number' &&
       value !== 0 &&
       [sums, sumsOfGroup].some((of) => Math.abs(of[column] - value) <= Math.abs(value) * 1e-9);
     const isLabelled = values.some((value) => typeof value === 'string' && TOTAL_LABEL.test(value.trim()));
-    if (isLabelled && (hasFormula(row) || values.some(isSum))) {
+    // A firm named Total may well have the same year as the one row above it.
+    const holdsSums = (): boolean =>
+      position > 1 &&
+      values.filter(isSum).length * 2 >=
+        Math.max(1, values.filter((value) => typeof value === 'number' && value !== 0).length);
+    if (isLabelled && (hasFormula(row) || holdsSums())) {
       totals.add(row);
       sumsOfGroup.fill(0);
       continue;

@@ -69,6 +69,8 @@ function detectText(text: string): Format {
   if (/^%%?MatrixMarket\s/i.test(text)) return /^\S+\s+matrix\s+array/i.test(text) ? 'dense-matrix' : 'matrix-market';
   if (/^\{\s*["}]/.test(text)) return isNodeLink(text) ? 'node-link' : 'json';
   if (/^\[\s*([{\]]|\[\s*["\d-])/.test(text)) return 'json';
+  // JSON beneath a comment or a Markdown fence is malformed, but the error should say that of JSON.
+  if (/^(```\w*|\/\/.*|\/\*.*\*\/)[\r\n]\s*(\[\s*)?\{\s*"/.test(text)) return 'json';
   return textGraphFormat(text) ?? 'delimited';
 }
 
