@@ -83,7 +83,7 @@ export async function readDocument(
 ): Promise<GraphFile> {
   const { name, parts } = input;
   if (isUnread(format)) {
-    if ((read.settings.sep ?? read.settings.comment) !== undefined)
+    if ((read.settings.sep ?? read.settings.comment ?? read.settings.skipRows) !== undefined)
       return readEdgeList(job, { ...input, format: 'delimited' }, read);
     throw fileError(
       name,
