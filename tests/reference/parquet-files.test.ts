@@ -57,7 +57,7 @@ describe.skipIf(!process.env.SPARK_HOME)('with the Python of the Spark in SPARK_
       d50: 'decimal(38,3)',
       ms: 'timestamp_ntz',
       us: 'timestamp',
-      waits: 'map<string,interval day to second>',
+      waits: 'array<interval day to second>',
     });
     expect(notices).toContainEqual(expect.stringContaining('arrow-default.parquet: column "ns" has nanoseconds'));
     expect(notices).not.toContainEqual(expect.stringContaining('pandas'));
@@ -74,7 +74,7 @@ describe.skipIf(!process.env.SPARK_HOME)('with the Python of the Spark in SPARK_
       const value = type === 'binary' ? `X'${text}'` : `CAST("${text}" AS ${type})`;
       for (const condition of ['<=', '=', '>='].map((operator) => `\`${column}\` ${operator} ${value}`))
         expect.soft(await table.filter(condition).count(), condition).toBe(await whole.filter(condition).count());
-      const { text: plan } = await table.filter(`\`${column}\` = ${value}`).explain();
+      const plan = await table.filter(`\`${column}\` = ${value}`).explain();
       expect.soft(plan, column).toContain('skipping');
     }
   });

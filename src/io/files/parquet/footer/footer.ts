@@ -151,5 +151,5 @@ export async function readFooter(task: TaskContext, source: Source): Promise<Sto
   for (const leaf of leaves) narrowUnsigned(leaf, groups);
   const schema = nodes.map(({ name, node }) => ({ name, type: typeOfNode(node) }));
   const columns = withSparkTypes(schema, metadata.key_value_metadata).map(({ type }, i) => ({ ...nodes[i], type }));
-  return { columns, groups, index: rangeIndexOf(nodes, metadata) };
+  return { columns, groups, index: rangeIndexOf(metadata) };
 }

@@ -43,7 +43,7 @@ export interface RangeIndex {
   step: number;
 }
 
-/** As pyarrow names the column of an index that has no name, or the name of another column. */
+/** As pyarrow names the column of an index that has no name. */
 export const UNNAMED_INDEX = '__index_level_0__';
 
 const WIDTHS = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 0 };

@@ -73,11 +73,10 @@ export async function applyWriterNotes(columns: NamedNode[], metadata: FileMetaD
 }
 
 /** As in pyarrow, a range of another length than the file is ignored: it was that of a larger table. */
-export function rangeIndexOf(columns: NamedNode[], metadata: FileMetaData): RangeIndex | undefined {
+export function rangeIndexOf(metadata: FileMetaData): RangeIndex | undefined {
   const [index] = pandasNote(metadata)?.index_columns ?? [];
   if (!v.is(RANGE_INDEX, index)) return undefined;
   const { name, start, stop, step } = index;
   if (Math.max(0, Math.ceil((stop - start) / step)) !== Number(metadata.num_rows)) return undefined;
-  const isFree = name !== null && columns.every((column) => column.name !== String(name));
-  return { name: isFree ? String(name) : UNNAMED_INDEX, start, step };
+  return { name: String(name ?? UNNAMED_INDEX), start, step };
 }
