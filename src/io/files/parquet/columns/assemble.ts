@@ -51,23 +51,31 @@ function findNulls(task: TaskContext, pages: Levels[], node: NodeLevels, length:
   return {};
 }
 
-/** Writes where each of a page's values is among the entries, or `missing` for a null. Gives how many it wrote. */
-function locate(page: DataPage, leaf: Leaf, first: number, size: number, missing: number, target: Int32Array): number {
-  const { count, definitions, values } = page;
-  const { exists, definition } = leaf;
-  const indices = values instanceof Int32Array ? values : undefined;
-  let position = 0;
-  for (let i = 0, present = 0; i < count; i++) {
-    if (definitions && definitions[i] !== definition) {
-      if (definitions[i] > definition) throw new Error('a level is out of range');
-      if (definitions[i] >= exists) target[position++] = missing;
-      continue;
-    }
-    const index = indices ? indices[present++] : present++;
-    if (index < 0 || index >= size) throw new Error('a value is not in its dictionary');
-    target[position++] = first + index;
+/** Writes where each value that is present lies among the entries, of which `size` from `first` are the page's. */
+function locatePresent(values: DataPage['values'], first: number, size: number, target: Int32Array): void {
+  if (!(values instanceof Int32Array)) {
+    for (let i = 0; i < size; i++) target[i] = first + i;
+    return;
   }
-  return position;
+  const last = size - 1;
+  let outside = 0;
+  for (let i = 0; i < values.length; i++) {
+    const index = values[i];
+    outside |= index | (last - index);
+    target[i] = first + index;
+  }
+  if (outside < 0) throw new Error('a value is not in its dictionary');
+}
+
+/** Moves the positions of the values that are present apart, and writes `missing` for each null between them. */
+function spread({ count, definitions, values }: DataPage, leaf: Leaf, missing: number, target: Int32Array): void {
+  const { exists, definition } = leaf;
+  let present = 'count' in values ? values.count : values.length;
+  let position = target.length;
+  for (let i = count - 1; definitions && position > present; i--) {
+    if (definitions[i] === definition) target[--position] = target[--present];
+    else if (definitions[i] >= exists) target[--position] = missing;
+  }
 }
 
 /** Each value is decoded once, whether it is an entry of a dictionary or stands in a page, and rows then refer to it. */
@@ -77,8 +85,6 @@ async function assembleLeaf({ task, read, losses }: Assembly, leaf: Leaf, type: 
   const runs = chunks.flatMap(({ dictionary, pages: own }) =>
     [dictionary, ...own.map(({ values }) => values)].filter((run): run is StoredValues => !!run && 'count' in run),
   );
-  if (pages.some(({ repetitions }) => repetitions?.some((level) => level > leaf.repetition)))
-    throw new Error('a level is out of range');
   const length = sumOf(pages.map((page) => countValues(page, leaf)));
   const isText = storageType(type).kind === 'string';
   const numbers = isText ? undefined : numbersOf(task, runs, leaf, type, losses);
@@ -93,7 +99,9 @@ async function assembleLeaf({ task, read, losses }: Assembly, leaf: Leaf, type: 
     for (const page of own) {
       const { values } = page;
       const [first, size] = 'count' in values ? [entries, values.count] : [firstOfDictionary, dictionary!.count];
-      row += locate(page, leaf, first, size, isText ? 0 : -1, positions.subarray(row));
+      const share = positions.subarray(row, (row += countValues(page, leaf)));
+      locatePresent(values, first, size, share);
+      spread(page, leaf, isText ? 0 : -1, share);
       if ('count' in values) entries += size;
     }
   }

@@ -1,5 +1,7 @@
 // Builds the entries of a dictionary from stored bytes.
 import type { Allocator } from '../../../../engine/core/memory/heap.ts';
+import { subslice } from '../../../../engine/core/memory/slice.ts';
+import { sumOf } from '../../../../engine/data/columns/concat.ts';
 import { RunsBuilder } from '../../../../engine/data/columns/dictionary.ts';
 import { allocateArray } from '../../../../engine/data/columns/scratch.ts';
 import type { ByteRuns } from '../../../../engine/data/columns/types.ts';
@@ -10,6 +12,7 @@ import type { StoredValues } from '../pages/encodings.ts';
 import { forEachValue, totalCount } from './numbers.ts';
 
 const MAX_BYTES = 2 ** 31 - 1;
+const SLACK = 8;
 const HIGH_BITS = 0x80808080 | 0;
 const encoder = new TextEncoder();
 
@@ -23,29 +26,40 @@ function withBounds({ count, bytes, starts, ends }: StoredValues, width: number)
   return { count, bytes, starts: offsets.subarray(0, count), ends: offsets.subarray(1) };
 }
 
-/** Appends a run to entries whose next starts at `offsets[0]`, and gives whether it was all ASCII. */
-function append(
-  { count, bytes, starts, ends }: Required<StoredValues>,
-  offsets: Int32Array,
-  target: DataView,
-): boolean {
+/**
+ * Appends a run to entries whose next starts at `offsets[0]`. It copies whole words, and so may write up to `SLACK`
+ * bytes too many, which the next value overwrites.
+ */
+function append({ count, bytes, starts, ends }: Required<StoredValues>, offsets: Int32Array, target: DataView): void {
   const source = viewOf(bytes);
-  let [at, seen] = [offsets[0], 0];
+  const lastEnd = bytes.length - SLACK;
+  let at = offsets[0];
   for (let i = 0; i < count; i++) {
+    const start = starts[i];
     const end = ends[i];
-    let from = starts[i];
-    for (; from + 4 <= end; from += 4, at += 4) {
-      const word = source.getInt32(from, true);
-      target.setInt32(at, word, true);
-      seen |= word;
+    if (end > lastEnd) for (let from = start; from < end; from++) target.setUint8(at + from - start, bytes[from]);
+    else {
+      for (let from = start, to = at; from < end; from += SLACK, to += SLACK) {
+        target.setInt32(to, source.getInt32(from, true), true);
+        target.setInt32(to + 4, source.getInt32(from + 4, true), true);
+      }
     }
-    for (; from < end; from++, at++) {
-      target.setUint8(at, bytes[from]);
-      seen |= bytes[from];
-    }
+    at = (at + end - start) | 0;
     offsets[i + 1] = at;
   }
+}
+
+function isAscii({ buffer, byteOffset, length }: Uint8Array): boolean {
+  const words = new Int32Array(buffer, byteOffset, Math.ceil(length / 4));
+  let seen = 0;
+  for (let i = 0; i < words.length; i++) seen |= words[i];
   return (seen & HIGH_BITS) === 0;
+}
+
+function lengthOf({ count, starts, ends }: Required<StoredValues>): number {
+  let length = 0;
+  for (let i = 0; i < count; i++) length = (length + ends[i] - starts[i]) | 0;
+  return length;
 }
 
 /** Each value is UTF-8 if they are so together, and none starts in the middle of a character. */
@@ -61,19 +75,19 @@ export function copyEntries(
   mustBeText: boolean,
 ): ByteRuns | undefined {
   const runs = stored.map((run) => withBounds(run, width));
-  let length = 0;
-  for (const { count, starts, ends } of runs) for (let i = 0; i < count; i++) length += ends[i] - starts[i];
+  const length = sumOf(runs.map(lengthOf));
   if (length > MAX_BYTES) throw new Unreadable('has over 2 GB in one partition. Export it with smaller row groups.');
   const [offsets, offsetsSlice] = allocateArray(allocator, 'i32', totalCount(runs) + 1);
-  const [bytes, bytesSlice] = allocateArray(allocator, 'u8', length);
+  const [padded, paddedSlice] = allocateArray(allocator, 'u8', length + SLACK);
   offsets[0] = 0;
-  let [entry, isAscii] = [0, true];
+  let entry = 0;
   for (const run of runs) {
-    isAscii = append(run, offsets.subarray(entry), viewOf(bytes)) && isAscii;
+    append(run, offsets.subarray(entry), viewOf(padded));
     entry += run.count;
   }
-  const entries = { offsets: offsetsSlice, bytes: bytesSlice };
-  if (!mustBeText || isAscii || areUtf8(bytes, offsets)) return entries;
+  const bytes = padded.fill(0, length).subarray(0, length);
+  const entries = { offsets: offsetsSlice, bytes: subslice(paddedSlice, 0, length) };
+  if (!mustBeText || isAscii(bytes) || areUtf8(bytes, offsets)) return entries;
   allocator.free(entries);
   return undefined;
 }

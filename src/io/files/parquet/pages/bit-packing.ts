@@ -62,17 +62,18 @@ export function bitsAt(bytes: Uint8Array, start: number, bit: number, width: num
 const MAX_SINGLE_WORD_BITS = 25;
 
 function unpack({ bytes, view, position }: Cursor, width: number, target: Int32Array, from: number, to: number): void {
-  let i = from;
-  if (width <= MAX_SINGLE_WORD_BITS && position + ((to - from) * width) / 8 + 4 <= bytes.length) {
-    const mask = (1 << width) - 1;
-    for (let at = position, shift = 0; i < to; i++) {
-      target[i] = (view.getInt32(at, true) >> shift) & mask;
-      shift += width;
-      at += shift >> 3;
-      shift &= 7;
-    }
+  const bits = (to - from) * width;
+  if (width > MAX_SINGLE_WORD_BITS || bits >= 2 ** 31 || position + bits / 8 + 4 > bytes.length) {
+    for (let i = from; i < to; i++) target[i] = bitsAt(bytes, position, (i - from) * width, width);
+    return;
   }
-  for (; i < to; i++) target[i] = bitsAt(bytes, position, (i - from) * width, width);
+  unpackWords(view, position | 0, width | 0, target, from | 0, to | 0);
+}
+
+function unpackWords(view: DataView, start: number, width: number, target: Int32Array, from: number, to: number): void {
+  const mask = (1 << width) - 1;
+  for (let i = from, bit = 0; i < to; i++, bit += width)
+    target[i] = (view.getInt32(start + (bit >> 3), true) >> (bit & 7)) & mask;
 }
 
 /** Decodes the hybrid of runs and bit-packing that levels, dictionary indices and some booleans use. */

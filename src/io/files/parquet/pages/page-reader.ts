@@ -1,6 +1,7 @@
 // Walks the pages of a column chunk. A header is a Thrift struct, whose fields the format knows by their numbers.
 import crc32 from 'crc-32';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { fingerprint } from '../../../../engine/core/common/fingerprint.ts';
 import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { readBytes, type Source } from '../../input/source.ts';
 import type { Chunk } from '../footer/footer.ts';
@@ -14,6 +15,13 @@ const READ_AHEAD_BYTES = 2 ** 20;
 const HEADER_BYTES = [256, 2 ** 14, 2 ** 24];
 const MAX_PAGE_VALUES = 2 ** 28;
 const LEGACY_LEVELS = 4;
+
+/**
+ * DuckDB writes pages of up to 100 MB, which many splits share. An executor decodes such a page once, unless the garbage
+ * collector takes it first.
+ */
+const LARGE_PAGE_BYTES = 4 * 2 ** 20;
+const largePages = new Map<string, WeakRef<DataPage>>();
 
 type Struct = Record<`field_${number}`, number>;
 
@@ -67,6 +75,13 @@ function widthOf(maxLevel: number): number {
   return 32 - Math.clz32(maxLevel);
 }
 
+function checked(levels: Int32Array, max: number): Int32Array {
+  let outside = 0;
+  for (let i = 0; i < levels.length; i++) outside |= max - levels[i];
+  if (outside < 0) throw new Error('a level is out of range');
+  return levels;
+}
+
 export function countEqual(levels: Int32Array, level: number, from = 0, to = levels.length): number {
   let count = 0;
   for (let i = from; i < to; i++) count += levels[i] === level ? 1 : 0;
@@ -109,6 +124,16 @@ export class PageReader {
   }
 
   async data(header: PageHeader): Promise<DataPage> {
+    const { source } = this;
+    if (header.size < LARGE_PAGE_BYTES || !('file' in source)) return this.decode(header);
+    const key = fingerprint([source, header.start]);
+    const page = largePages.get(key)?.deref() ?? (await this.decode(header));
+    for (const [old, kept] of largePages) if (!kept.deref()) largePages.delete(old);
+    largePages.set(key, new WeakRef(page));
+    return page;
+  }
+
+  private async decode(header: PageHeader): Promise<DataPage> {
     const [levels, cursor] = await this.levels(header);
     const present = levels.definitions ? countEqual(levels.definitions, this.leaf.definition) : levels.count;
     return { ...levels, values: decodeValues(cursor, header.encoding, present, this.leaf) };
@@ -121,10 +146,10 @@ export class PageReader {
     const body = await this.body(header);
     const cursor = new Cursor(v1 ? this.decompress(body, size) : body);
     const read = (max: number, encoding?: number, length?: number, mayOmit = false): Int32Array | undefined => {
-      if (max > 0 && encoding === LEGACY_LEVELS) return decodeLegacyLevels(cursor, widthOf(max), count);
+      if (max > 0 && encoding === LEGACY_LEVELS) return checked(decodeLegacyLevels(cursor, widthOf(max), count), max);
       const bytes = v2 ? cursor.take(length!) : max > 0 ? cursor.takePrefixed() : undefined;
       if (max === 0 || (mayOmit && count > 0 && isOneRun(bytes!, max, count))) return undefined;
-      return decodeHybrid(bytes!, widthOf(max), count);
+      return checked(decodeHybrid(bytes!, widthOf(max), count), max);
     };
     const repetitions = read(repetition, v1?.repetitionEncoding, v2?.repetitionBytes);
     const definitions = read(definition, v1?.definitionEncoding, v2?.definitionBytes, repetition === 0);
