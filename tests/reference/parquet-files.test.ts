@@ -1,23 +1,15 @@
-import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from 'vitest';
-import { sparkPython } from '../support/real-spark.ts';
+import { runParquetScript } from '../support/parquet-scripts.ts';
 import { sharedData } from '../support/shared-data.ts';
 import { useSpark } from '../support/spark.ts';
 
 const LONG = { timeout: 300_000 };
 const { spark, folder, notices } = useSpark();
 
-async function python(script: string, ...args: string[]) {
-  const path = fileURLToPath(new URL(`../fixtures/parquet/${script}`, import.meta.url));
-  const env = { ...process.env, SPARK_LOCAL_IP: '127.0.0.1' };
-  const options = { cwd: folder, env, maxBuffer: 2 ** 28 };
-  return (await promisify(execFile)(sparkPython(process.env.SPARK_HOME!), [path, ...args], options)).stdout;
-}
+const python = (script: string, ...args: string[]) => runParquetScript(folder, script, ...args);
 
 async function duckDb(sql: string) {
   const instance = await DuckDBInstance.create(':memory:', { threads: '1' });

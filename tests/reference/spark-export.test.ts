@@ -16,6 +16,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { startCli } from '../support/cli.ts';
+import { runParquetScript } from '../support/parquet-scripts.ts';
 import { QUICK_SPARK, startStandaloneCluster } from '../support/real-spark.ts';
 import { readAnswers, readQueries, SQL_FIXTURES } from '../support/spark-answers.ts';
 import { SAMPLES_FOLDER, useSpark } from '../support/spark.ts';
@@ -234,6 +235,23 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
     const { code, stderr } = await submit(folder, 'again.md');
     expect([code, stderr]).toEqual([1, expect.stringContaining('cannot be appended to all-csv')]);
     expect((await tableAt(join(folder, 'spark/log'))).rows).toEqual([{ n: 9 }, { n: 0 }, { n: 1 }]);
+  });
+
+  test('so does Parquet that Spark would refuse or read as other values', LONG, async () => {
+    const unread = 'f16 uuid d50 time_ms time_us time_ns waits outer'.split(' ');
+    const folder = newFolder();
+    await runParquetScript(folder, 'write_files.py');
+    const all = await spark.read.parquet(join(folder, 'arrow-default.parquet')).schema();
+    const schema = all.filter(({ name }) => !unread.includes(name)).map(({ name, type }) => `\`${name}\` ${type}`);
+    const reads = [
+      `'arrow-default.parquet', { schema: '${schema.join(', ')}' }`,
+      `'arrow-default.parquet', { schema: 'ns BIGINT, for_ns BIGINT, text BINARY' }`,
+      ...['arrow-int96.parquet', 'arrow-parts', 'unmarked.parquet'].map((name) => `'${name}'`),
+    ];
+    const lines = reads.map((read, i) => `await spark.read.parquet(${read}).write.parquet('${i}')`);
+    writeFileSync(join(folder, 'book.md'), cell(...lines));
+    const { names } = await compare(folder, 'book.md', { tolerance: 0 });
+    expect(names).toHaveLength(reads.length);
   });
 
   test('and so do the recorded queries and awkward files', LONG, async () => {

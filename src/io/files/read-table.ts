@@ -12,13 +12,13 @@ import { FORMAT_NAMES, type Format } from './input/format.ts';
 import { openInput, type Input, type Part } from './input/open.ts';
 import type { JsonRows } from './json/read-json.ts';
 import { readJsonTable } from './json/unwrap.ts';
-import { readParquet } from './parquet/read-parquet.ts';
+import { readParquet, type ParquetRows } from './parquet/read-parquet.ts';
 import type { ReadSettings } from './rows/read-options.ts';
 import type { ParsedRows, Purpose } from './rows/roles.ts';
 
 /** A file's rows, with the details that only its format has. */
 export type Rows = ParsedRows &
-  Partial<DelimitedFiles & JsonRows & ExcelRows> & {
+  Partial<DelimitedFiles & JsonRows & ExcelRows & ParquetRows> & {
     /** If folders gave `table` more columns: the files' own, which `assignments` describe. */
     ownSchema?: Schema;
   };

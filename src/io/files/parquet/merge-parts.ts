@@ -61,7 +61,7 @@ function mergeStructs(a: Field[], b: Field[]): DataType | undefined {
 }
 
 /** The type that holds the values of both. Integers among doubles are checked for rounding as they are read. */
-function mergeTypes(a: DataType, b: DataType): DataType | undefined {
+export function mergeTypes(a: DataType, b: DataType): DataType | undefined {
   if (b.kind === 'null' || sameType(a, b)) return a;
   if (a.kind === 'null') return b;
   const kinds = [a.kind, b.kind].sort().join(' ');

@@ -17,10 +17,14 @@ import { readingsOf } from './readings.ts';
 import { splitFiles, type Split } from './splits.ts';
 import { batchTask, columnTask, footerTask, wholeNumbersTask } from './tasks.ts';
 
+/** How the files have a column of the table, and how it is read from each. */
+export interface ParquetColumn {
+  merged: MergedColumn;
+  readings: ColumnReading[];
+}
+
 export interface ParquetRows extends ParsedRows {
-  partOfSplit: number[];
-  /** For each column of the table, how the files have it and how it is read from each. */
-  parquet: { merged: MergedColumn; readings: ColumnReading[] }[];
+  parquet: ParquetColumn[];
 }
 
 const MAX_NAMES_LISTED = 5;
@@ -131,12 +135,12 @@ export async function readParquet(
   const decoded = decodeColumns(job, input, splits, plan, readings);
 
   const { mode = 'failfast' } = settings;
-  const skipsBadRows = mode !== 'failfast';
+  const checksAtOnce = mode !== 'failfast' || Boolean(settings.scan?.isWhole);
   // A row is no edge or rating without its ids. Any other column that fails blocks only the queries that use it.
   const checked = [...plan.columns.entries()].filter(
     ([i, { isRequired, isDeclared }]) =>
       isRequired ||
-      (skipsBadRows && isDeclared && readings[i].some(({ sourceType, type }) => !sameType(sourceType, type))),
+      (checksAtOnce && isDeclared && readings[i].some(({ sourceType, type }) => !sameType(sourceType, type))),
   );
   const batches = (planner: Planner, columns: readonly number[]) =>
     planner.dataset({
@@ -152,7 +156,7 @@ export async function readParquet(
         })),
       })),
     });
-  const reports = skipsBadRows && checked.length > 0 ? await cachedMetadata(job, batches(job, []), 'report') : [];
+  const reports = checksAtOnce && checked.length > 0 ? await cachedMetadata(job, batches(job, []), 'report') : [];
   const faults = reports.map((report, i) => ({
     name: parts[splits[i].part].name,
     firstLine: splits[i].firstRow + 1,
@@ -162,7 +166,7 @@ export async function readParquet(
   const table = withSource(typedTable(plan, batches(job, [...plan.columns.keys()]).blocks), {
     select: (planner, columns) => batches(planner, columns).blocks,
     boundsOf: (split, column) => boundsOfSplit(splits[split], merged[column], readings[column][splits[split].part]),
-    rows: skipsBadRows || checked.length === 0 ? rows : undefined,
+    rows: checksAtOnce || checked.length === 0 ? rows : undefined,
   });
   return {
     table,

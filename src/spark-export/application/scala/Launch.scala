@@ -49,6 +49,8 @@ object Launch {
     // Otherwise Spark would replace a dollar sign and braces, even inside a string.
     "spark.sql.variable.substitute" -> "false",
     "spark.sql.datetime.java8API.enabled" -> "true",
+    // Otherwise Spark would refuse a timestamp in nanoseconds.
+    "spark.sql.legacy.parquet.nanosAsLong" -> "true",
     "spark.sql.parquet.outputTimestampType" -> "TIMESTAMP_MICROS",
     // Without checkpoints, the lineage of a long loop overflows the stack.
     "spark.graphx.pregel.checkpointInterval" -> "25"

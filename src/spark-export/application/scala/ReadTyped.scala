@@ -11,8 +11,11 @@ object ReadTyped {
     conform(reader.json(location.patterns: _*), location, fields)
   }
 
-  def parquet(spark: SparkSession, location: Location, columns: Seq[String], fields: Field*): DataFrame =
-    conform(spark.read.parquet(location.patterns: _*).select(columns.map(Columns.named): _*), location, fields)
+  /** `schema` has the types that Spark can read from every file, and `columns` are SQL that gives Kindling's values. */
+  def parquet(spark: SparkSession, location: Location, schema: String, columns: Seq[String], fields: Field*): DataFrame = {
+    val reader = if (schema.isEmpty) spark.read else spark.read.schema(schema)
+    conform(reader.parquet(location.patterns: _*).selectExpr(columns: _*), location, fields)
+  }
 
   private def conform(table: DataFrame, location: Location, fields: Seq[Field]): DataFrame = {
     val columns = fields.map { field =>

@@ -6,13 +6,10 @@ import {
   DOUBLE,
   elementType,
   fieldsOf,
-  holdsKind,
   isNumeric,
   isTemporal,
   LONG,
-  sameType,
   STRING,
-  typeName,
 } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
@@ -25,6 +22,7 @@ import { keyColumnsOf, withoutKeys } from '../../../io/files/folders/key-columns
 import { readGraphFile, verticesChoice, type readGraph } from '../../../io/files/graphs/read-graph.ts';
 import { FORMAT_NAMES } from '../../../io/files/input/format.ts';
 import { openInput, type Input } from '../../../io/files/input/open.ts';
+import type { ParquetColumn } from '../../../io/files/parquet/read-parquet.ts';
 import type { readRatings } from '../../../io/files/read-ratings.ts';
 import { isTableFormat, readAs, readRows, type readTable, type Rows } from '../../../io/files/read-table.ts';
 import type { ReadSettings } from '../../../io/files/rows/read-options.ts';
@@ -35,6 +33,7 @@ import { sqlFields, sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import { scalaColumn } from './dataframe.ts';
 import { graphOf } from './graphs.ts';
 import { locationCode, unreadable, withKeysCode } from './locations.ts';
+import { sparkColumn, UnlikeSpark } from './parquet.ts';
 import type { PlanOf, Step, TranslationContext } from './step.ts';
 
 const MAX_LISTED_VALUES = 50_000;
@@ -125,11 +124,18 @@ function parsedType(source: DataType, wanted: DataType): DataType {
   return { kind: 'struct', fields };
 }
 
-/** Whether Spark's cast gives what Kindling reads. It takes a struct's fields by position, and times in the session's zone. */
-function castAgrees({ sourceType, type }: TypedColumn, { timeZone }: ReadSettings): boolean {
-  if (sameType(sourceType, type)) return true;
-  const dropsZone = holdsKind(sourceType, 'timestamp') && holdsKind(type, 'timestamp_ntz');
-  return !holdsKind(type, 'struct') && !(dropsZone && timeZone);
+function parquet(input: Input, columns: ParquetColumn[], settings: ReadSettings): [schema: string, sql: string] {
+  const files = input.parts.map(({ name }) => name);
+  const read = columns.map((column) => {
+    try {
+      return sparkColumn(column, files, settings);
+    } catch (error) {
+      if (!(error instanceof UnlikeSpark)) throw error;
+      throw unreadable(input, `its column "${column.merged.name}" ${error.message}`);
+    }
+  });
+  const schema = sqlFields(read.flatMap(({ field }) => field ?? []));
+  return [scalaString(schema), scalaSeq(read.map(({ sql }) => scalaString(sql)))];
 }
 
 function typed(input: Input, rows: Rows, location: string, settings: ReadSettings): string {
@@ -137,16 +143,8 @@ function typed(input: Input, rows: Rows, location: string, settings: ReadSetting
   const columns = rows.assignments as TypedColumn[];
   const names = columns.map(({ field }) => rows.names[field]);
   const fields = scalaFields(rows, [...columns.keys()], () => settings);
-  if (!rows.json) {
-    const odd = columns.find((column) => !castAgrees(column, settings));
-    if (odd)
-      throw unreadable(
-        input,
-        `the schema makes "${odd.name}" a ${typeName(odd.type)}`,
-        'Read it as it is, and cast it',
-      );
-    return scalaCall('ReadTyped.parquet', ['spark', location, scalaSeq(names.map(scalaString)), ...fields]);
-  }
+  if (!rows.json)
+    return scalaCall('ReadTyped.parquet', ['spark', location, ...parquet(input, rows.parquet!, settings), ...fields]);
 
   const { keys, form, unlikeSpark } = rows.json;
   if (unlikeSpark) throw unreadable(input, unlikeSpark);
