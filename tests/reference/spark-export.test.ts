@@ -238,7 +238,7 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
   });
 
   test('so does Parquet that Spark would refuse or read as other values', LONG, async () => {
-    const unread = 'f16 uuid d50 time_ms time_us time_ns waits outer'.split(' ');
+    const unread = 'f16 uuid d50 time_ms time_us time_ns waits outer nothing'.split(' ');
     const folder = newFolder();
     await runParquetScript(folder, 'write_files.py');
     const all = await spark.read.parquet(join(folder, 'arrow-default.parquet')).schema();
@@ -246,7 +246,9 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
     const reads = [
       `'arrow-default.parquet', { schema: '${schema.join(', ')}' }`,
       `'arrow-default.parquet', { schema: 'ns BIGINT, for_ns BIGINT, text BINARY' }`,
-      ...['arrow-int96.parquet', 'arrow-parts', 'unmarked.parquet'].map((name) => `'${name}'`),
+      ...['arrow-none-1.0.parquet', 'arrow-int96.parquet', 'arrow-parts', 'unmarked.parquet'].map(
+        (name) => `'${name}'`,
+      ),
     ];
     const lines = reads.map((read, i) => `await spark.read.parquet(${read}).write.parquet('${i}')`);
     writeFileSync(join(folder, 'book.md'), cell(...lines));

@@ -9,6 +9,7 @@ import { nodeHost } from '../../src/workers/node/host.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import { exportNotebook } from '../../src/notebook/export/export-notebook.ts';
 import { startCli } from '../support/cli.ts';
+import { parquetFile } from '../support/parquet-file.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from '../support/spark.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kindling-export-'));
@@ -71,6 +72,25 @@ test('what Spark cannot do is refused all at once, each with its place and what 
       /^1:9 An RDD/,
       /^1:10 .*lies outside/,
     ),
+  );
+});
+
+test('Parquet that Spark cannot read with the same values is refused by its column', async () => {
+  const times = { name: 't', type: 'INT32', converted_type: 'TIME_MILLIS' } as const;
+  const index = { index_columns: [{ kind: 'range', name: 'id', start: 0, stop: 1, step: 1 }], columns: [] };
+  writeFileSync(join(folder, 'times.parquet'), parquetFile({ n: [1n], t: [5] }, { elements: [times] }));
+  writeFileSync(join(folder, 'indexed.parquet'), parquetFile({ n: [1n] }, { notes: { pandas: index } }));
+  mkdirSync(join(folder, 'parts'));
+  writeFileSync(join(folder, 'parts/a.parquet'), parquetFile({ n: [1n] }));
+  writeFileSync(join(folder, 'parts/b.parquet'), parquetFile({ n: [0.5] }));
+  const { refusals } = await exportCells([
+    `await spark.read.parquet('times.parquet').write.csv('a.csv')
+     await spark.read.parquet('times.parquet', { schema: 'n BIGINT' }).write.csv('b.csv')
+     await spark.read.parquet('indexed.parquet').write.csv('c.csv')
+     await spark.read.parquet('parts').write.csv('d.csv')`,
+  ]);
+  expect(refusals).toEqual(
+    matching(/^1:1 .*"t" holds times of day/, /^1:3 .*"id" is a pandas index/, /^1:4 .*"n" .*a\.parquet.*b\.parquet/),
   );
 });
 

@@ -23,6 +23,8 @@ export interface TableSource {
   boundsOf?(partition: number, column: number): ColumnBounds | undefined;
   /** The rows of each partition, if they are known without reading them. */
   rows?: readonly number[];
+  /** Whether reading columns one at a time costs no more than reading them together. */
+  isColumnar?: boolean;
   /** For a table that is costly to count: an estimate of its rows, which is the same whatever has been read. */
   expectedRows?: number;
 }
@@ -57,4 +59,16 @@ export function fileNamesOf(table: Table): readonly string[] | undefined {
 
 export function tableSourceOf(partitions: Table['partitions']): TableSource | undefined {
   return sources.get(partitions);
+}
+
+/** Blocks that hold these columns, and where in them each is. A columnar reader leaves out the others. */
+export function blocksWith(
+  planner: Planner,
+  { partitions }: Table,
+  columns: readonly number[],
+): { blocks: Table['partitions']; positions: readonly number[] } {
+  const source = sources.get(partitions);
+  if (!source?.isColumnar || !source.select) return { blocks: partitions, positions: columns };
+  const ascending = columns.toSorted((a, b) => a - b);
+  return { blocks: source.select(planner, ascending), positions: columns.map((column) => ascending.indexOf(column)) };
 }

@@ -4,6 +4,7 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
+import { blocksWith, withoutSource } from '../../data/columns/table-source.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';
@@ -45,25 +46,35 @@ export async function countRows(procedure: Procedure, batches: readonly Block<Ba
 /** Lowers tables to a graph with the default partitioning. */
 export async function buildGraph(job: Job, tables: GraphTables): Promise<LoweredGraph> {
   const { edges, vertices: vertexTable, directed } = tables;
-  const [src, dst] = ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
-  const sources = [src, dst].map((column) => ({ table: edges, column }));
+  const endColumns = ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
+  const {
+    blocks: ends,
+    positions: [src, dst],
+  } = blocksWith(job, edges, endColumns);
+  const endTable =
+    ends === edges.partitions
+      ? edges
+      : { schema: edges.schema.filter((_, i) => endColumns.includes(i)), partitions: ends };
+  const sources = [src, dst].map((column) => ({ table: endTable, column }));
   if (vertexTable)
     sources.push({ table: vertexTable, column: positionOf(vertexTable, 'id', 'The table of vertices has') });
   // The row counts are cached on their own, so that a later job can get them without recomputing the rows.
   const [[vertices, id], sizes] = await Promise.all([
     indexVertices(job, sources),
-    job.summarize(job.procedure('Count the edges', countRows, edges.partitions)),
+    job.summarize(job.procedure('Count the edges', countRows, ends)),
   ]);
 
-  const attributes = edges.schema.flatMap((field, column) =>
-    column === src || column === dst ? [] : [edgeColumn(field, edges.partitions, column)],
-  );
+  const attributes = edges.schema.flatMap((field, column) => {
+    if (endColumns.includes(column)) return [];
+    const { blocks, positions } = blocksWith(job, edges, [column]);
+    return [edgeColumn(field, blocks, positions[0])];
+  });
   const firstRows = startsOf(sizes);
   const partitioning = defaultPartitioning(firstRows[sizes.length]);
   const partitions = partitionEdges(job, {
     vertices,
     partitioning,
-    inputs: edges.partitions.map((batch) => ({ batch, src, dst })),
+    inputs: ends.map((batch) => ({ batch, src, dst })),
     firstRows: attributes.length > 0 ? firstRows : undefined,
   });
   return {
@@ -77,7 +88,10 @@ export const graphFromEdges = defineOperator(
   'Graph.fromEdges',
   async (job, inputs: Plan<Table>[], { directed }: { directed: boolean }) => {
     const [edges, vertices] = await Promise.all(
-      inputs.map(async (input) => withPlainNumbers(job, await job.lower(input))),
+      inputs.map(async (input) => {
+        const table = await job.lower(input);
+        return withPlainNumbers(job, input.cached ? withoutSource(table) : table);
+      }),
     );
     return buildGraph(job, { edges, vertices, directed });
   },

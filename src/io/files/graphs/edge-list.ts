@@ -2,6 +2,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { STRING } from '../../../engine/data/columns/data-types.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
+import { blocksWith } from '../../../engine/data/columns/table-source.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
@@ -28,14 +29,17 @@ const findEdgeTypes = defineTask('files.edgeTypes', (task, column: number, { row
 });
 
 /** Gephi's edge files say Directed or Undirected in a column named Type. */
-async function directionInTypeColumn(
-  job: Job,
-  name: string,
-  { schema, partitions }: Table,
-): Promise<boolean | undefined> {
+async function directionInTypeColumn(job: Job, name: string, table: Table): Promise<boolean | undefined> {
+  const { schema } = table;
   const column = schema.findIndex((field) => field.name.toLowerCase() === 'type' && field.type.kind === 'string');
   if (column < 0) return undefined;
-  const found = job.dataset({ name: 'Find the direction', task: findEdgeTypes, shared: column, partitions });
+  const { blocks, positions } = blocksWith(job, table, [column]);
+  const found = job.dataset({
+    name: 'Find the direction',
+    task: findEdgeTypes,
+    shared: positions[0],
+    partitions: blocks,
+  });
   const types = new Set((await cachedMetadata(job, found, 'types')).flat());
   if (types.has('other')) return undefined;
   if (types.size < 2) return !types.has('undirected');

@@ -167,6 +167,7 @@ export async function readParquet(
     select: (planner, columns) => batches(planner, columns).blocks,
     boundsOf: (split, column) => boundsOfSplit(splits[split], merged[column], readings[column][splits[split].part]),
     rows: checksAtOnce || checked.length === 0 ? rows : undefined,
+    isColumnar: true,
   });
   return {
     table,

@@ -101,7 +101,8 @@ export function convertColumn(
 
   const conventions = { separator: ',', quotesAll: false, ...settings };
   const [convert, convertLong] = [sourceType, LONG].map((from) => converter(from, type, target, conventions));
-  const mayBeWhole = isIntegral(type) && (sourceType.kind === 'double' || sourceType.kind === 'decimal');
+  const isId = isRequired && type.kind === 'string';
+  const mayBeWhole = (isId || isIntegral(type)) && (sourceType.kind === 'double' || sourceType.kind === 'decimal');
   const valueAt = valueReader(task.heap, column, sourceType);
   const [flags, isBad] = allocateZeros(task, 'u8', columnLength(column));
   const causes: Converted['causes'] = [];
