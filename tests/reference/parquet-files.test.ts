@@ -94,21 +94,26 @@ describe.skipIf(!process.env.SPARK_HOME)(
     });
 
     test('damaged copies of them give rows, or an error about the file', LONG, async () => {
-    const names = filesOf('arrow').filter((name) => /(deltas|streams|-[12]\.0)/.test(name));
-    const changes = fc.array(fc.tuple(fc.noBias(fc.nat()), fc.nat(255)), { minLength: 1, maxLength: 4 });
-    let copies = 0;
-    const outcomes = new Set<string>();
-    const property = fc.asyncProperty(fc.constantFrom(...names), changes, async (name, bytes) => {
-      const file = readFileSync(join(folder, name));
-      for (const [position, value] of bytes) file[position % file.length] = value;
-      const damaged = spark.read.parquet(addFile(`damaged-${++copies}.parquet`, file));
-      outcomes.add(await damaged.collect().then(() => 'read', (error) => error.details.file?.name.split('-')[0] ?? error.message));
+      const names = filesOf('arrow').filter((name) => /(deltas|streams|-[12]\.0)/.test(name));
+      const changes = fc.array(fc.tuple(fc.noBias(fc.nat()), fc.nat(255)), { minLength: 1, maxLength: 4 });
+      let copies = 0;
+      const outcomes = new Set<string>();
+      const property = fc.asyncProperty(fc.constantFrom(...names), changes, async (name, bytes) => {
+        const file = readFileSync(join(folder, name));
+        for (const [position, value] of bytes) file[position % file.length] = value;
+        const damaged = spark.read.parquet(addFile(`damaged-${++copies}.parquet`, file));
+        outcomes.add(
+          await damaged.collect().then(
+            () => 'read',
+            (error) => error.details.file?.name.split('-')[0] ?? error.message,
+          ),
+        );
+      });
+      await fc.assert(property, propertyRuns(25));
+      expect([...outcomes].sort()).toEqual(['damaged', 'read']);
     });
-    await fc.assert(property, propertyRuns(25));
-    expect([...outcomes].sort()).toEqual(['damaged', 'read']);
-  });
 
-  test("DuckDB's files do", LONG, async () => {
+    test("DuckDB's files do", LONG, async () => {
       const rows = `SELECT i, hash(i) u, (hash(i) >> 40)::UINTEGER u32, nullif(i % 7, 0)::TINYINT tiny, i / 3 x, (i / 3)::FLOAT f,
       'é' || i AS text, 'k' || i % 5 AS kind, (i % 2)::TEXT::ENUM('0', '1') choice, unhex(md5(i::TEXT)) bytes, md5(i::TEXT)::UUID uuid,
       (i / 8)::DECIMAL(9, 3) d9, (hash(i)::DECIMAL(30, 0) * -1.001)::DECIMAL(38, 3) d38, DATE '1969-01-01' + i::INT AS day,

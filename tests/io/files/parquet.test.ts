@@ -108,13 +108,13 @@ describe('skipping changes no result', () => {
     "at = TIMESTAMP '2024-03-10 07:30:00Z'",
     "date(at) = '2024-03-14'",
   ])('%s', async (condition) => {
-    await spark.sql("SET TIME ZONE 'America/New_York'");
+    spark.sql("SET TIME ZONE 'America/New_York'");
     const [skipping, whole] = [spark.read.parquet(name), spark.read.parquet(name).cache()];
     const rowsOf = (table) => table.filter(condition).selectExpr('u', 'rand(1)', 'spark_partition_id()').collect();
     const expected = await rowsOf(whole);
     expect(expected).not.toEqual([]);
     expect(await rowsOf(skipping)).toEqual(expected);
-    await spark.sql("SET TIME ZONE 'UTC'");
+    spark.sql("SET TIME ZONE 'UTC'");
   });
 });
 
