@@ -141,6 +141,22 @@ describe('files that differ', () => {
     ]);
   });
 
+  test('lists with comments of their own, or without a header and with other separators, are one table', async () => {
+    addFiles('snap', {
+      a: '# One\n# FromNodeId\tToNodeId\n1\t2\n',
+      b: '# Two\n# more\n# FromNodeId\tToNodeId\n3\t4\n',
+    });
+    expect(await valuesOf(spark.read.graph('snap').edges.orderBy('src'))).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
+    addFiles('bare', { a: '1,2\n', b: '3;4\n' });
+    expect(await valuesOf(spark.read.csv('bare'))).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
+  });
+
   test.each([
     ['id,amount\n1,2\n', 'id,amt\n1,2\n', {}, /b: its header differs.*it has "amt", and lacks "amount"/],
     ['x,y\n1,2\n', 'y,x\n1,2\n', { schema: 'x INT, y INT' }, /b: .*by their positions/],

@@ -28,19 +28,33 @@ export async function layoutOf(job: Job, { name, parts }: Input, request: Layout
   return (await layoutsOf(job, name, [parts[0]], request))[0];
 }
 
-/** The later files of a folder are read as the first is, but each has its own header. */
-async function findBodies(job: Job, input: Input, request: LayoutRequest, layout: Layout): Promise<Layout['body'][]> {
-  const later = input.parts.slice(1);
-  if (later.length === 0) return [layout.body];
+/** The layouts of further files, with a header if `layout` has one, and with the same positions in the same roles. */
+export function layoutsLike(
+  job: Job,
+  { name, parts }: Input,
+  request: LayoutRequest,
+  layout: Layout,
+): Promise<Layout[]> {
   const roles = layout.columns.flatMap(({ role, field }) => (role ? [[role, field] as const] : []));
   const settings = {
     rating: false as const,
     ...request.settings,
     ...Object.fromEntries(roles),
-    sep: layout.dialect.separator,
     header: layout.hasHeader,
   };
-  const layouts = await layoutsOf(job, input.name, later, { ...request, settings });
+  return layoutsOf(job, name, parts, { ...request, settings });
+}
+
+/** The later files of a folder are read as the first is, but each has its own header. */
+export function laterLayouts(job: Job, input: Input, request: LayoutRequest, layout: Layout): Promise<Layout[]> {
+  const settings = { ...request.settings, sep: layout.dialect.separator };
+  return layoutsLike(job, { ...input, parts: input.parts.slice(1) }, { ...request, settings }, layout);
+}
+
+async function findBodies(job: Job, input: Input, request: LayoutRequest, layout: Layout): Promise<Layout['body'][]> {
+  const later = input.parts.slice(1);
+  if (later.length === 0) return [layout.body];
+  const layouts = await laterLayouts(job, input, request, layout);
   const odd = layouts.findIndex(({ names }) => layout.hasHeader && fingerprint(names) !== fingerprint(layout.names));
   if (odd >= 0)
     throw fileError(later[odd].name, `its header differs from that of ${input.parts[0].name}. Read them one by one.`);

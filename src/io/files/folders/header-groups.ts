@@ -1,13 +1,13 @@
 // Delimited files that are read together, but differ in their separators or their headers.
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { guessLayout, type Layout } from '../delimited/layout.ts';
+import type { Layout } from '../delimited/layout.ts';
+import { laterLayouts, layoutOf, layoutsLike } from '../delimited/read-delimited.ts';
 import { looksTyped } from '../delimited/sample.ts';
 import type { LayoutRequest } from '../delimited/table-start.ts';
 import { meansMissing } from '../fields/evidence.ts';
-import { cachedMetadata } from '../input/cached-metadata.ts';
 import { excerpt, fileError } from '../input/errors.ts';
-import type { Input, Part } from '../input/open.ts';
+import type { Input } from '../input/open.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 
 /** Files with the same separator and header. */
@@ -40,13 +40,6 @@ export function widestOf(groups: HeaderGroup[]): HeaderGroup {
   return groups.reduce((widest, group) => (group.layout.names.length > widest.layout.names.length ? group : widest));
 }
 
-/** A file's own names and separator, whatever columns the options choose. */
-export function ownLayouts(job: Job, name: string, parts: Part[], settings: ReadSettings): Promise<Layout[]> {
-  const shared: LayoutRequest = { settings: { ...settings, schema: undefined, scan: undefined }, purpose: 'table' };
-  const partitions = parts.map((part) => part.source);
-  return cachedMetadata(job, job.dataset({ name: `Inspect ${name}`, task: guessLayout, shared, partitions }), 'layout');
-}
-
 /** Whether a file's first row has words wherever the first file has numbers or dates. */
 function startsWithNames(first: Layout, { firstRows: [row = []] }: Layout): boolean {
   const typed = first.columns.filter(({ seemsTyped, field }) => seemsTyped && field < row.length);
@@ -72,16 +65,25 @@ function checkGroups({ parts }: Input, groups: HeaderGroup[], settings: ReadSett
   }
 }
 
-/** The first file decides whether they all have a header, and `first` is its layout. Usually there is one group. */
-export async function groupByHeader(
-  job: Job,
-  input: Input,
-  first: Layout,
-  given: ReadSettings,
-): Promise<HeaderGroup[]> {
-  const { name, parts } = input;
-  const settings = { ...given, header: first.hasHeader };
-  const layouts = await ownLayouts(job, name, parts, { ...settings, sep: first.dialect.separator });
+/** The first file decides whether they all have a header. Usually there is one group. */
+export async function groupByHeader(job: Job, input: Input, asked: LayoutRequest): Promise<HeaderGroup[]> {
+  const { parts } = input;
+  const given = asked.settings;
+  // A schema would rename the columns, or miss one that only some of the files have.
+  const { schema, ...settings } = given;
+  if (schema?.isComplete) settings.header = (await layoutOf(job, input, asked)).hasHeader;
+  const request = { ...asked, settings };
+  const first = await layoutOf(job, input, request);
+  const layouts = [first, ...(await laterLayouts(job, input, request, first))];
+  const usual = fingerprint(layouts[0].names);
+  const odd = [...parts.keys()].filter((i) => fingerprint(layouts[i].names) !== usual);
+  const own =
+    odd.length > 0 ? await layoutsLike(job, { ...input, parts: odd.map((i) => parts[i]) }, request, first) : [];
+  odd.forEach((part, i) => {
+    // Without a header, rows of another length are bad rows.
+    const isRagged = !first.hasHeader && own[i].dialect.separator === first.dialect.separator;
+    layouts[part] = isRagged ? { ...own[i], names: first.names } : own[i];
+  });
   const headed =
     first.hasHeader || given.header === false
       ? -1
@@ -89,22 +91,6 @@ export async function groupByHeader(
   if (headed >= 0)
     throw fileError(parts[headed].name, `it seems to have a header, but ${parts[0].name} has none. ${READ_APART}`);
 
-  const usual = fingerprint(layouts[0].names);
-  const odd = [...parts.keys()].filter((i) => fingerprint(layouts[i].names) !== usual);
-  const own =
-    odd.length > 0
-      ? await ownLayouts(
-          job,
-          name,
-          odd.map((i) => parts[i]),
-          settings,
-        )
-      : [];
-  odd.forEach((part, i) => {
-    // Without a header, rows of another length are bad rows.
-    const isRagged = !first.hasHeader && own[i].dialect.separator === first.dialect.separator;
-    layouts[part] = isRagged ? layouts[0] : own[i];
-  });
   const byHeader = new Map<string, HeaderGroup>();
   layouts.forEach((layout, part) => {
     const key = fingerprint([layout.dialect.separator, layout.names]);

@@ -5,7 +5,7 @@ import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { DOUBLE, isNumeric, isTemporal, sameType, STRING, TIMESTAMP } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Field } from '../../../engine/data/columns/types.ts';
-import { layoutOf, readDelimited, type DelimitedRows } from '../delimited/read-delimited.ts';
+import { readDelimited, type DelimitedRows } from '../delimited/read-delimited.ts';
 import { SHOWS } from '../fields/evidence.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
@@ -52,11 +52,7 @@ export async function readDelimitedFiles(
   settings: ReadSettings,
 ): Promise<DelimitedFiles> {
   if (input.parts.length === 1) return readDelimited(job, input, { settings, purpose });
-  const first = await layoutOf(job, input, {
-    settings: { ...settings, schema: settings.schema?.isComplete ? settings.schema : undefined },
-    purpose,
-  });
-  const groups = await groupByHeader(job, input, first, settings);
+  const groups = await groupByHeader(job, input, { settings, purpose });
   if (groups.length === 1) {
     const [{ shiftedPart }] = groups;
     const rows = await readDelimited(job, input, { settings, purpose });
@@ -70,7 +66,7 @@ export async function readDelimitedFiles(
     const declared =
       settings.schema?.fields.filter(({ name }) => !lacking.some((other) => isSameName(other, name))) ?? [];
     const schema = { isComplete: settings.schema?.isComplete ?? false, fields: [...declared, ...retyped] };
-    const own = { ...settings, ...more, schema, sep: group.layout.dialect.separator, header: first.hasHeader };
+    const own = { ...settings, ...more, schema, sep: group.layout.dialect.separator, header: widest.layout.hasHeader };
     const parts = group.parts.map((part) => input.parts[part]);
     return readDelimited(
       job,
