@@ -1,5 +1,6 @@
 import { defineTask, type TaskContext } from '../core/executor/task.ts';
 import { gather } from '../data/columns/gather.ts';
+import { trimDictionaries } from '../data/columns/trim-dictionaries.ts';
 import type { Batch } from '../data/columns/types.ts';
 import type { IdIndex } from '../data/ids/id-index.ts';
 import { lookUpIds } from '../data/ids/lookup.ts';
@@ -11,7 +12,8 @@ export function rowsWhere(task: TaskContext, { rows, columns }: Batch, isChosen:
   let count = 0;
   for (let row = 0; row < rows; row++) if (isChosen(row)) positions[count++] = row;
   task.rows = rows;
-  return { rows: count, columns: columns.map((column) => gather(task, column, positions.subarray(0, count))) };
+  const chosen = columns.map((column) => gather(task, column, positions.subarray(0, count)));
+  return trimDictionaries(task, { rows: count, columns: chosen });
 }
 
 interface VertexFilter {

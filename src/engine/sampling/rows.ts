@@ -1,5 +1,6 @@
 // Table samplers that stream. Each preserves the order of the rows, and its blocks stay in memory after the job.
 import type { Block } from '../core/driver/dataset.ts';
+import { expectedBytesOf } from '../core/driver/flow.ts';
 import type { Job } from '../core/driver/job.ts';
 import type { Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
@@ -33,6 +34,7 @@ async function sampleRows(
       shared: { fraction, seed, ids, ...columns, addedKeys },
       partitions,
       retention: 'kept',
+      expectedBytes: fraction * expectedBytesOf(partitions),
     }).blocks;
   const drawn = drawWith([]);
   const lowest = new Map<string, Sighting>();
