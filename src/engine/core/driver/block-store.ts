@@ -1,6 +1,6 @@
 import type { DropCause } from '../events/events.ts';
 import type { Heap } from '../memory/heap.ts';
-import { MemoryManager } from '../memory/memory-manager.ts';
+import { MemoryManager, type Evictable } from '../memory/memory-manager.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
 import { BlockGenerations } from './block-generations.ts';
 import { BlockStatusTracker } from './block-status.ts';
@@ -17,6 +17,11 @@ export interface KeptDataset {
 /** Blocks with hardly any bytes never fill the budget, but their records would fill the driver's heap. */
 const MAX_BLOCKS = 200_000;
 
+/** Evicting any other block, such as the layout of a file, would make no room. */
+function holdsMemory({ allocations }: StoredBlock): boolean {
+  return allocations.length > 0;
+}
+
 /** The blocks that exist now, in order of last use. */
 export class BlockStore {
   readonly memory: MemoryManager;
@@ -29,7 +34,7 @@ export class BlockStore {
   private cachedDatasets = new Set<string>();
 
   constructor(heap: Heap, budget: number) {
-    this.memory = new MemoryManager(heap, budget, (includesPinned) => this.evictOne(includesPinned));
+    this.memory = new MemoryManager(heap, budget, (kind) => this.evictOne(kind, holdsMemory));
   }
 
   /** Stores a block, with the caller as its first reader. */
@@ -54,7 +59,7 @@ export class BlockStore {
     };
     this.blocks.set(key, stored);
     this.status.noteAdded(stored, dataset, job);
-    if (this.blocks.size > MAX_BLOCKS) this.evictOne();
+    if (this.blocks.size > MAX_BLOCKS) this.evictCheapest(() => true);
     return stored;
   }
 
@@ -158,7 +163,7 @@ export class BlockStore {
 
   setBudget(budget: number): void {
     this.memory.budget = budget;
-    while (this.memory.usedBytes > budget && this.evictOne());
+    while (this.memory.usedBytes > budget && this.evictCheapest(holdsMemory));
   }
 
   keptDatasets(): KeptDataset[] {
@@ -173,21 +178,24 @@ export class BlockStore {
     return [...datasets.values()];
   }
 
-  /** A pinned block is evicted only when no other can be. */
-  private evictOne(includesPinned = true): boolean {
-    const victim = this.nextVictim(false) ?? (includesPinned ? this.nextVictim(true) : undefined);
+  private evictCheapest(suits: (stored: StoredBlock) => boolean): boolean {
+    return (['spent', 'unpinned', 'pinned'] as const).some((kind) => this.evictOne(kind, suits));
+  }
+
+  /**
+   * Of spent blocks the latest goes, so that a long scan reuses its own memory and leaves its first splits for the next
+   * one. Of the others, the least recently used.
+   */
+  private evictOne(kind: Evictable, suits: (stored: StoredBlock) => boolean): boolean {
+    const isVictim = (stored: StoredBlock): boolean =>
+      stored.readers === 0 && this.isCached(stored) === (kind === 'pinned') && suits(stored);
+    const spent = [...this.spent].findLast(isVictim);
+    const victim = spent ?? (kind === 'spent' ? undefined : this.leastRecentlyUsed(isVictim));
     if (victim) this.drop(victim, 'evicted');
     return victim !== undefined;
   }
 
-  /**
-   * The latest spent block, so that a long scan reuses its own memory and leaves its first splits for the next one.
-   * Otherwise the least recently used.
-   */
-  private nextVictim(isPinned: boolean): StoredBlock | undefined {
-    const suits = (stored: StoredBlock): boolean => stored.readers === 0 && this.isCached(stored) === isPinned;
-    const spent = [...this.spent].findLast(suits);
-    if (spent) return spent;
+  private leastRecentlyUsed(suits: (stored: StoredBlock) => boolean): StoredBlock | undefined {
     for (const stored of this.blocks.values()) if (suits(stored)) return stored;
     return undefined;
   }

@@ -9,6 +9,19 @@ export interface MemoryUse {
   allocated: number;
 }
 
+/** Blocks that nobody is reading, from the cheapest to give up: those that a long scan has passed come first. */
+export type Evictable = 'spent' | 'unpinned' | 'pinned';
+
+/**
+ * The budget counts bytes, and what is in use may be scattered so that no gap is wide enough. Higher addresses then spare
+ * the blocks in the way, but pages are never given back. So addresses, in lengths of the budget, and blocks take turns.
+ */
+const SEARCH_FOR_ROOM: readonly { budgets: number; thenEvict: Evictable }[] = [
+  { budgets: 1, thenEvict: 'spent' },
+  { budgets: 2, thenEvict: 'unpinned' },
+  { budgets: Infinity, thenEvict: 'pinned' },
+];
+
 /**
  * The driver's record of who has which bytes of the heap. A range is free, reserved for an executor, or an allocation
  * that is reference-counted. No other thread has this state, so a dying worker holds no lock.
@@ -23,11 +36,11 @@ export class MemoryManager {
   private readonly reservations = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
 
-  /** `evictOne` drops one block that nobody is reading, a pinned one only if allowed, and says whether there was any. */
+  /** `evictOne` drops one block of a kind, and says whether there was any. */
   constructor(
     readonly heap: Heap,
     private wantedBudget: number,
-    private readonly evictOne: (includesPinned: boolean) => boolean,
+    private readonly evictOne: (kind: Evictable) => boolean,
   ) {
     this.free.add({ offset: HEAP_START, bytes: MAX_BUDGET });
   }
@@ -97,22 +110,16 @@ export class MemoryManager {
     this.peak.allocated = Math.max(this.peak.allocated, (this.allocatedBytes += bytes));
   }
 
-  /**
-   * Pages are never given back, so addresses within the budget's length come first. Memory in use can be scattered over
-   * those, and the budget counts bytes, so a range that fits no gap goes above them before a cache is given up for it.
-   */
   private take(needed: number, wanted: number): ByteRange | undefined {
     if (needed > this.budget) return undefined;
-    for (;;) {
-      const low = this.takeWithin(this.budget, needed, wanted);
-      if (low) return low;
-      if (this.evictOne(false)) continue;
-      const high = this.takeWithin(this.heap.maxBudget, needed, wanted);
-      if (high) return high;
-      if (this.evictOne(true)) continue;
-      if (this.usedBytes + needed <= this.budget) this.gapRefusals++;
-      return undefined;
+    for (let step = 0; step < SEARCH_FOR_ROOM.length;) {
+      const { budgets, thenEvict } = SEARCH_FOR_ROOM[step];
+      const range = this.takeWithin(Math.min(budgets * this.budget, this.heap.maxBudget), needed, wanted);
+      if (range) return range;
+      step = this.evictOne(thenEvict) ? 0 : step + 1;
     }
+    if (this.usedBytes + needed <= this.budget) this.gapRefusals++;
+    return undefined;
   }
 
   private takeWithin(addresses: number, needed: number, wanted: number): ByteRange | undefined {

@@ -38,10 +38,10 @@ test('a reservation at the end of an odd budget ends on a cache line', () => {
 });
 
 /** A budget with 1 KiB in use in every 32, by blocks that can be evicted. */
-function scatter({ arePinned }) {
+function scatter(kindOfBlocks) {
   const blocks = [];
-  const memory = new MemoryManager(newHeap(), BUDGET, (includesPinned) => {
-    if (blocks.length === 0 || (arePinned && !includesPinned)) return false;
+  const memory = new MemoryManager(newHeap(), BUDGET, (kind) => {
+    if (blocks.length === 0 || kind !== kindOfBlocks) return false;
     memory.release(blocks.shift());
     return true;
   });
@@ -53,16 +53,16 @@ function scatter({ arePinned }) {
   return { memory, blocks };
 }
 
-test('scattered caches are kept while their bytes leave room', () => {
-  const { memory, blocks } = scatter({ arePinned: true });
+test.each(['pinned', 'unpinned'])('scattered %s blocks are kept while their bytes leave room', (kind) => {
+  const { memory, blocks } = scatter(kind);
   memory.release(memory.allocate(248 * KIB));
   expect(blocks).toHaveLength(8);
   expect(memory.allocate(250 * KIB)).toBeDefined();
   expect(blocks).toHaveLength(6);
 });
 
-test('results that are merely kept make way before new pages are touched', () => {
-  const { memory, blocks } = scatter({ arePinned: false });
+test('blocks that a scan has passed make way before new pages are touched', () => {
+  const { memory, blocks } = scatter('spent');
   expect(memory.allocate(92 * KIB)).toBe(HEAP_START);
   expect(blocks).toHaveLength(5);
 });
