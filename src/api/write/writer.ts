@@ -113,12 +113,7 @@ export class DataFrameWriter {
   async parquet(name: string, options: ParquetWriteOptions = {}): Promise<void> {
     const checked = this.#check('parquet', name, options, PARQUET_RULES);
     const layout = this.#layout(name, checked, hasGzipName(name));
-    // Other programs read no folder of Parquet files that are gzipped whole.
-    const plan = writeParquet([this.#table], {
-      ...layout,
-      isGzipped: layout.isGzipped && !layout.isFolder,
-      codec: codecOf(checked),
-    });
+    const plan = writeParquet([this.#table], { ...layout, codec: codecOf(checked) });
     await save(this.#session, plan, name, modeOf(checked));
   }
 

@@ -5,7 +5,7 @@ import { allocateCopy } from '../../../engine/core/memory/heap.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { holdsKind, isNested, typeName } from '../../../engine/data/columns/data-types.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
-import type { Batch, Schema } from '../../../engine/data/columns/types.ts';
+import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { inSessionZone, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 
@@ -20,6 +20,22 @@ export interface TextLayout extends Zoned {
 
 const CHUNK_CHARACTERS = 2 ** 18;
 
+const MAX_CACHED_TEXTS = 4096;
+const MAX_CACHED_LENGTH = 100;
+
+/** Text and dates are slow to format, and often repeat, so the first few thousand results are kept. */
+export function cachingTexts({ kind }: DataType, format: (value: Value) => string): (value: Value) => string {
+  if (kind !== 'string' && kind !== 'date') return format;
+  const texts = new Map<Value, string>();
+  return (value) => {
+    const known = texts.get(value);
+    if (known !== undefined) return known;
+    const text = format(value);
+    if (texts.size < MAX_CACHED_TEXTS && text.length <= MAX_CACHED_LENGTH) texts.set(value, text);
+    return text;
+  };
+}
+
 /** Encodes a batch as UTF-8 in shared memory. The array that `textOfRow` gets is reused for every row. */
 export function encodeRows(
   task: TaskContext,
@@ -31,16 +47,18 @@ export function encodeRows(
   const values: Value[] = schema.map(() => null);
   const encoder = new TextEncoder();
   const chunks: Chunks = [];
-  const writeRow = (): string => textOfRow(values);
-  let text = '';
-  for (let row = 0; row < batch.rows; row++) {
-    for (let i = 0; i < readers.length; i++) values[i] = readers[i](row);
-    text += inSessionZone(timeZone, writeRow);
-    if (text.length < CHUNK_CHARACTERS && row < batch.rows - 1) continue;
-    task.checkCancelled();
-    chunks.push(allocateCopy(task, 'u8', encoder.encode(text)));
-    text = '';
-  }
+  const encodeAll = (): void => {
+    let text = '';
+    for (let row = 0; row < batch.rows; row++) {
+      for (let i = 0; i < readers.length; i++) values[i] = readers[i](row);
+      text += textOfRow(values);
+      if (text.length < CHUNK_CHARACTERS && row < batch.rows - 1) continue;
+      task.checkCancelled();
+      chunks.push(allocateCopy(task, 'u8', encoder.encode(text)));
+      text = '';
+    }
+  };
+  inSessionZone(timeZone, encodeAll);
   task.rows = batch.rows;
   return chunks;
 }

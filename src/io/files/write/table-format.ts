@@ -23,6 +23,8 @@ export interface TableFormat<Options, Note> {
   /** For the monitor. */
   stage: string;
   extension(options: Options): string;
+  /** Other programs read no folder of such files that are gzipped whole. */
+  isCompressedWithin?: boolean;
   /** Refuses columns that the format cannot hold. */
   check(schema: Schema): void;
   /** Refuses an old file that the rows cannot join. */

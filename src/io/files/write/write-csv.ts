@@ -11,7 +11,7 @@ import { needsQuotes } from '../delimited/sample.ts';
 import { textOf } from '../fields/text-of.ts';
 import { isUtf8 } from '../input/bytes.ts';
 import { readRows } from '../read-table.ts';
-import { checkColumns, encodeRows, type Chunks } from './encode.ts';
+import { cachingTexts, checkColumns, encodeRows, type Chunks } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
 import type { Encode, Sequel } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
@@ -55,7 +55,7 @@ function csvEncoder(
   schema: Schema,
   { sep, timeZone, lineBreak = '\n' }: CsvOptions,
 ): Encode<string> {
-  const writers = schema.map((field) => fieldWriter(field, schema.length, sep));
+  const writers = schema.map((field) => cachingTexts(field.type, fieldWriter(field, schema.length, sep)));
   const separatorsOnly = sep.repeat(schema.length - 1);
   // Some programs skip a blank line, and Kindling a line of nothing but separators. All read this as nulls.
   const nullRow = `""${separatorsOnly}`;

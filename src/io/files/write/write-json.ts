@@ -4,7 +4,7 @@ import type { Value } from '../../../engine/data/columns/values.ts';
 import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { jsonOf } from '../fields/text-of.ts';
 import { readRows } from '../read-table.ts';
-import { checkColumns, encodeRows } from './encode.ts';
+import { cachingTexts, checkColumns, encodeRows } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
 import type { Sequel } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
@@ -25,7 +25,8 @@ export const writeJson = defineTableWriter<Zoned>('json', {
   follow,
   encoder(task, schema, { timeZone }) {
     const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
-    const member = (value: Value, i: number): string => keys[i] + jsonOf(value, schema[i].type);
+    const writers = schema.map(({ type }) => cachingTexts(type, (value) => jsonOf(value, type)));
+    const member = (value: Value, i: number): string => keys[i] + writers[i](value);
     return (rows) => ({
       chunks: encodeRows(task, { schema, timeZone }, rows, (values) => `${values.map(member).join('')}}\n`),
     });

@@ -72,6 +72,7 @@ async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Pa
 export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parquet', {
   stage: 'Write Parquet',
   extension: ({ codec }) => EXTENSIONS[codec],
+  isCompressedWithin: true,
   check(schema) {
     checkColumns(schema, 'Parquet', { allowsNesting: true });
     elementsOfTable(schema);

@@ -62,7 +62,7 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
       timeZone: given.timeZone,
       stored: sequel?.sources?.map((source) => ({ name: source.name, type: source.to })) ?? data,
       sources: sequel?.sources,
-      isGzipped: kept ? kept.checksum !== undefined : wantsGzip,
+      isGzipped: kept ? kept.checksum !== undefined : wantsGzip && !(isFolder && format.isCompressedWithin),
       options: { ...own, ...sequel?.options } as unknown as Options,
     };
     const files = new TableFiles(job, draft!, format, encoding, isFolder);

@@ -4,8 +4,8 @@ import type { SchemaElement } from 'hyparquet-writer';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
-import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { unconvertMinMax } from 'hyparquet-writer/src/unconvert.js';
+import { snappyCompressor } from 'hysnappy';
 import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../../engine/core/memory/heap.ts';
 import type { Slice } from '../../../../engine/core/memory/slice.ts';
@@ -26,6 +26,8 @@ const PAGE_ENTRIES = 32_768;
 const MAX_BOUND_BYTES = 64;
 
 type Compress = (bytes: Uint8Array) => Uint8Array;
+
+const snappyCompress = snappyCompressor();
 
 async function compressorOf(codec: CompressionCodec): Promise<Compress> {
   if (codec === 'GZIP') return (await import('pako')).gzip;
