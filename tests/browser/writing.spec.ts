@@ -7,7 +7,7 @@ test('a folder is one file that can be appended to and read, and a large write s
   await app.openCells(
     `const sales = spark.range(6).selectExpr('id', '2020 + id % 2 AS year')
 await sales.write.partitionBy('year').parquet('sales')
-await sales.write.mode('append').partitionBy('year').parquet('sales')
+await sales.write.mode('append').partitionBy('year').parquet('sales', { compression: 'zstd' })
 await sales.limit(1).write.mode('overwrite').option('partitionOverwriteMode', 'dynamic').partitionBy('year').parquet('sales')
 console.log((await spark.read.parquet('sales').collect()).map(({ id, year }) => id + '/' + year).join(' '))`,
     `await spark.range(0, 1000, 1, 4).write.csv('ids.csv.gz')

@@ -55,7 +55,7 @@ beforeAll(async () => {
     ])
     .write.csv('texts.csv');
   await spark.createDataFrame(NESTED).write.parquet('nested.parquet', { compression: 'gzip' });
-  await spark.sql(TYPED_ROWS).write.parquet('typed.parquet', { compression: 'none' });
+  await spark.sql(TYPED_ROWS).write.parquet('typed.parquet', { compression: 'zstd' });
   await spark
     .createDataFrame([
       { x: -0, y: NaN, s: 'é'.repeat(50) },

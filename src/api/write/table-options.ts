@@ -36,7 +36,7 @@ export interface CsvWriteOptions extends TextWriteOptions {
 
 export interface ParquetWriteOptions extends TableWriteOptions {
   /** The default is `'snappy'`. */
-  compression?: 'none' | 'uncompressed' | 'snappy' | 'gzip';
+  compression?: 'none' | 'uncompressed' | 'snappy' | 'gzip' | 'zstd';
 }
 
 /** Spark takes these values in any letter case. */
@@ -65,7 +65,7 @@ const RULES = {
 const SEPARATOR_RULE = is.oneOf([',', ';', '\t', '|', '::']);
 export const TEXT_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'gzip']) };
 export const CSV_RULES = { ...TEXT_RULES, header: is.boolean, sep: SEPARATOR_RULE, delimiter: SEPARATOR_RULE };
-export const PARQUET_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'snappy', 'gzip']) };
+export const PARQUET_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'snappy', 'gzip', 'zstd']) };
 
 export function modeOf({ mode, partitionBy = [], partitionOverwriteMode }: TableWriteOptions): WriteMode {
   const plain = writeModeOf(mode);

@@ -103,6 +103,11 @@ test.each([
   await fc.assert(property, runs);
 });
 
+test('Parquet keeps the sign of zero', async () => {
+  await spark.createDataFrame([{ x: -0 }, { x: 0 }, { x: 0.5 }]).write.parquet('zeros.parquet');
+  expect(await spark.read.parquet('zeros.parquet').collect()).toEqual([{ x: -0 }, { x: 0 }, { x: 0.5 }]);
+});
+
 test.each(['csv', 'json', 'parquet'])('dates and microseconds survive write.%s', async (format) => {
   const content = 'day,at\n2024-02-29,1969-12-31T23:59:59.999999Z\n';
   await spark.read.csv(addFile('times.csv', content)).write[format]('times.between', overwrite);

@@ -17,14 +17,14 @@ import type { Sequel } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
 
 export interface ParquetOptions extends Zoned {
-  codec: Extract<CompressionCodec, 'UNCOMPRESSED' | 'SNAPPY' | 'GZIP'>;
+  codec: Extract<CompressionCodec, 'UNCOMPRESSED' | 'SNAPPY' | 'GZIP' | 'ZSTD'>;
   oldFooter?: OldFooter;
 }
 
 const MAGIC = 'PAR1';
 /** The footer's length, and the magic. */
 const TAIL_BYTES = 8;
-const EXTENSIONS = { UNCOMPRESSED: '.parquet', SNAPPY: '.snappy.parquet', GZIP: '.gz.parquet' };
+const EXTENSIONS = { UNCOMPRESSED: '.parquet', SNAPPY: '.snappy.parquet', GZIP: '.gz.parquet', ZSTD: '.zstd.parquet' };
 
 /** Gives undefined if the file does not end as Parquet does. */
 const readFooter = defineTask('files.readOldFooter', async (task, file: FileRef) => {

@@ -30,6 +30,10 @@ type Compress = (bytes: Uint8Array) => Uint8Array;
 const snappyCompress = snappyCompressor();
 
 async function compressorOf(codec: CompressionCodec): Promise<Compress> {
+  if (codec === 'ZSTD') {
+    const zstd = await (await import('@hpcc-js/wasm-zstd')).Zstd.load();
+    return (bytes) => zstd.compress(bytes, zstd.defaultCLevel());
+  }
   if (codec === 'GZIP') return (await import('pako')).gzip;
   return codec === 'SNAPPY' ? snappyCompress : (bytes) => bytes;
 }
