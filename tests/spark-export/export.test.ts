@@ -39,11 +39,20 @@ test('a pattern is an input, and what Spark would read otherwise is refused', as
   const { files } = await exportCells([`await spark.read.text(['star?.csv', 'stars-2.csv']).write.csv('a.csv')`]);
   expect(files!['Main.scala']).toContain('InputFiles.find(job, Seq("star?.csv", "stars-2.csv"))');
   const { refusals } = await exportCells([
-    `await spark.read.csv('stars*.csv').write.csv('a.csv')
-     await spark.read.csv('**/stars.csv').write.csv('b.csv')
+    `await spark.read.csv('**/stars.csv').write.csv('a.csv')
+     await spark.read.csv('stars*.csv').write.csv('b.csv')
      await spark.read.csv('stars.csv').select(F.input_file_name()).write.csv('c.csv')`,
   ]);
-  expect(refusals).toEqual(matching(/^1:1 .*header of stars/, /^1:2 .*other files/, /^1:3 .*input_file_name/));
+  expect(refusals).toEqual(matching(/^1:1 .*other files/, /^1:2 .*header of stars/, /^1:3 .*input_file_name/));
+});
+
+test('an append of other columns is refused, and so is reading a part of what was written', async () => {
+  const { refusals } = await exportCells([
+    `await spark.range(2).write.parquet('log')
+     await spark.range(2).selectExpr('id AS n').write.mode('append').parquet('log')
+     await spark.read.parquet('log/*.parquet').write.csv('b.csv')`,
+  ]);
+  expect(refusals).toEqual(matching(/^1:2 .*columns and types of the write before/, /^1:3 .*itself writes "log"/));
 });
 
 test('what Spark cannot do is refused all at once, each with its place and what to write', async () => {
