@@ -5,7 +5,6 @@ import { fileError, inFile, RECORD_TOO_LONG } from '../input/errors.ts';
 import { MAX_RECORD_BYTES } from '../input/limits.ts';
 import type { Source } from '../input/source.ts';
 import { withLines } from '../input/splits.ts';
-import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames } from '../rows/roles.ts';
 import { checkDecimalMarks } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
@@ -31,6 +30,7 @@ export interface Layout extends ColumnPlan {
 }
 
 const HEAD_SIZES = [2 ** 16, 2 ** 20, MAX_RECORD_BYTES];
+const BRIEF_HEAD_SIZES = [2 ** 10, 2 ** 12, 2 ** 14, ...HEAD_SIZES];
 const ENOUGH_RECORDS = 20;
 const MAX_PREAMBLE_LINES = 50;
 const SHOWN_FIELDS = 12;
@@ -48,8 +48,9 @@ function skipLines(head: Head, count: number): Head {
 }
 
 /** Reads enough of the file's start to hold some records, however long its comments are. */
-async function readHead(task: TaskContext, source: Source, { skipRows = 0 }: ReadSettings): Promise<Head> {
-  for (const to of HEAD_SIZES) {
+async function readHead(task: TaskContext, source: Source, { settings, isBrief }: LayoutRequest): Promise<Head> {
+  const { skipRows = 0 } = settings;
+  for (const to of isBrief ? BRIEF_HEAD_SIZES : HEAD_SIZES) {
     const lines = await withLines(task, source, { from: 0, to }, (read) => read);
     if (lines.isCutShort && lines.bytes.length === 0) throw fileError(source.name, RECORD_TOO_LONG, 1);
     const head = skipLines({ ...lines, name: source.name, line: 1 }, skipRows);
@@ -115,5 +116,5 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
 }
 
 export const guessLayout = defineTask('files.layout', async (task, request: LayoutRequest, source: Source) => ({
-  layout: findLayout(await readHead(task, source, request.settings), request),
+  layout: findLayout(await readHead(task, source, request), request),
 }));

@@ -18,8 +18,12 @@ export interface DelimitedRows extends ParsedRows {
   hasQuotedBreaks?: boolean;
 }
 
-function layoutsOf(job: Job, name: string, parts: Part[], request: LayoutRequest): Promise<Layout[]> {
-  const shared = { ...request, settings: { ...request.settings, scan: undefined } };
+/** Among more files than this, looking closely at each would hold up the first rows. */
+const MAX_PARTS_IN_DETAIL = 16;
+
+export function layoutsOf(job: Job, name: string, parts: Part[], request: LayoutRequest): Promise<Layout[]> {
+  const isBrief = parts.length > MAX_PARTS_IN_DETAIL;
+  const shared = { ...request, isBrief, settings: { ...request.settings, scan: undefined } };
   const partitions = parts.map((part) => part.source);
   return cachedMetadata(job, job.dataset({ name: `Inspect ${name}`, task: guessLayout, shared, partitions }), 'layout');
 }

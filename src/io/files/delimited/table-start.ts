@@ -12,6 +12,8 @@ export interface LayoutRequest {
   purpose: Purpose;
   /** Whether the first record gives the size of a matrix. */
   hasSizeLine?: boolean;
+  /** Whether a few rows will do, since only the header and its place are wanted. */
+  isBrief?: boolean;
 }
 
 /** What comes before a file's first row. */
