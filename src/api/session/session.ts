@@ -110,6 +110,8 @@ export class Session {
   private pendingRelease: Promise<unknown> = Promise.resolve();
   private pendingCheckpoint: Promise<unknown> = Promise.resolve();
   /** Unpersists garbage-collected plans, as Spark's cleaner does: the user cannot reach what a rerun cell cached. */
+  /** For each notice that is shown once, the cell that shows it. */
+  private readonly cellOfNotice = new Map<string, string | undefined>();
   private readonly unreachable = new FinalizationRegistry<number>((planId) => void this.release(planId));
 
   constructor(
@@ -270,6 +272,7 @@ export class Session {
     const outcome = await this.engine.submit(plan, origin, () => this.hooks.checkStopped(origin));
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
     if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
+    if (!origin.isQuestion) this.showFirstNotices(outcome.firstNotices, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
@@ -333,6 +336,14 @@ export class Session {
 
   cancelJobs({ run }: JobOrigin): void {
     void this.callDriver((driver) => driver.cancel(run));
+  }
+
+  private showFirstNotices(notices: JobOutcome['firstNotices'], origin: JobOrigin): void {
+    for (const { plan, message } of notices) {
+      const key = `${plan} ${message}`;
+      if (!this.cellOfNotice.has(key)) this.cellOfNotice.set(key, origin.cell);
+      if (this.cellOfNotice.get(key) === origin.cell) this.hooks.notify(message, origin);
+    }
   }
 
   private showPrinted({ lines, omitted }: Printed, origin: JobOrigin): void {

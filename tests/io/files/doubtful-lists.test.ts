@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { messageOf, optionsIn, runAdvice } from '../../support/advice.ts';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, Graph, addFile, notices } = useSpark();
+const { spark, Graph, session, addFile, notices } = useSpark();
 let files = 0;
 const add = (content) => addFile(`list-${++files}`, content);
 const graph = (content, options?) => spark.read.graph(add(content), options);
@@ -37,6 +37,17 @@ describe("an edge's ends", () => {
       'src is "from_address", dst is "to_address".',
       'src is the first column, dst is the second column.',
     ]);
+  });
+
+  test('are named only under the first cell that runs the read, each time that it runs', async () => {
+    const g = graph('from,to\na,b\n');
+    const counts: number[] = [];
+    for (const cell of ['first', 'second', 'first']) {
+      session.enterCell({ cell }, cell);
+      await g.edges.count();
+      counts.push(notices.splice(0).length);
+    }
+    expect(counts).toEqual([1, 0, 1]);
   });
 
   test('one that is chosen finds its partner', async () => {

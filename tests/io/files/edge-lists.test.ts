@@ -42,7 +42,7 @@ test('a mark starts a comment among numbers, and a hashtag among words', async (
 
 test('a first row that could be a header is kept, and the user is told', async () => {
   expect(await edgesOf(graph('boss,worker\nann,bo\n'))).toEqual(['ann bo', 'boss worker']);
-  expect(notices.at(-2)).toMatch(/header: true/);
+  expect(notices.at(-1)).toMatch(/header: true/);
   expect(await edgesOf(graph('boss,worker\nann,bo\n', { src: 'worker' }))).toEqual(['bo ann']);
 });
 

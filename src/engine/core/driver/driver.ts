@@ -50,6 +50,8 @@ type JobEnding = { value: unknown; holdsMemory: boolean } | { error: ErrorData }
 export type JobOutcome = JobEnding & {
   job: number;
   notices: string[];
+  /** Notices for the first cell that runs a node, with the node's id. */
+  firstNotices: JobState['firstNotices'];
   stages: number;
   /** The memory in use when the job began, and the peak since the driver was last idle. */
   memory: { before: MemoryUse; peak: MemoryUse };
@@ -116,6 +118,7 @@ export class Driver {
       ...ending,
       job: job.id,
       notices: [...job.notices],
+      firstNotices: job.firstNotices,
       stages: job.stageCount,
       memory: { before, peak: { ...memory.peak } },
       printed: job.printout.printed,

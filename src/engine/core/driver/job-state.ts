@@ -29,6 +29,7 @@ export class JobState {
   /** The nodes that reused lowerings were made from. */
   readonly reusedInputs = new Set<Plan>();
   readonly notices = new Set<string>();
+  readonly firstNotices: { plan: number; message: string }[] = [];
   readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */
   readonly stagesOfDataset = new Map<string, readonly number[]>();

@@ -53,6 +53,8 @@ export interface Job extends Planner {
   callService(name: string, request: unknown): Promise<unknown>;
   /** Tells the user something that is no error, under the cell. */
   notify(message: string): void;
+  /** The same, but only under the first cell that runs this node. */
+  notifyOnce(message: string): void;
   /**
    * For a lowering that rests on a guess. If the job fails, `learn` is asked whether it now knows better, and may run
    * stages to find out. If so the job is planned again, and what its tasks printed or accumulated so far does not count.

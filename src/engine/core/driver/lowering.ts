@@ -65,6 +65,10 @@ class NodeLowering extends NodePlanner implements Job {
     this.scope.job.notices.add(message);
   }
 
+  notifyOnce(message: string): void {
+    this.scope.job.firstNotices.push({ plan: this.plan.id, message });
+  }
+
   onFailure(learn: (error: ErrorData) => boolean | Promise<boolean>): void {
     this.scope.job.failureHandlers.push(learn);
   }

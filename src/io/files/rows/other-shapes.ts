@@ -14,6 +14,7 @@ type ListOf = 'edges' | 'ratings';
 
 export const ROW_FOR_EACH_EDGE = 'Save it with a row for each edge, as write_edgelist does in NetworkX and igraph.';
 const MAX_UNNAMED_COLUMNS = 5;
+const MAX_COLUMNS_COMPARED = 12;
 const MIN_RAGGED_SHARE = 0.2;
 
 const numberIn = (text: string): number => parseDouble(text, '.') ?? parseDouble(text, ',') ?? NaN;
@@ -126,7 +127,7 @@ function startsWithIndex(first: string[], second: string[], third: string[]): bo
 }
 
 function checkEndColumns(rows: string[][]): void {
-  const columns = rows[0].map((_, field) => columnOf(rows, field));
+  const columns = rows[0].slice(0, MAX_COLUMNS_COMPARED).map((_, field) => columnOf(rows, field));
   const [first, second = [], third] = columns;
   if (rows.length < 2 || columns.length < 2) return;
   if (third && startsWithIndex(first, second, third))

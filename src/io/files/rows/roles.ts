@@ -156,7 +156,7 @@ export function reportRoles(
   if (guessed.length === 0) return;
   const shown = (field: number): string =>
     names[field] === `_c${field}` && field < ORDINALS.length ? `the ${ORDINALS[field]} column` : excerpt(names[field]);
-  job.notify(`${file}: ${guessed.map(({ role, field }) => `${role} is ${shown(field)}`).join(', ')}.`);
+  job.notifyOnce(`${file}: ${guessed.map(({ role, field }) => `${role} is ${shown(field)}`).join(', ')}.`);
 }
 
 /** The types that the option `schema` gives, by position in the file. It may also name a column by its role. */
