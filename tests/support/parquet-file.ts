@@ -11,7 +11,7 @@ const ELEMENTS = {
 interface Options {
   /** For the columns whose type is not that of their first value. */
   elements?: readonly SchemaElement[];
-  /** The footer's keys, with values as JSON. */
+  /** The footer's keys, with objects as JSON. */
   notes?: Record<string, unknown>;
   rowGroupSize?: number;
   codec?: 'UNCOMPRESSED' | 'SNAPPY';
@@ -28,7 +28,10 @@ export function parquetFile(
     repetition_type: 'OPTIONAL',
     ...(elements.find((element) => element.name === name) ?? ELEMENTS[typeof data.find((value) => value !== null)]),
   }));
-  const kvMetadata = Object.entries(notes).map(([key, value]) => ({ key, value: JSON.stringify(value) }));
+  const kvMetadata = Object.entries(notes).map(([key, value]) => ({
+    key,
+    value: typeof value === 'string' ? value : JSON.stringify(value),
+  }));
   const root = { name: 'root', num_children: schema.length };
   return Buffer.from(parquetWriteBuffer({ columnData, schema: [root, ...schema], kvMetadata, ...options }));
 }

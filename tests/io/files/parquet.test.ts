@@ -193,6 +193,13 @@ test('ids that are stored as doubles are integers if they are all whole', async 
   await expect(idsOf([1, NaN])).rejects.toThrow('in row 2, this row has no value for "src"');
 });
 
+test("a damaged note of Arrow's is ignored, whatever length it claims", async () => {
+  // A message whose schema has two billion fields.
+  const words = [-1, 52, 16, 0xc000a, 0, 4, 12, 12, 0x80008, 0x40000, 8, 4, 2 ** 31 - 1];
+  const note = Buffer.from(Int32Array.from(words).buffer).toString('base64');
+  expect(await valuesOf(read(parquetFile({ n: [1n] }, { notes: { 'ARROW:schema': note } })))).toEqual([1]);
+});
+
 test('bytes that are not UTF-8 are hexadecimal, unless the file says that they are text', async () => {
   const bytes = [Buffer.from('é'), Buffer.from([0xc3]), Buffer.from([0xa9])];
   expect(await valuesOf(read(parquetFile({ b: bytes })))).toEqual(['é', '0xc3', '0xa9']);

@@ -147,7 +147,7 @@ export async function readFooter(task: TaskContext, source: Source): Promise<Sto
     offset: 0,
   }) as Struct;
   const groups = groupsOf(metadata, raw, leaves, source.size);
-  await applyWriterNotes(nodes, metadata);
+  applyWriterNotes(nodes, metadata);
   for (const leaf of leaves) narrowUnsigned(leaf, groups);
   const schema = nodes.map(({ name, node }) => ({ name, type: typeOfNode(node) }));
   const columns = withSparkTypes(schema, metadata.key_value_metadata).map(({ type }, i) => ({ ...nodes[i], type }));

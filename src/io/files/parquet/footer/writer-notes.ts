@@ -1,8 +1,8 @@
 // Arrow and pandas note in the footer what Parquet's own types cannot say. A note that cannot be read is ignored.
 import { base64 } from '@scure/base';
-import type { Field as ArrowField } from '@uwdata/flechette';
 import type { FileMetaData } from 'hyparquet';
 import * as v from 'valibot';
+import { ArrowField } from './arrow-schema.ts';
 import { childrenOf, leavesOf, UNNAMED_INDEX, type ColumnNode, type NamedNode, type RangeIndex } from './schema.ts';
 
 const SAFE_INTEGER = v.pipe(v.number(), v.safeInteger());
@@ -36,31 +36,22 @@ function pandasNote(metadata: FileMetaData): v.InferOutput<typeof PANDAS_NOTE> |
   return orIgnored(() => v.parse(PANDAS_NOTE, JSON.parse(noteOf(metadata, 'pandas') ?? 'null')));
 }
 
-async function applyArrowSchema(columns: NamedNode[], note: string): Promise<void> {
-  const { tableFromIPC, Type } = await import('@uwdata/flechette');
-  const binaries: number[] = [Type.Binary, Type.LargeBinary, Type.FixedSizeBinary, Type.BinaryView];
-  const apply = (node: ColumnNode, field: ArrowField | undefined): void => {
-    const type = field?.type.typeId === Type.Dictionary ? field.type.dictionary : field?.type;
-    if (!type) return;
-    if (node.kind !== 'leaf')
-      childrenOf(node).forEach((child, i) => 'children' in type && apply(child, type.children[i]));
-    else if (node.meaning.kind === 'bytes' && binaries.includes(type.typeId)) node.meaning = { kind: 'binary' };
-    else if (node.meaning.kind === 'integer' && type.typeId === Type.Duration && type.unit >= 0 && type.unit <= 3)
-      node.meaning = { kind: 'duration', digits: 3 * type.unit };
-  };
-  const fields = orIgnored(() => tableFromIPC(base64.decode(note)).schema.fields) ?? [];
-  const byName = new Map(fields.map((field) => [field.name, field]));
-  for (const { name, node } of columns) apply(node, byName.get(name));
+function applyArrowFields(nodes: ColumnNode[], parent: ArrowField): void {
+  if (parent.childCount !== nodes.length) return;
+  nodes.forEach((node, i) => {
+    if (node.kind === 'leaf') node.meaning = parent.child(i).refine(node.meaning);
+    else applyArrowFields(childrenOf(node), parent.child(i));
+  });
 }
 
 /** Marks the durations and the binary among a file's leaves. */
-export async function applyWriterNotes(columns: NamedNode[], metadata: FileMetaData): Promise<void> {
-  const leaves = columns.flatMap(({ node }) => leavesOf(node));
+export function applyWriterNotes(columns: NamedNode[], metadata: FileMetaData): void {
+  const nodes = columns.map(({ node }) => node);
   const arrow = noteOf(metadata, 'ARROW:schema');
-  if (arrow) await applyArrowSchema(columns, arrow);
+  if (arrow) orIgnored(() => applyArrowFields(nodes, ArrowField.rootOf(base64.decode(arrow))));
   // DuckDB marks all its text as such.
   if (metadata.created_by?.startsWith('DuckDB'))
-    for (const leaf of leaves) if (leaf.meaning.kind === 'bytes') leaf.meaning = { kind: 'binary' };
+    for (const leaf of nodes.flatMap(leavesOf)) if (leaf.meaning.kind === 'bytes') leaf.meaning = { kind: 'binary' };
 
   const numpyTypes = new Map(pandasNote(metadata)?.columns.map((column) => [column.field_name, column.numpy_type]));
   for (const { name, node } of columns) {
