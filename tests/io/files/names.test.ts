@@ -130,6 +130,7 @@ describe('files that differ', () => {
       ['00501', 1.5, 7, '2024-01-02'],
       ['94105', 3, null, null],
     ]);
+    expect(notices.join()).toContain('"zip" is read as text, since it is a bigint in differing/a.csv');
     expect(notices).toContain('differing/a.csv and 1 other file: there is no column "day", so those rows have null.');
   });
 

@@ -3,7 +3,15 @@ import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { DOUBLE, isNumeric, isTemporal, sameType, STRING, TIMESTAMP } from '../../../engine/data/columns/data-types.ts';
+import {
+  DOUBLE,
+  isNumeric,
+  isTemporal,
+  sameType,
+  STRING,
+  TIMESTAMP,
+  typeName,
+} from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Field } from '../../../engine/data/columns/types.ts';
 import { readDelimited, type DelimitedRows } from '../delimited/read-delimited.ts';
 import { SHOWS } from '../fields/evidence.ts';
@@ -96,6 +104,14 @@ export async function readDelimitedFiles(
     }),
   );
 
+  for (const { name } of schema.filter(({ type }) => sameType(type, STRING))) {
+    const types = guessed.map((rows) => rows.table.schema[positionIn(rows, name)]?.type ?? STRING);
+    const typed = types.findIndex((type) => !sameType(type, STRING));
+    if (typed < 0) continue;
+    job.notify(
+      `${input.name}: column ${excerpt(name)} is read as text, since it is a ${typeName(types[typed])} in ${nameOf(groups[typed])} but not in every file.`,
+    );
+  }
   for (const group of groups) {
     const lacking = namesBeyond(widest.layout, group.layout);
     const others = group.parts.length > 1 ? ` and ${countOf(group.parts.length - 1, 'other file')}` : '';
