@@ -154,3 +154,31 @@ test('a folder that cannot be copied is read in place, and follows the disk when
   await app.runCell(1);
   await expect(app.output(1)).toHaveText('rows: 5');
 });
+
+test('a picked file that is kept beside another of its name is known when it is picked again', async ({
+  app,
+  page,
+}, info) => {
+  await app.openCells(countOf('a.csv'), countOf('a_2.csv'));
+  await app.addFile('a.csv', 'n\n1\n');
+  await app.button('Files').click();
+  await expect(listed(page)).toHaveText('a.csv4 B');
+  const path = `${writeFolder(info.outputPath('disk'), { 'a.csv': 'n\n1\n2\n' })}/a.csv`;
+  await page.evaluate(refuseCopies);
+  await page.getByLabel('Add files').setInputFiles(path);
+  await app.button('Keep both').click();
+  await expect(page.getByText('so it is read from your disk')).toBeVisible();
+
+  // As in Firefox and Safari.
+  await page.addInitScript(() => Reflect.deleteProperty(window, 'showOpenFilePicker'));
+  await page.reload();
+  const [chooser] = await Promise.all([
+    page.waitForEvent('filechooser'),
+    app.button('Choose it again: a_2.csv').click(),
+  ]);
+  await chooser.setFiles(path);
+  await expect(app.button('Choose it again: a_2.csv')).toBeHidden();
+  await app.runAll();
+  await expect(app.output(1)).toHaveText('rows: 1');
+  await expect(app.output(2)).toHaveText('rows: 2');
+});

@@ -88,3 +88,16 @@ test('a folder of key=value folders is one table and one download, and a Delta t
   await app.drop(writeFolder(info.outputPath('lake'), { 'part-0.csv': 'n\n1\n' }));
   await expect(page.getByRole('dialog', { name: 'lake' }).getByRole('alert')).toContainText('Delta');
 });
+
+test('the cell for a graph that is too large for memory turns the sample dial, and runs', async ({ app, page }) => {
+  await app.openCells("await spark.configure({ memory: '64m' })");
+  await app.runAll();
+  const edges = Array.from({ length: 1_500_000 }, (_, i) => `${i % 50_021},${(i * 31) % 49_999}\n`);
+  await app.addFile('calls.csv', `source,target\n${edges.join('')}`);
+  await expect(count(page, 'edges')).toHaveText('1,500,000');
+  await expect(page.getByRole('dialog')).toContainText('turns the sample dial to 10%');
+  await app.button('Add cell and run').click();
+  await expect(app.cell(2)).toContainText('From a 10% sample of calls.csv');
+  await app.idle();
+  await expect(app.cell(2)).toHaveAttribute('data-status', 'done');
+});

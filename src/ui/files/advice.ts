@@ -40,7 +40,17 @@ export function adviceIn(message: string, kind: FileKind): ReadOptions[] {
     .filter((options) => {
       const entries = Object.entries(options);
       return entries.length > 0 && entries.every(([option, value]) => rules.get(option)?.accepts(value));
-    });
+    })
+    .flatMap(withOtherCenturies);
+}
+
+/** The readers' advice on years of two digits gives one century as an example. Any other is as good an answer. */
+function withOtherCenturies(advice: ReadOptions): ReadOptions[] {
+  if (advice.twoDigitYearStart === undefined) return [advice];
+  return [...new Set([1900, advice.twoDigitYearStart, 2000])].map((twoDigitYearStart) => ({
+    ...advice,
+    twoDigitYearStart,
+  }));
 }
 
 /** In the words of the controls that set the same. */

@@ -1,9 +1,17 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { checkOnDisk, isInPlace } from '../persistence/disk-files.ts';
 import { areSameFiles, renameFiles, withFileSuffix } from '../persistence/file-copies.ts';
+import type { DiskFile } from '../persistence/file-database.ts';
 import { groupFiles } from '../persistence/file-groups.ts';
 import { addInPlace, addUserFiles, deleteFiles, describeInPlace, findFiles } from '../persistence/user-files.ts';
-import { mentionsFile, refreshFiles, userFiles, type NewDiskFile } from '../persistence/user-files.ts';
+import {
+  mentionsFile,
+  refreshFiles,
+  userFiles,
+  withFolders,
+  type ListedFile,
+  type NewDiskFile,
+} from '../persistence/user-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { DiskItem } from './disk-access.ts';
 import { clashQuestion, filesToImport, type Clash, type ClashAnswer } from './file-questions.ts';
@@ -52,6 +60,16 @@ async function toAdditions(items: Item[]): Promise<Addition[]> {
   return [...named.values()];
 }
 
+/** A file that is read in place may be listed under another name than it has on the disk. Dropped again, it keeps that. */
+async function underListedName(addition: Addition, inPlace: ListedFile[]): Promise<Addition> {
+  const paths = new Set(addition.files.map(({ content }) => content.name));
+  for (const { name, files } of inPlace.filter(({ files: [first] }) => paths.has((first.content as DiskFile).path))) {
+    const candidate = renamed(addition, name);
+    if (await areSameFiles(files, candidate.files)) return candidate;
+  }
+  return addition;
+}
+
 async function losesNothing({ name, files, staysOnDisk }: Addition, listed: Set<string>): Promise<boolean> {
   const present = await findFiles(name);
   // A cell may have written a file under the name of one of a folder's parts.
@@ -66,7 +84,6 @@ async function losesNothing({ name, files, staysOnDisk }: Addition, listed: Set<
 async function resolveClashes(additions: Addition[]): Promise<Addition[]> {
   const taken = new Set(additions.map(({ name }) => name));
   const clashes: Clash[] = [];
-  await refreshFiles();
   const listed = new Set(userFiles.get().map(({ name }) => name));
   for (const addition of additions) {
     const { name } = addition;
@@ -104,13 +121,14 @@ export async function leaveOnDisk(
 
 /** The files can be read as soon as this is called. If the browser refuses the copy, they are left on the disk. */
 async function copy(workspace: Workspace, { name, files, item }: Addition): Promise<void> {
+  const before = userFiles.get();
   const saving = addUserFiles(name, files);
   workspace.runner.fileChanged(name);
   const failure = await saving;
   if (!failure || item.isDownload) return reportUnsaved(workspace, name, failure);
   const isStillListed = userFiles.get().some(({ content }) => content === files[0].content);
   if (!isStillListed) return;
-  const secondFailure = await describeInPlace(files, []).then(
+  const secondFailure = await describeInPlace(files, before).then(
     (described) => addInPlace(name, described, item.handle),
     () => failure,
   );
@@ -137,7 +155,10 @@ function offerImports(workspace: Workspace, names: string[]): void {
 }
 
 async function add(workspace: Workspace, items: Item[]): Promise<void> {
-  const additions = await resolveClashes(await toAdditions(items));
+  await refreshFiles();
+  const inPlace = withFolders(userFiles.get().filter(isInPlace));
+  const named = await Promise.all((await toAdditions(items)).map((addition) => underListedName(addition, inPlace)));
+  const additions = await resolveClashes(named);
   for (const addition of additions) await store(workspace, addition);
   offerImports(
     workspace,

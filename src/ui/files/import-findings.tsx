@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { formatBytes } from '../../engine/core/common/format.ts';
 import { FORMAT_NAMES } from '../../io/files/input/format.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
@@ -39,6 +39,14 @@ function Preview({ inspection: { preview, text, names } }: { inspection: Inspect
   return shown && <TableView table={{ kind: 'table', ...shown, totalRows: shown.rows.length }} isPreview />;
 }
 
+/** For a button that goes away when it is pressed, and would take the keyboard's place with it. */
+export function keepingFocus(action: () => void): (event: MouseEvent) => void {
+  return ({ currentTarget }) => {
+    currentTarget.closest<HTMLElement>('.dialog-body')!.focus();
+    action();
+  };
+}
+
 interface FindingsProps {
   answer: Answer;
   isInPlace: boolean;
@@ -55,7 +63,7 @@ export function ImportFindings({ answer, isInPlace, onChange, onReadWhole }: Fin
     const buttons = adviceIn(text, kind).map((advice) => (
       <Button
         key={describeAdvice(advice)}
-        onClick={() => onChange({ ...choices, options: withAdvice(choices.options, advice) })}
+        onClick={keepingFocus(() => onChange({ ...choices, options: withAdvice(choices.options, advice) }))}
       >
         {describeAdvice(advice)}
       </Button>
@@ -85,7 +93,7 @@ export function ImportFindings({ answer, isInPlace, onChange, onReadWhole }: Fin
           {kind !== 'lines' &&
             'The types are those of the first rows, and later rows are checked when a cell reads them. '}
           {kind !== 'lines' && onReadWhole && (
-            <button type="button" className="caption-link" onClick={onReadWhole}>
+            <button type="button" className="caption-link" onClick={keepingFocus(onReadWhole)}>
               Count and check all rows
             </button>
           )}

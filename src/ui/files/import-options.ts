@@ -32,6 +32,12 @@ export const DATES = [
   [undefined, 'As found'],
   ['dd/MM/yyyy', 'Day first'],
   ['MM/dd/yyyy', 'Month first'],
+  ['yyyy/MM/dd', 'Year first'],
+] as const;
+
+export const CENTURIES = [
+  [undefined, 'As found'],
+  ...[1900, 1930, 1950, 1969, 2000].map((year) => [year, `${year} to ${year + 99}`] as const),
 ] as const;
 
 export const MODES = [
@@ -73,6 +79,8 @@ export const OPTION_WORDS: {
   quote: { label: 'Quotes' },
   decimal: { label: 'Decimal mark', entries: DECIMALS },
   dateFormat: { label: 'Dates', entries: DATES },
+  twoDigitYearStart: { label: 'Years', entries: CENTURIES },
+  unit: { label: 'Unit' },
   encoding: { label: 'Encoding', entries: ENCODINGS },
   mode: { label: 'Bad rows', entries: MODES },
 };

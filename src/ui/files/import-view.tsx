@@ -9,7 +9,7 @@ import { refreshFiles, userFiles, withFolders } from '../persistence/user-files.
 import { useWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { filesToImport } from './file-questions.ts';
 import { ImportControls, KindSwitch } from './import-controls.tsx';
-import { ImportFindings } from './import-findings.tsx';
+import { ImportFindings, keepingFocus } from './import-findings.tsx';
 import type { FileImport } from './plan-imports.ts';
 import { describeStarter, starterCell, starterFraction } from './starter-cell.ts';
 import { initialChoices, inspectAll, useInspection, useProgress, type Answer } from './use-inspection.ts';
@@ -48,7 +48,8 @@ function addStarterCell(workspace: Workspace, name: string, answer: Answer): voi
 export function ImportView({ others, ...file }: FileImport & { others: FileImport[] }): ReactNode {
   const { name } = file;
   const workspace = useWorkspace();
-  const [choices, setChoices] = useState(initialChoices(file));
+  const [initial] = useState(initialChoices(file));
+  const [choices, setChoices] = useState(initial);
   const [isAddingAll, setIsAddingAll] = useState(false);
   const addingAll = useRef<AbortController>(undefined);
   const { answer, isReading, isReadingWhole, readWhole } = useInspection(name, choices);
@@ -109,7 +110,14 @@ export function ImportView({ others, ...file }: FileImport & { others: FileImpor
         {others.length > 0 && <p className="muted">Next: {listNames(others)}</p>}
         {answer && inspection && (
           <>
-            <KindSwitch choices={choices} inspection={inspection} onChange={setChoices} />
+            <div className="import-summary">
+              <KindSwitch choices={choices} inspection={inspection} onChange={setChoices} />
+              {choices !== initial && (
+                <button type="button" className="caption-link" onClick={keepingFocus(() => setChoices(initial))}>
+                  Undo my choices
+                </button>
+              )}
+            </div>
             <ImportFindings
               answer={answer}
               isInPlace={listed?.files.some(isInPlace) ?? false}

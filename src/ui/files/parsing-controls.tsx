@@ -4,6 +4,7 @@ import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import { Field } from '../components/field.tsx';
 import { Choice, FoldedControls } from './choice.tsx';
 import {
+  CENTURIES,
   DATES,
   DECIMALS,
   ENCODINGS,
@@ -65,6 +66,12 @@ export function ParsingControls({ options, inspection, onChange: set }: ParsingC
             value={options.dateFormat}
             entries={DATES}
             onChange={(dateFormat) => set({ dateFormat })}
+          />
+          <Choice
+            label="Years of two digits"
+            value={options.twoDigitYearStart}
+            entries={CENTURIES}
+            onChange={(twoDigitYearStart) => set({ twoDigitYearStart })}
           />
           <Field label="Missing value">
             <input

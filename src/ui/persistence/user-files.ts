@@ -50,9 +50,17 @@ export async function listFiles(prefix: string): Promise<UserFile[]> {
   return withUnsaved(stored).filter(({ name }) => name.startsWith(prefix));
 }
 
-export async function refreshFiles(): Promise<void> {
-  // A failure is ignored here: if storage is blocked, each file reports that when it is added.
-  userFiles.set(await listFiles('').catch(() => withUnsaved([])));
+let refreshing = Promise.resolve();
+let nextRefresh: Promise<void> | undefined;
+
+/** Calls that come during a refresh share the one after it, since a dropped folder makes one for each of its files. */
+export function refreshFiles(): Promise<void> {
+  return (nextRefresh ??= refreshing =
+    refreshing.then(async () => {
+      nextRefresh = undefined;
+      // A failure is ignored here: if storage is blocked, each file reports that when it is added.
+      userFiles.set(await listFiles('').catch(() => withUnsaved([])));
+    }));
 }
 
 function listedAs<F extends StoredFile>(name: string, files: F[]): F[] {

@@ -85,6 +85,7 @@ test('a type that does not fit says where, and leaves the columns to choose from
 
 test.each([
   ['the order of a date', 'table', 'day,n\n01/02/2024,1\n03/04/2024,2\n'],
+  ['a year of two digits', 'table', 'born,n\n1/15/55,1\n3/24/61,2\n'],
   ['a torn row', 'table', 'a,b\n1,x\n2\n3,y\n'],
   ['an encoding', 'table', Buffer.from('town,n\nZürich,1\n', 'latin1')],
   ['the ends', 'graph', 'hash,payer,payee,fee\nh1,a,b,1\nh2,b,c,2\nh3,c,a,2\n'],
