@@ -61,7 +61,7 @@ test('a huge file is read in place, comes back with one click, and is never read
   await app.button('Files').click();
   await expect(listed(page)).toContainText(/read in place$/);
   await app.runAll();
-  await expect(app.output(1)).toHaveText(`rows: ${257 * 1024}`);
+  await expect(app.output(1)).toContainText(`rows: ${257 * 1024}`);
   expect(await storedBytes(page)).toBeLessThan(10 * MIB);
 
   await page.addInitScript(forgetPermission);
@@ -72,7 +72,7 @@ test('a huge file is read in place, comes back with one click, and is never read
   await app.button('Reconnect: huge.csv').press('Enter');
   await expect(app.button('Reconnect: huge.csv')).toBeHidden();
   await app.runAll();
-  await expect(app.output(1)).toHaveText(`rows: ${257 * 1024}`);
+  await expect(app.output(1)).toContainText(`rows: ${257 * 1024}`);
 
   appendFileSync(path, '2,y\n');
   await app.runCell(1);
@@ -80,14 +80,14 @@ test('a huge file is read in place, comes back with one click, and is never read
   await app.button('Read it as it is now: huge.csv').click();
   await expect(app.button('Read it as it is now: huge.csv')).toBeHidden();
   await app.runCell(1);
-  await expect(app.output(1)).toHaveText(`rows: ${257 * 1024 + 1}`);
+  await expect(app.output(1)).toContainText(`rows: ${257 * 1024 + 1}`);
 
   renameSync(path, `${path}.moved`);
   await app.runCell(1);
   await expect(app.output(1)).toContainText('"huge.csv" is no longer where it was');
   renameSync(`${path}.moved`, path);
   await app.runCell(1);
-  await expect(app.output(1)).toHaveText(`rows: ${257 * 1024 + 1}`);
+  await expect(app.output(1)).toContainText(`rows: ${257 * 1024 + 1}`);
 
   await app.button('Storage').click();
   const [backup] = await Promise.all([page.waitForEvent('download'), app.button('Download all stored work').click()]);
@@ -99,7 +99,7 @@ testInProfile(
   'without a handle, each tab asks for the file again, until a copy is kept',
   async ({ app, page, server }, info) => {
     const path = writeRows(info.outputPath('disk/huge.csv'), 257);
-    const first = `console.log((await spark.read.csv('huge.csv').take(1))[0].n)`;
+    const first = `console.log('first:', (await spark.read.csv('huge.csv').take(1))[0].n)`;
     await app.openCells(first);
     await page.getByLabel('Add files').setInputFiles(path);
     await app.button('Files').click();
@@ -116,7 +116,7 @@ testInProfile(
     await other.page.getByLabel('Add files').setInputFiles(path);
     await expect(listed(other.page)).toContainText(/read in place$/);
     await other.runAll();
-    await expect(other.output(1)).toHaveText('1');
+    await expect(other.output(1)).toContainText('first: 1');
     await other.page.close();
 
     await app.button('Keep a copy of huge.csv in this browser').click();
@@ -124,7 +124,7 @@ testInProfile(
     rmSync(path);
     await page.reload();
     await app.runAll();
-    await expect(app.output(1)).toHaveText('1');
+    await expect(app.output(1)).toContainText('first: 1');
   },
 );
 

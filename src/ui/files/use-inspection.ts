@@ -3,6 +3,7 @@ import { toSettings } from '../../api/read/options.ts';
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/events.ts';
+import { leadingStage } from '../../engine/core/events/records.ts';
 import { flattenPlan } from '../../engine/core/plan/traversal.ts';
 import type { FileKind } from '../../io/files/inspect/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect/inspect.ts';
@@ -118,9 +119,8 @@ export function useInspection(name: string, choices: Choices): Inspecting {
 export function useProgress(): { name: string; done: number; total: number } | undefined {
   const { log } = useWorkspace().runner.manager;
   useLog(log, ({ version }) => version);
-  const stage = log.jobs
-    .findLast(({ origin }) => latestRun !== undefined && origin.run === latestRun)
-    ?.stages.findLast(({ status }) => status === 'running');
+  const job = log.jobs.findLast(({ origin }) => latestRun !== undefined && origin.run === latestRun);
+  const stage = job && leadingStage(job);
   return (
     stage && {
       name: stage.name,

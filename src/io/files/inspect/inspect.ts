@@ -53,6 +53,8 @@ const PURPOSES = { graph: 'edges', ratings: 'ratings', table: 'table' } as const
 /** Up to these sizes, everything can be counted within a second. */
 const QUICK_BYTES = 8 * 2 ** 20;
 const QUICK_ROWS = 1_000_000;
+/** The readers look at the start of every file that they are given. */
+const QUICK_PARTS = 8;
 
 /** Besides its columns, a row costs about this much in a graph's or a model's own structures. */
 const WORKING_BYTES_PER_ROW = { graph: 48, ratings: 48, table: 0, lines: 0 };
@@ -63,22 +65,29 @@ interface Reading extends Omit<InspectRequest, 'kind'> {
   input: Input;
   kind: FileKind;
   bytes: number;
+  /** How many times larger the whole is than `input`, which may have only a folder's first files. */
+  scale: number;
 }
 
 /** `isCounted` says whether to go on to the counts that need all rows in memory at once. */
 function sizeUp(
-  { job, kind, bytes, isWhole }: Reading,
+  { job, kind, bytes, scale, isWhole }: Reading,
   rows: Rows,
 ): { facts: Partial<Inspection>; count: number; isCounted: boolean } {
-  const count = rows.rows ?? rows.expectedRows!;
+  const count = Math.round((rows.rows ?? rows.expectedRows!) * scale);
+  const isEstimate = rows.rows === undefined || scale > 1;
   const columnBytes = Math.max(bytes, count * rows.table.schema.length * BYTES_PER_VALUE);
   const load = (columnBytes + count * WORKING_BYTES_PER_ROW[kind]) / job.memoryBudget;
   const isQuick = bytes <= QUICK_BYTES && count <= QUICK_ROWS;
   return {
-    facts: { assignments: rows.assignments, sheet: rows.workbook?.sheet, isEstimate: rows.rows === undefined, load },
+    facts: { assignments: rows.assignments, sheet: rows.workbook?.sheet, isEstimate, load },
     count,
-    isCounted: rows.rows !== undefined && (isQuick || (isWhole === true && load <= 1)),
+    isCounted: !isEstimate && (isQuick || (isWhole === true && load <= 1)),
   };
+}
+
+function sizeOf({ parts }: Input): number {
+  return sumOf(parts.map(({ size }) => size));
 }
 
 function skippedIn(rows: Rows | undefined): Inspection['counts'] {
@@ -130,14 +139,16 @@ async function inspectLines({ job, input, bytes }: Reading): Promise<Partial<Ins
 /** Adds to `found` step by step, so that what it has learnt outlasts an error. */
 async function inspect(job: Job, request: InspectRequest, found: Inspection): Promise<void> {
   const scan = request.isWhole ? { isWhole: true } : { largeBytes: QUICK_BYTES };
-  const input = await openInput(job, request.name, { ...request.settings, scan });
-  const bytes = sumOf(input.parts.map(({ size }) => size));
+  const whole = await openInput(job, request.name, { ...request.settings, scan });
+  const bytes = sizeOf(whole);
+  const input =
+    bytes > QUICK_BYTES && !request.isWhole ? { ...whole, parts: whole.parts.slice(0, QUICK_PARTS) } : whole;
   // A small file is read with the very settings of its cell, which then finds the results cached.
   const settings: ReadSettings = bytes > QUICK_BYTES ? { ...request.settings, scan } : request.settings;
   Object.assign(found, { format: input.format, bytes });
   if (input.format === 'excel') found.sheets = await sheetNames(job, input);
   const kind = (found.kind = request.kind ?? (await guessKind(job, input, settings)));
-  const reading = { ...request, job, input, kind, settings, bytes };
+  const reading = { ...request, job, input, kind, settings, bytes, scale: bytes / sizeOf(input) || 1 };
   if (kind === 'lines') return void Object.assign(found, await inspectLines(reading));
   Object.assign(found, await describeColumns(job, input, PURPOSES[kind], settings));
   Object.assign(found, await (kind === 'graph' ? inspectGraph(reading, found.names) : inspectRows(reading)));
