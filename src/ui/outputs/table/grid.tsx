@@ -97,7 +97,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     );
     const held = left + edges[first] - before[first];
     const showedCursor = Math.abs(leftShowing(before, cursor.column, left, viewWidth) - left) <= 1;
-    moveTo(offset, showedCursor ? leftShowing(edges, cursor.column, held, viewWidth) : held);
+    moveTo(undefined, showedCursor ? leftShowing(edges, cursor.column, held, viewWidth) : held);
   });
 
   function moveCursor(position: CellPosition): void {

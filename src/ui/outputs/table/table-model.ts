@@ -220,6 +220,8 @@ export class TableModel {
       void this.fetch('count', { filter }, (count, state) => withCount(withFilter(state, filter), count));
       return;
     }
+    // The view goes back to the top, so where it was is no reason to read on.
+    this.wanted.end = 0;
     const request = { start: 0, count: PAGE_ROWS, order: this.state.get().order, filter };
     void this.fetch('rows', request, (rows, state) => withPage(withFilter(state, filter), table, 0, rows));
   }

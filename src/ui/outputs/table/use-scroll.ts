@@ -10,7 +10,8 @@ interface Position {
 }
 
 interface Scrolling extends Position {
-  moveTo: (offset: number, left?: number) => void;
+  /** With no offset, it stays at the same row. */
+  moveTo: (offset: number | undefined, left?: number) => void;
   handlers: { onScroll: (event: UIEvent) => void; onScrollEnd: () => void };
 }
 
@@ -20,7 +21,7 @@ export function useScroll(scroller: RefObject<HTMLElement | null>, scale: RowSca
   const latest = useRef(position);
   const record = (next: Position): void => setPosition((latest.current = next));
 
-  function moveTo(wanted: number, left?: number): void {
+  function moveTo(wanted = latest.current.offset, left?: number): void {
     const element = scroller.current!;
     const offset = scale.clamp(wanted);
     element.scrollTo({ top: scale.scrollFor(offset), left });
