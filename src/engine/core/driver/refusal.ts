@@ -18,7 +18,8 @@ export function tooMuchToKeep(
   { budget, heap }: Pick<MemoryManager, 'budget' | 'heap'>,
 ): OutOfMemoryError | undefined {
   if (bytes < MIN_BLAMED_SHARE * budget) return undefined;
-  const needed = (bytes * total) / done;
+  // The next step reads all of it, and may give as much again.
+  const needed = (2 * bytes * total) / done;
   const raise = budget < heap.maxBudget && needed < heap.maxBudget;
   return new OutOfMemoryError(
     `All that "${step}" gives has to be in memory at once, but the first ${formatCount(done)} of its ` +
