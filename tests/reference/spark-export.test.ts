@@ -182,6 +182,8 @@ const AWKWARD_FILES = {
   'likes.dat.gz': gzipSync('u1::007::978300760\nu2::8::978300761\n'),
   'lines.json':
     '{"id":1.10,"on":"2024-02-13","tags":["a"],"p":{"x":1,"at":"2024-01-01T00:00:01Z"},"mixed":1}\n{"id":2,"p":{"x":2.5},"mixed":"a","n":"NaN"}\n',
+  'digits.json':
+    '{"src":1,"dst":2.0,"wide":12345678901234567890,"fine":0.1234567890123456789012,"p":{"x":1,"y":true}}\n{"src":2,"dst":1,"wide":-1,"fine":15}\n',
   'array.json': '[\n {"from": 1, "to": "b", "day": "13/02/2024"},\n {"from": 2, "to": "c"}\n]',
 };
 
@@ -199,6 +201,8 @@ const READS = [
   `spark.read.csv('broken.csv', { mode: 'dropmalformed', comment: '#', header: true })`,
   `spark.read.ratings('likes.dat.gz')`,
   `spark.read.json('lines.json')`,
+  `spark.read.json('digits.json', { schema: { p: { x: 'string' } } })`,
+  `spark.read.graph('digits.json').edges`,
   `spark.read.json('array.json', { schema: { day: 'date' }, dateFormat: 'dd/MM/yyyy' })`,
   `spark.read.graph('array.json').edges`,
 ].map((code) => ({ query: code, code }));

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -100,6 +100,28 @@ test('Parquet that Spark cannot read with the same values is refused by its colu
   ]);
   expect(refusals).toEqual(
     matching(/^1:1 .*"t" holds times of day/, /^1:3 .*"id" is a pandas index/, /^1:4 .*"n" .*a\.parquet.*b\.parquet/),
+  );
+});
+
+test('a workbook is refused, and so is JSON that Spark would read otherwise', async () => {
+  copyFileSync(new URL('../fixtures/excel/pandas.xlsx', import.meta.url), join(folder, 'book.xlsx'));
+  writeFileSync(join(folder, 'odd.json'), '{"rows":[{"a":1}],"id":2.0,"n":""}\n{"id":2.5,"n":1}\n');
+  writeFileSync(join(folder, 'page.json'), '{"rows":[{"a":1}]}');
+  const { refusals } = await exportCells([
+    `await spark.read.excel('book.xlsx').write.csv('a.csv')
+     await spark.read.ratings('book.xlsx', { user: 'region', item: 'units', rating: 'price' }).write.csv('b.csv')
+     await spark.read.json('page.json', { records: 'rows' }).write.csv('c.csv')
+     await spark.read.json('odd.json').write.json('d.json')
+     await spark.read.json('odd.json', { schema: { id: 'string' } }).write.json('e.json')`,
+  ]);
+  expect(refusals).toEqual(
+    matching(
+      /^1:1 .*"book.xlsx".*Excel workbook.*write\.parquet/,
+      /^1:2 .*Excel workbook/,
+      /^1:3 .*inside one object/,
+      /^1:4 .*ids like 2\.0/,
+      /^1:5 .*empty strings/,
+    ),
   );
 });
 

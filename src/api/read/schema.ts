@@ -15,12 +15,8 @@ import { MAX_NESTING_DEPTH } from '../../io/files/input/limits.ts';
 import { partialStruct } from '../../io/files/rows/partial-type.ts';
 import type { DeclaredSchema } from '../../io/files/rows/read-options.ts';
 
-/** A type's name, an object with the types of some of a struct's fields, or an array of one element's type. */
-export type TypeSpelling = string | { [field: string]: TypeSpelling } | TypeSpelling[];
-
 /** Types by column: as text, as an object, as `df.schema()` gives them, or in the JSON form of Spark's `StructType`. */
-export type ReadSchema =
-  string | Record<string, TypeSpelling> | { name: string; type: string }[] | { type: string; fields: object[] };
+export type ReadSchema = string | Record<string, unknown> | Record<string, unknown>[];
 
 /** Names that readers take besides those of SQL. */
 const OTHER_SPELLINGS = new Map([
