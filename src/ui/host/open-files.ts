@@ -17,22 +17,28 @@ function missingSample(name: string, advice: string): KindlingError {
   return new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
 }
 
+const fetchSample = memoizeAsync(async (name) => {
+  const response = await fetch(new URL(name, document.baseURI)).catch(() => undefined);
+  // Some hosts answer an unknown path with the app's own page.
+  if (response?.ok && !response.headers.get('content-type')?.includes('html'))
+    return toFileRef(name, await response.blob(), 'bundled');
+  const isKnown = SAMPLE_NAMES.includes(name);
+  if (!isKnown) throw missingSample(name, suggest(name, SAMPLE_NAMES));
+  throw missingSample(
+    name,
+    response ? 'Reload the page.' : 'It is not yet kept for use offline: connect and try again.',
+  );
+});
+
 const samples = flatTree(SAMPLE_NAMES, {
-  openFile: memoizeAsync(async (name) => {
-    const response = await fetch(new URL(name, document.baseURI)).catch(() => undefined);
-    // Some hosts answer an unknown path with the app's own page.
-    if (response?.ok && !response.headers.get('content-type')?.includes('html'))
-      return toFileRef(name, await response.blob(), 'bundled');
-    throw missingSample(
-      name,
-      response ? 'Reload the page.' : 'It is not yet kept for use offline: connect and try again.',
-    );
-  }),
+  openFile: fetchSample,
   missing: async (name) => missingSample(name, suggest(name, SAMPLE_NAMES)),
 });
 
-export function openSample(name: string): Promise<FileRef> {
-  return openInTree(samples, name);
+/** A host may serve more samples than the build has. Those open by their names, but no pattern finds them. */
+export async function openSample(name: string): Promise<FileRef> {
+  const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)*$/.test(name);
+  return isPlainPath && (await samples.kindOf(name)) !== 'folder' ? fetchSample(name) : openInTree(samples, name);
 }
 
 async function openStored(file: UserFile): Promise<FileRef> {
