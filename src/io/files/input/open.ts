@@ -2,7 +2,7 @@ import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { shortName } from '../../../engine/core/host/file-names.ts';
 import { cachedMetadata } from './cached-metadata.ts';
-import { chooseFiles, type FileChoice, type FolderKey } from './choose-files.ts';
+import { chooseFiles, type ChosenFile, type FileChoice, type FolderKey } from './choose-files.ts';
 import { fileError } from './errors.ts';
 import type { Format } from './format.ts';
 import { probe, type Probe } from './probe.ts';
@@ -46,8 +46,12 @@ function formatOf(name: string, { detection }: Probe): Format {
 
 /** Finds the files of a name, and detects their formats. Text in another `encoding` is converted to UTF-8. */
 export async function openInput(job: Job, given: string, options: OpenOptions = {}): Promise<Input> {
+  return openChosen(job, given, await chooseFiles(job, given, options), options);
+}
+
+/** The same, for files that were found already. */
+export async function openChosen(job: Job, given: string, chosen: ChosenFile[], options: OpenOptions): Promise<Input> {
   const name = shortName(given);
-  const chosen = await chooseFiles(job, given, options);
   const files = chosen.map(({ file }) => file);
   const { encoding } = new TextDecoder(options.encoding);
   const shared = encoding === 'utf-8' ? undefined : encoding;

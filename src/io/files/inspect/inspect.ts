@@ -8,8 +8,9 @@ import { statisticsOf } from '../../../engine/graph/operators/tables.ts';
 import { sheetNames } from '../excel/read-excel.ts';
 import type { GraphRead } from '../graphs/graph-file.ts';
 import { readGraphFile } from '../graphs/read-graph.ts';
+import { chooseFiles, type ChosenFile } from '../input/choose-files.ts';
 import type { Format } from '../input/format.ts';
-import { openInput, type Input } from '../input/open.ts';
+import { openChosen, type Input } from '../input/open.ts';
 import { readList } from '../read-list.ts';
 import { readRows, type Rows } from '../read-table.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
@@ -86,8 +87,8 @@ function sizeUp(
   };
 }
 
-function sizeOf({ parts }: Input): number {
-  return sumOf(parts.map(({ size }) => size));
+function sizeOf(chosen: ChosenFile[]): number {
+  return sumOf(chosen.map(({ file }) => file.size));
 }
 
 function skippedIn(rows: Rows | undefined): Inspection['counts'] {
@@ -139,16 +140,18 @@ async function inspectLines({ job, input, bytes }: Reading): Promise<Partial<Ins
 /** Adds to `found` step by step, so that what it has learnt outlasts an error. */
 async function inspect(job: Job, request: InspectRequest, found: Inspection): Promise<void> {
   const scan = request.isWhole ? { isWhole: true } : { largeBytes: QUICK_BYTES };
-  const whole = await openInput(job, request.name, { ...request.settings, scan });
-  const bytes = sizeOf(whole);
-  const input =
-    bytes > QUICK_BYTES && !request.isWhole ? { ...whole, parts: whole.parts.slice(0, QUICK_PARTS) } : whole;
+  const all = await chooseFiles(job, request.name, request.settings);
+  const isCut = !request.isWhole && sizeOf(all) > QUICK_BYTES;
+  const chosen = isCut ? all.filter(({ file }) => file.size > 0).slice(0, QUICK_PARTS) : all;
+  const input = await openChosen(job, request.name, chosen, { ...request.settings, scan });
+  const scale = isCut ? sizeOf(all) / sizeOf(chosen) : 1;
+  const bytes = Math.round(scale * sumOf(input.parts.map(({ size }) => size)));
   // A small file is read with the very settings of its cell, which then finds the results cached.
   const settings: ReadSettings = bytes > QUICK_BYTES ? { ...request.settings, scan } : request.settings;
   Object.assign(found, { format: input.format, bytes });
   if (input.format === 'excel') found.sheets = await sheetNames(job, input);
   const kind = (found.kind = request.kind ?? (await guessKind(job, input, settings)));
-  const reading = { ...request, job, input, kind, settings, bytes, scale: bytes / sizeOf(input) || 1 };
+  const reading = { ...request, job, input, kind, settings, bytes, scale };
   if (kind === 'lines') return void Object.assign(found, await inspectLines(reading));
   Object.assign(found, await describeColumns(job, input, PURPOSES[kind], settings));
   Object.assign(found, await (kind === 'graph' ? inspectGraph(reading, found.names) : inspectRows(reading)));
