@@ -1,4 +1,5 @@
 import type { Block } from './dataset.ts';
+import { expectedBytesOf } from './flow.ts';
 import { isOutOfMemory } from './refusal.ts';
 import type { ReadLocks } from './read-locks.ts';
 import type { Scope } from './scope.ts';
@@ -6,6 +7,9 @@ import { needsWindows } from './window-plan.ts';
 import { WindowedRun } from './windowed-run.ts';
 
 // Readers on the driver that need each block only for a moment.
+
+/** A reader may run stages of its own, so what is computed ahead for it gets half of the usual room. */
+const READ_AHEAD_FACTOR = 2;
 
 type Read = (value: unknown, index: number) => void | Promise<void>;
 
@@ -34,7 +38,11 @@ export async function readInOrder(scope: Scope, blocks: readonly Block[], read: 
       }));
     };
     return run.runLanes(
-      blocks.map((block, index) => ({ index, bytes: block.flow?.bytes ?? 0, run: () => runLane(block, index) })),
+      blocks.map((block, index) => ({
+        index,
+        bytes: READ_AHEAD_FACTOR * expectedBytesOf([block]),
+        run: () => runLane(block, index),
+      })),
     );
   });
 }
