@@ -37,16 +37,6 @@ export interface LocatedFaults {
   faults: SplitFaults;
 }
 
-/** Numbers the splits' lines. A split without a `startLine` continues from the split before it. */
-export function locateFaults(splits: { name: string; startLine?: number; faults: SplitFaults }[]): LocatedFaults[] {
-  let nextLine = 1;
-  return splits.map(({ name, startLine, faults }) => {
-    const firstLine = startLine ?? nextLine;
-    nextLine = firstLine + faults.lines;
-    return { name, firstLine, faults };
-  });
-}
-
 export const SKIP_ADVICE = "skip bad rows with { mode: 'dropmalformed' }";
 
 /**

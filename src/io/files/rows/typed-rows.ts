@@ -15,7 +15,6 @@ import type { Batch, DataType, Field, Schema, Table } from '../../../engine/data
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { describeMissing } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
-import type { SplitFaults } from './bad-rows.ts';
 import { canConvert, converter, Misfit } from './convert-value.ts';
 import { completeType } from './partial-type.ts';
 import type { ReadSettings } from './read-options.ts';
@@ -109,8 +108,6 @@ export async function buildTypedRows(
     causes: [...causes].sort(([a], [b]) => a - b),
   };
 }
-
-export type TypedSplit = Batch & { report: { rows: number; faults: SplitFaults } };
 
 export function typedTable({ columns }: TypedPlan, partitions: Table['partitions']): Table {
   return { schema: columns.map(({ name, type }) => ({ name, type })), partitions };
