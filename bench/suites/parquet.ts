@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
-import { withTab } from '../harness/chromium.ts';
-import { INPUTS_FOLDER, INPUTS_PREFIX, type Input } from '../harness/inputs.ts';
+import { withTab, type Tab } from '../harness/chromium.ts';
+import { INPUTS_FOLDER, type Input } from '../harness/inputs.ts';
 import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.ts';
 
 const ROWS = 5_000_000;
@@ -34,7 +34,7 @@ async function ordersInput(fileName: string, options: string): Promise<Input> {
     await withDuckDb((duckDb) => duckDb.run(`COPY (${ORDERS}) TO '${path}.tmp' (${options})`));
     renameSync(`${path}.tmp`, path);
   }
-  return { name: INPUTS_PREFIX + fileName, path };
+  return { name: fileName, path };
 }
 
 async function timedInDuckDb(duckDb: DuckDBConnection, sql: string): Promise<Timing<number>> {
@@ -48,9 +48,21 @@ async function timedInDuckDb(duckDb: DuckDBConnection, sql: string): Promise<Tim
   return { first: times[0], median: times.slice(1).sort((a, b) => a - b)[RUNS >> 1], value };
 }
 
+async function addFiles({ page }: Tab, inputs: Input[]): Promise<void> {
+  await page.getByRole('button', { name: 'Files', exact: true }).click();
+  await page.getByLabel('Add files').setInputFiles([...new Set(inputs.map(({ path }) => path))]);
+  for (const { name } of inputs)
+    await page.getByRole('listitem').filter({ hasText: name }).first().waitFor({ timeout: 0 });
+  await page.keyboard.press('Escape');
+}
+
 /** From the file's bytes to the answer, with nothing kept from the run before. */
 function measure(queries: [work: string, input: Input, sql: string][]): Promise<Row[]> {
   return withTab(async (tab) => {
+    await addFiles(
+      tab,
+      queries.map(([, input]) => input),
+    );
     const rows: Row[] = [];
     for (const [work, { name, path }, sql] of queries) {
       const ours = await tab.run<Timing<number>>(`spark.read.load('${name}').createOrReplaceTempView('orders')
@@ -93,11 +105,12 @@ export const cases: Suite = {
 
   async write() {
     const { name, path } = await snappy();
-    const ours = await withTab((tab) =>
-      tab.run<Timing>(`const orders = spark.read.parquet('${name}').cache()
+    const ours = await withTab(async (tab) => {
+      await addFiles(tab, [{ name, path }]);
+      return tab.run<Timing>(`const orders = spark.read.parquet('${name}').cache()
         await orders.count()
-        report(await timed(() => orders.write.parquet('copy.parquet', { mode: 'overwrite' }), { runs: ${RUNS} }))`),
-    );
+        report(await timed(() => orders.write.parquet('copy.parquet', { mode: 'overwrite' }), { runs: ${RUNS} }))`);
+    });
     const copy = join(INPUTS_FOLDER, 'orders-copy.parquet');
     const theirs = await withDuckDb(async (duckDb) => {
       await duckDb.run(`CREATE TABLE orders AS FROM '${path}'`);
