@@ -156,9 +156,9 @@ describe('a stray quote', () => {
   });
 });
 
-test('a lone "" is a row of nulls, and a row of separators is no row', async () => {
-  expect(await csv('a,b\nx,1\n"",\n,\n').collect()).toEqual([
-    { a: 'x', b: 1 },
+test('among only text a lone "" is a row of nulls, and a row of separators is no row', async () => {
+  expect(await csv('a,b\nx,y\n"",\n,\n').collect()).toEqual([
+    { a: 'x', b: 'y' },
     { a: null, b: null },
   ]);
 });

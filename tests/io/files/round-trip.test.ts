@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { needsQuotes } from '../../../src/io/files/delimited/sample.ts';
 import { propertyRuns } from '../../support/property-runs.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -82,8 +83,14 @@ function tables(kinds, fixed = {}) {
   });
 }
 
-/** CSV spells a row of nulls so. */
-const looksLikeNulls = (row) => Object.values(row).every((value, i) => value === (i === 0 ? '' : null));
+/** The two gaps of CSV that the manual names. */
+function isBeyondCsv(rows) {
+  const looksLikeNulls = (row) => Object.values(row).every((value, i) => value === (i === 0 ? '' : null));
+  const isAllText = Object.values(rows[0]).every((value) => typeof value === 'string');
+  const plainNames = Object.keys(rows[0]).filter((name) => !needsQuotes(name, 2));
+  const hasGrouped = rows.some((row) => Object.values(row).some((value) => /\d,|,\d/.test(String(value))));
+  return (isAllText && rows.some(looksLikeNulls)) || (plainNames.length < 2 && hasGrouped);
+}
 
 const contents = async (table) => ({ schema: await table.schema(), rows: await table.collect() });
 
@@ -95,12 +102,45 @@ test.each([
   ['parquet', 'out.parquet', {}, [...SCALARS, ...NESTED]],
 ])('a table written by write.%s as %s reads back the same', async (format, name, options, kinds) => {
   const property = fc.asyncProperty(tables(kinds), async (rows) => {
-    fc.pre(format !== 'csv' || !rows.some(looksLikeNulls));
+    fc.pre(format !== 'csv' || !isBeyondCsv(rows));
     const table = spark.createDataFrame(rows);
     await table.write[format](name, { ...overwrite, ...options });
     expect(await contents(spark.read[format](name))).toEqual(await contents(table));
   });
   await fc.assert(property, runs);
+});
+
+test.each([
+  [
+    [
+      { s: '1,234', n: 1 },
+      { s: '52,000.00', n: 2 },
+    ],
+  ],
+  [
+    [
+      { s: '12', t: 'January 5, 2020' },
+      { s: '1,234', t: 'March 1, 2020' },
+    ],
+  ],
+  [
+    [
+      { s: null, n: 1 },
+      { s: 'NA', n: 2 },
+      { s: '1,234.5', n: 3 },
+    ],
+  ],
+  [
+    [
+      { s: 'a', n: 1 },
+      { s: '', n: null },
+      { s: null, n: null },
+    ],
+  ],
+])('CSV keeps %j', async (rows) => {
+  const table = spark.createDataFrame(rows);
+  await table.write.csv('kept.csv', overwrite);
+  expect(await contents(spark.read.csv('kept.csv'))).toEqual(await contents(table));
 });
 
 test('Parquet keeps the sign of zero', async () => {

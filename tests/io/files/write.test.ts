@@ -25,7 +25,7 @@ test('a gzipped file of many partitions and an append is one member', async () =
 test('a row of nulls is spelled as no program takes for text', async () => {
   await rows({ s: 'a', n: 1 }, { s: null, n: null }).write.csv('nulls.csv');
   await rows({ s: 'a' }, { s: null }).write.csv('null.csv');
-  expect([textOf('nulls.csv'), textOf('null.csv')]).toEqual(['s,n\na,1\n"",\n', 's\na\n""\n']);
+  expect([textOf('nulls.csv'), textOf('null.csv')]).toEqual(['s,n\na,1\n,""\n', 's\na\n""\n']);
   expect(await spark.read.csv('null.csv').collect()).toEqual([{ s: 'a' }, { s: null }]);
   await rows({ s: '' }).write.csv('empty.csv');
   expect(notices.at(-1)).toMatch('reads back as null');

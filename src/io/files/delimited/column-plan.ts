@@ -24,6 +24,7 @@ export interface SampledTable {
   separator: string;
   quotesAll: boolean;
   quotesText: boolean;
+  quotesByChoice: boolean;
 }
 
 export interface PlannedColumn extends ColumnSpec, Assignment {
@@ -83,12 +84,13 @@ export function planColumns(
   purpose: Purpose,
   isMatrix: boolean,
 ): ColumnPlan {
-  const { separator, quotesAll, quotesText } = table;
+  const { separator, quotesAll, quotesText, quotesByChoice } = table;
   const { decimal, dateOrder, twoDigitYearStart, units, timeZone, nullValues } = settings;
   const conventions = {
     separator,
     quotesAll,
     quotesText,
+    quotesByChoice,
     decimal,
     dateOrder,
     twoDigitYearStart,

@@ -69,7 +69,6 @@ export function guessDialect(head: Head, settings: ReadSettings, purpose: Purpos
     separator: ',',
     quote: settings.quote ?? '"',
     isQuoteStated: settings.quote !== undefined,
-    hasRowsOfNulls: purpose === 'table',
     countsRecords: settings.isSheet,
     backslashEscapes: settings.escape === '\\',
     trim: settings.trim ?? true,

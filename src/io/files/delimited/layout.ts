@@ -1,5 +1,6 @@
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { meansMissing } from '../fields/evidence.ts';
+import { inferKind } from '../fields/field-type.ts';
 import { afterLineBreak, endOfLine } from '../input/bytes.ts';
 import { fileError, inFile, RECORD_TOO_LONG } from '../input/errors.ts';
 import { MAX_RECORD_BYTES } from '../input/limits.ts';
@@ -73,6 +74,16 @@ function quotesAllText({ header }: TableStart, rows: SampledRecord[]): boolean {
   return rows.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || isValue(text)));
 }
 
+/** Our writer quotes a name without need, which no spreadsheet does. */
+function quotesSomeName({ header }: TableStart): boolean {
+  if (!header || header.quoted.every(Boolean)) return false;
+  return header.fields.some((name, field) => header.quoted[field] && !needsQuotes(name, header.fields.length));
+}
+
+function isAllText({ columns, conventions }: ColumnPlan): boolean {
+  return columns.every(({ declared, evidence }) => (declared ?? inferKind(evidence, conventions)) === 'string');
+}
+
 function findLayout(whole: Head, request: LayoutRequest): Layout {
   const { purpose } = request;
   // Excel states the separator in a first line such as `sep=;`.
@@ -93,19 +104,21 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
   const dialect = mayHaveComments ? guessed : { ...guessed, commentMarks: '' };
   checkListShape(head, dialect, start, request);
   const rows = sampleRecords({ ...head, ...body }, dialect);
+  const quotesText = quotesAllText(start, rows);
   const table = {
     names: uniqueColumnNames(start.names ?? Array.from({ length: start.width }, () => '')),
     isNamed: start.names !== undefined,
     rows,
     separator: dialect.separator,
     quotesAll: quotesEverything(start, rows),
-    quotesText: quotesAllText(start, rows),
+    quotesText,
+    quotesByChoice: quotesText || quotesSomeName(start),
   };
   const plan = inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined));
   checkDecimalMarks(head.name, plan, rows);
   return {
     ...plan,
-    dialect,
+    dialect: { ...dialect, hasRowsOfNulls: purpose === 'table' && isAllText(plan) },
     hasHeader: header !== undefined,
     body,
     preamble: preamble.slice(0, MAX_PREAMBLE_LINES).map(shorten),

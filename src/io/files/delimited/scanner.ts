@@ -30,7 +30,7 @@ export interface Dialect {
   isQuoteStated?: boolean;
   /** Whether a record counts as one line however many it has, as a sheet's row does. */
   countsRecords?: boolean;
-  /** Whether a record of nothing but a first `""` is all null. Writers add that to keep such a row from looking blank. */
+  /** Whether a record of nothing but a first `""` is all null. A table of only text has no other way to spell that. */
   hasRowsOfNulls?: boolean;
 }
 

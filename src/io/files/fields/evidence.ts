@@ -54,6 +54,8 @@ export interface Conventions extends DateOptions {
   quotesAll: boolean;
   /** Whether all text is quoted, as R does it, so that a bare `NA` is not text. */
   quotesText?: boolean;
+  /** Whether the header shows a writer that quotes by choice, so that quotes mark text even around the separator. */
+  quotesByChoice?: boolean;
   decimal?: DecimalMark;
   /** What may stand beside a number, such as `$` or `%`. */
   units?: string[];
@@ -219,7 +221,7 @@ export function classify(text: string, conventions: Conventions, spec: Partial<C
   }
 }
 
-/** Whether a field is null whatever its column's type. A bare `\N` is how databases, and our writer, spell that. */
+/** Whether a field is null whatever its column's type. A bare `\N` is how databases spell that. */
 export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues, quotesText }: Conventions): boolean {
   const isMark = text === '' || text === '\\N' || (text === 'NA' && quotesText && !nullValues);
   return (!isQuoted && isMark) || (nullValues?.includes(text) ?? false);
@@ -236,12 +238,12 @@ export function classifyField(
   const bits = classify(text, conventions, spec) | SHOWS.value;
   if (!marksText(text, isQuoted, conventions)) return bits | SHOWS.unquoted;
   if (bits & SHOWS.floatId) return SHOWS.value;
-  return bits | (text.includes(',') && !conventions.quotesText ? SHOWS.quotedComma : 0);
+  return bits | (text.includes(',') && !conventions.quotesByChoice ? SHOWS.quotedComma : 0);
 }
 
 /** Whether quotes say that a field is text. They say nothing if it could not have been written without them. */
 export function marksText(text: string, isQuoted: boolean, conventions: Conventions): boolean {
-  const { separator, quotesAll, quotesText, decimal } = conventions;
+  const { separator, quotesAll, quotesByChoice, decimal } = conventions;
   if (!isQuoted || quotesAll || (decimal && text.includes(','))) return false;
-  return quotesText === true || !text.includes(separator);
+  return quotesByChoice === true || !text.includes(separator);
 }

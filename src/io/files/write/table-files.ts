@@ -63,9 +63,9 @@ export class TableFiles<Options, Note> {
   async add(pieces: Piece<Note>[]): Promise<void> {
     const additions: Addition[] = [];
     for (const piece of pieces) {
-      additions.push((await this.fileOf(piece.key)).addPiece(piece));
+      additions.push((await this.fileOf(piece.key, piece.note)).addPiece(piece));
       if (piece.note === undefined) continue;
-      this.pendingNotes += this.encoding.stored.length;
+      if (this.format.end) this.pendingNotes += this.encoding.stored.length;
       const notice = this.format.notice?.(piece.note);
       if (notice) this.job.notify(notice);
     }
@@ -80,7 +80,7 @@ export class TableFiles<Options, Note> {
     await this.endFiles();
   }
 
-  private async fileOf(key: Piece['key']): Promise<DraftFile<Note>> {
+  private async fileOf(key: Piece['key'], note?: Note): Promise<DraftFile<Note>> {
     const { stored, options, isGzipped } = this.encoding;
     const subfolder = this.folders.subfolderOf(key);
     if (this.subfolders.add(subfolder).size > MAX_FOLDERS) throw tooManyFolders(this.columns);
@@ -88,7 +88,7 @@ export class TableFiles<Options, Note> {
       const name = `part-${String(this.part).padStart(5, '0')}${this.format.extension(options)}${isGzipped ? '.gz' : ''}`;
       const file = new DraftFile<Note>(this.isFolder ? subfolder + name : '', isGzipped);
       this.open.set(subfolder, file);
-      await file.addLiteral(this.format.start?.(stored, options) ?? '');
+      await file.addLiteral(this.format.start?.(stored, options, note) ?? '');
     }
     return this.open.get(subfolder)!;
   }

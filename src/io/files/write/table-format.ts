@@ -31,7 +31,8 @@ export interface TableFormat<Options, Note> {
   follow(job: Job, old: OldFile, schema: Schema, options: Options): Promise<Sequel<Options>>;
   /** Runs on an executor, and gives the function that encodes the rows of one file. */
   encoder(task: TaskContext, schema: Schema, options: Options): Promise<Encode<Note>> | Encode<Note>;
-  start?(schema: Schema, options: Options): Bytes;
+  /** `first` is the note of the file's first piece. */
+  start?(schema: Schema, options: Options, first?: Note): Bytes;
   end?(notes: DraftFile<Note>['notes'], schema: Schema, options: Options): Promise<Bytes>;
   /** Gives a notice for the user about a piece, if there is one. */
   notice?(note: Note): string | undefined;

@@ -3,11 +3,14 @@ import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { BINARY, isInterval, isNumeric } from '../../../engine/data/columns/data-types.ts';
+import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, Field, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { timeZoneOf, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { valueText } from '../../../engine/sql/values/value-text.ts';
-import { needsQuotes } from '../delimited/sample.ts';
+import { looksTyped, needsQuotes } from '../delimited/sample.ts';
+import { meansMissing } from '../fields/evidence.ts';
+import { kindOfType } from '../fields/field-type.ts';
 import { textOf } from '../fields/text-of.ts';
 import { isUtf8 } from '../input/bytes.ts';
 import { readRows } from '../read-table.ts';
@@ -47,35 +50,66 @@ function fieldWriter({ name, type }: Field, columns: number, sep: string): (valu
 }
 
 const EMPTY_TEXT_AS_NULL =
-  'A row has nothing but empty text in its first column, which CSV cannot tell from a row of nulls. It reads back as null. Parquet and JSON keep it.';
+  'A row has nothing but empty text in its first column, which CSV of only text cannot tell from a row of nulls. It reads back as null. Parquet and JSON keep it.';
 
-/** Its note is a notice. */
+interface CsvNote {
+  losesEmptyText: boolean;
+  /** A column of text that may hold nothing but values such as "1,234", or -1. */
+  numberLike: number;
+}
+
+function findNumberLike(task: TaskContext, schema: Schema, { rows, columns }: Batch): number {
+  return schema.findIndex(({ type }, column) => {
+    if (type.kind !== 'string') return false;
+    const textAt = valueReader(task.heap, columns[column], type) as (row: number) => string | null;
+    for (let row = 0; row < rows; row++) {
+      const text = textAt(row);
+      if (text !== null && !meansMissing(text)) return looksTyped(text);
+    }
+    return true;
+  });
+}
+
 function csvEncoder(
   task: TaskContext,
   schema: Schema,
   { sep, timeZone, lineBreak = '\n' }: CsvOptions,
-): Encode<string> {
+): Encode<CsvNote> {
   const writers = schema.map((field) => cachingTexts(field.type, fieldWriter(field, schema.length, sep)));
   const separatorsOnly = sep.repeat(schema.length - 1);
   // Some programs skip a blank line, and Kindling a line of nothing but separators. All read this as nulls.
-  const nullRow = `""${separatorsOnly}`;
-  let note: string | undefined;
+  const marked = Math.max(
+    0,
+    schema.findIndex(({ type }) => kindOfType(type) !== 'string'),
+  );
+  const nullRow = schema.map((_, column) => (column === marked ? '""' : '')).join(sep);
+  let losesEmptyText = false;
   const lineOf = (values: Value[]): string => {
     let line = '';
     for (let i = 0; i < values.length; i++)
       line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
-    if (line === nullRow) note = EMPTY_TEXT_AS_NULL;
+    if (line === nullRow) losesEmptyText = true;
     return (line === separatorsOnly ? nullRow : line) + lineBreak;
   };
-  return (rows) => ({ chunks: encodeRows(task, { schema, timeZone }, rows, lineOf), note });
+  return (rows) => {
+    const chunks = encodeRows(task, { schema, timeZone }, rows, lineOf);
+    return { chunks, note: { losesEmptyText, numberLike: sep === ',' ? findNumberLike(task, schema, rows) : -1 } };
+  };
 }
 
 function checkDelimited(schema: Schema): void {
   checkColumns(schema, 'delimited text', { allowsNesting: false });
 }
 
-export function csvHeader(schema: Schema, sep: string): string {
-  return `${schema.map(({ name }) => quote(name, schema.length, sep)).join(sep)}\n`;
+/**
+ * A spreadsheet must quote the number "1,234", but quotes no name without need. So one such name, beside a bare one,
+ * tells the reader that this file's quotes mark text.
+ */
+export function csvHeader(schema: Schema, sep: string, numberLike = -1): string {
+  const names = schema.map(({ name }) => quote(name, schema.length, sep));
+  const bare = [...names.keys()].filter((column) => names[column] === schema[column].name);
+  const quoted = numberLike < 0 || bare.length < 2 ? -1 : bare.includes(numberLike) ? numberLike : bare[0];
+  return `${names.map((name, column) => (column === quoted ? `"${name}"` : name)).join(sep)}\n`;
 }
 
 const encodeCsv = defineTask(
@@ -114,12 +148,12 @@ async function follow(
   return { sources: matchInferred(old, found, schema), options, joint: old.missingBreak };
 }
 
-export const writeCsv = defineTableWriter<CsvOptions, string>('csv', {
+export const writeCsv = defineTableWriter<CsvOptions, CsvNote>('csv', {
   stage: 'Write rows as text',
   extension: () => '.csv',
   check: checkDelimited,
   follow,
   encoder: csvEncoder,
-  notice: (note) => note,
-  start: (schema, { sep, header }) => (header ? csvHeader(schema, sep) : ''),
+  notice: ({ losesEmptyText }) => (losesEmptyText ? EMPTY_TEXT_AS_NULL : undefined),
+  start: (schema, { sep, header }, first) => (header ? csvHeader(schema, sep, first?.numberLike) : ''),
 });

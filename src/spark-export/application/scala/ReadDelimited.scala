@@ -23,6 +23,7 @@ final case class ReadDelimited(
     spacedComments: Boolean = false, // Whether a mark starts a comment only before a space or another mark.
     nullValues: Option[Seq[String]] = None, // In place of the usual words for a missing value.
     bareNaIsNull: Boolean = false,
+    rowsOfNulls: Boolean = false, // Whether a row of nothing but a first "" is all null, as in a table of only text.
     multiLine: Boolean = false, // Whether a quoted field may hold a line break. Each file is then read by one task.
     encoding: String = "utf-8",
     mode: String = "failfast"
@@ -82,8 +83,7 @@ final case class ReadDelimited(
     cells.filter(_.exists(_.isFilled)).flatMap { found =>
       // Some edge lists have a few rows with a space where the others have a tab.
       val isSpaced = sep == "\t" && found.size < width && fields.exists(_.required) && text.matches("[-\\d. \t]*")
-      // A lone "" is how a row of nulls is kept from looking blank.
-      val isNulls = found.head.text.isEmpty && !found.tail.exists(_.isFilled) && !fields.exists(_.required)
+      val isNulls = rowsOfNulls && found.head.text.isEmpty && !found.tail.exists(_.isFilled)
       val record =
         if (isSpaced) new LineScanner(text, copy(sep = " ")).cells().get
         else if (isNulls) found.map(_.copy(isQuoted = false))

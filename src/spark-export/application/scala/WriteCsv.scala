@@ -40,9 +40,21 @@ object WriteCsv {
     case other => other.toString
   }
 
-  /** A row of nothing but nulls would be taken for a blank one, so it begins with "". */
-  private def line(values: Seq[Any], sep: String): String =
-    (if (values.forall(_ == null)) values.updated(0, "") else values).map(field(_, values.size == 1)).mkString(sep)
+  /** A row of nothing but nulls would be taken for a blank one, so it has a "", if possible where no text could be. */
+  private def line(values: Seq[Any], columns: Seq[StructField], sep: String): String = {
+    val marked = if (values.exists(_ != null)) values else values.updated(columns.indexWhere(_.dataType != StringType).max(0), "")
+    marked.map(field(_, values.size == 1)).mkString(sep)
+  }
+
+  /** One name that is quoted without need, beside a bare one, tells Kindling that "1,234" is text and no spreadsheet's number. */
+  private def headerLine(columns: Seq[StructField], first: Option[Seq[Any]], sep: String): String = {
+    val names = columns.map(column => field(column.name, columns.size == 1))
+    val bare = names.indices.filterNot(names(_).startsWith("\""))
+    val mayLookTyped = columns.indices.exists { i =>
+      columns(i).dataType == StringType && first.forall(row => row(i) == null || field(row(i), isAlone = false).startsWith("\""))
+    }
+    (if (sep == "," && mayLookTyped && bare.size > 1) names.updated(bare.head, "\"" + names(bare.head) + "\"") else names).mkString(sep)
+  }
 
   def apply(name: String, table: => DataFrame, partitionBy: Seq[String] = Nil, compression: String = "none", sep: String = ",", header: Boolean = true): Output =
     new Output(
@@ -56,14 +68,14 @@ object WriteCsv {
   private def savePartitioned(table: DataFrame, folder: Path, keys: Seq[String], sep: String, header: Boolean, compression: String): Unit = {
     val (spark, others) = (table.sparkSession, table.columns.toSeq.filterNot(keys.contains))
     val order = keys.map(Columns.named) :+ monotonically_increasing_id()
-    val top = if (header) List(line(others, sep)) else Nil
+    val columns = others.map(table.schema(_))
     val lines = table.select((keys ++ others).map(Columns.named): _*).sortWithinPartitions(order: _*).rdd.mapPartitions { rows =>
       var last: Option[Row] = None
       rows.flatMap { row =>
         val (key, values) = row.toSeq.splitAt(keys.size)
-        val above = if (last.contains(Row.fromSeq(key))) Nil else top
+        val above = if (header && !last.contains(Row.fromSeq(key))) List(headerLine(columns, Some(values), sep)) else Nil
         last = Some(Row.fromSeq(key))
-        (above :+ line(values, sep)).map(text => Row.fromSeq(key :+ text))
+        (above :+ line(values, columns, sep)).map(text => Row.fromSeq(key :+ text))
       }
     }
     val schema = StructType(keys.map(table.schema(_)) :+ StructField(others.head, StringType))
@@ -75,14 +87,17 @@ object WriteCsv {
 
   private def save(table: DataFrame, folder: Path, sep: String, header: Boolean, gzip: Boolean): Unit = {
     val context = table.sparkSession.sparkContext
-    val top = if (header) List(line(table.columns.toSeq, sep)) else Nil
-    val lines = table.rdd.map(row => line(row.toSeq, sep))
-    val parts = if (lines.partitions.isEmpty) context.parallelize(Seq.empty[String], 1) else lines
+    val columns = table.schema.fields.toSeq
+    val parts = if (table.rdd.partitions.isEmpty) context.parallelize(Seq.empty[Row], 1) else table.rdd
     val settings = new Configuration(context.hadoopConfiguration)
     settings.setBoolean(FileOutputFormat.COMPRESS, gzip)
     settings.set(FileOutputFormat.COMPRESS_CODEC, "org.apache.hadoop.io.compress.GzipCodec")
     parts
-      .mapPartitions(part => (top.iterator ++ part).map(text => (NullWritable.get, new Text(text))))
+      .mapPartitions { part =>
+        val rows = part.map(_.toSeq).buffered
+        val top = Option.when(header)(headerLine(columns, rows.headOption, sep))
+        (top.iterator ++ rows.map(line(_, columns, sep))).map(text => (NullWritable.get, new Text(text)))
+      }
       .saveAsNewAPIHadoopFile(folder.toString, classOf[NullWritable], classOf[Text], classOf[CsvParts], settings)
   }
 }

@@ -96,6 +96,7 @@ function delimited(
     spacedComments: flag(dialect.commentMarks !== '' && dialect.commentsAreSpaced),
     nullValues: scalaSome(nullValues && scalaSeq(nullValues.map(scalaString))),
     bareNaIsNull: flag(quotesText && !nullValues),
+    rowsOfNulls: flag(dialect.hasRowsOfNulls),
     multiLine: flag(rows.hasQuotedBreaks),
     encoding: unless('utf-8', encodingOf(settings)),
     mode: unless('failfast', settings.mode),
