@@ -3,6 +3,7 @@ import { DEFAULT_RECURSION_ROWS } from '../../engine/sql/syntax/ast.ts';
 import { UTC, zoneNamed } from '../../engine/sql/values/zones.ts';
 
 export const TIME_ZONE = 'spark.sql.session.timeZone';
+const PARTITION_OVERWRITE = 'spark.sql.sources.partitionOverwriteMode';
 const RECURSION_LEVELS = 'spark.sql.cteRecursionLevelLimit';
 const RECURSION_ROWS = 'spark.sql.cteRecursionRowLimit';
 
@@ -17,10 +18,16 @@ function parseLimit(value: string): number {
   throw new KindlingError(`A limit on recursion is a whole number, or -1 for none, but this is "${value}".`);
 }
 
+function isDynamic(value: string): boolean {
+  if (/^(static|dynamic)$/i.test(value)) return value.toLowerCase() === 'dynamic';
+  throw new KindlingError(`partitionOverwriteMode is "static" or "dynamic", but this is "${value}".`);
+}
+
 export const SETTINGS: ReadonlyMap<string, Setting> = new Map<string, Setting>([
   [RECURSION_LEVELS, { initial: '100', check: parseLimit }],
   [RECURSION_ROWS, { initial: String(DEFAULT_RECURSION_ROWS), check: parseLimit }],
   [TIME_ZONE, { initial: UTC.id, check: zoneNamed }],
+  [PARTITION_OVERWRITE, { initial: 'STATIC', check: isDynamic }],
 ]);
 
 function settingNamed(key: string): Setting {
@@ -38,6 +45,10 @@ export class Settings {
 
   get timeZone(): string {
     return this.get(TIME_ZONE);
+  }
+
+  get overwritesDynamically(): boolean {
+    return isDynamic(this.get(PARTITION_OVERWRITE));
   }
 
   get recursionLimits(): { maxLevels: number; maxRows: number } {

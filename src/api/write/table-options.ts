@@ -4,6 +4,7 @@ import type { WriteMode } from '../../engine/core/host/drafts.ts';
 import { hasGzipName } from '../../io/files/write/write-parts.ts';
 import type { ParquetOptions } from '../../io/files/write/write-parquet.ts';
 import type { SaveMode } from '../../io/tables/operators/save.ts';
+import type { Settings } from '../session/settings.ts';
 import { writeModeOf } from './save.ts';
 
 export interface SaveTableOptions {
@@ -23,6 +24,8 @@ export interface TableWriteOptions {
 export interface TextWriteOptions extends TableWriteOptions {
   /** The default is `'gzip'` if the name ends in `.gz`, and otherwise `'none'`. */
   compression?: 'none' | 'uncompressed' | 'gzip';
+  /** Text is always written in UTF-8. */
+  encoding?: 'utf-8' | 'UTF-8';
 }
 
 export interface CsvWriteOptions extends TextWriteOptions {
@@ -32,6 +35,10 @@ export interface CsvWriteOptions extends TextWriteOptions {
   sep?: ',' | ';' | '\t' | '|' | '::';
   /** The same as `sep`. */
   delimiter?: CsvWriteOptions['sep'];
+  /** Text is always put in double quotes where it needs them. */
+  quote?: '"';
+  /** A quote within text is always doubled. */
+  escape?: '"';
 }
 
 export interface ParquetWriteOptions extends TableWriteOptions {
@@ -63,14 +70,28 @@ const RULES = {
   partitionOverwriteMode: oneOfWords(['static', 'dynamic']),
 };
 const SEPARATOR_RULE = is.oneOf([',', ';', '\t', '|', '::']);
-export const TEXT_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'gzip']) };
-export const CSV_RULES = { ...TEXT_RULES, header: is.boolean, sep: SEPARATOR_RULE, delimiter: SEPARATOR_RULE };
+const QUOTE_RULE: Rule = { expected: 'a double quote', accepts: (value) => value === '"' };
+export const TEXT_RULES = {
+  ...RULES,
+  compression: oneOfWords(['none', 'uncompressed', 'gzip']),
+  encoding: oneOfWords(['utf-8', 'utf8']),
+};
+export const CSV_RULES = {
+  ...TEXT_RULES,
+  header: is.boolean,
+  sep: SEPARATOR_RULE,
+  delimiter: SEPARATOR_RULE,
+  quote: QUOTE_RULE,
+  escape: QUOTE_RULE,
+};
 export const PARQUET_RULES = { ...RULES, compression: oneOfWords(['none', 'uncompressed', 'snappy', 'gzip', 'zstd']) };
 
-export function modeOf({ mode, partitionBy = [], partitionOverwriteMode }: TableWriteOptions): WriteMode {
+export function modeOf(options: TableWriteOptions, { overwritesDynamically }: Settings): WriteMode {
+  const { mode, partitionBy = [], partitionOverwriteMode: asked } = options;
   const plain = writeModeOf(mode);
-  const isDynamic = partitionOverwriteMode?.toLowerCase() === 'dynamic' && [partitionBy].flat().length > 0;
-  if (isDynamic && plain === undefined)
+  const isDynamic =
+    (asked ? asked.toLowerCase() === 'dynamic' : overwritesDynamically) && [partitionBy].flat().length > 0;
+  if (isDynamic && asked && plain === undefined)
     throw new KindlingError("partitionOverwriteMode has no effect without a mode. Add mode('overwrite').");
   return isDynamic && plain === 'overwrite' ? 'dynamic' : plain;
 }

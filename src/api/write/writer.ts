@@ -1,5 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import { namesPartition } from '../../engine/core/host/file-names.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
@@ -35,7 +36,7 @@ import type {
 type WriteFormat = 'csv' | 'json' | 'parquet' | 'text';
 
 /**
- * Writes a DataFrame: `df.write`. It makes one file, or a folder with `partitionBy` or a name that ends in `/`. In the
+ * Writes a DataFrame: `df.write`. It makes one file, or a folder with `partitionBy` or a name that ends in `/` or `key=value`. In the
  * browser that joins your files, ready to download. On the command line the name is a path from the notebook's folder.
  */
 export class DataFrameWriter {
@@ -81,7 +82,11 @@ export class DataFrameWriter {
   }
 
   /** Writes in the format that was set, or else Parquet. The name may instead be set as the option `path`. */
-  save(name?: string, options: CsvWriteOptions | ParquetWriteOptions = {}): Promise<void> {
+  save(name?: string, options: (CsvWriteOptions | ParquetWriteOptions) & { format?: WriteFormat } = {}): Promise<void> {
+    if (isPlainObject(options) && options.format !== undefined) {
+      const { format, ...rest } = options;
+      return this.format(format).save(name, rest);
+    }
     const { path, ...others } = this.#options;
     const writer = new DataFrameWriter(this.#session, this.#table).options(name === undefined ? others : this.#options);
     return writer[this.#format ?? 'parquet']((name ?? path) as string, options as TableWriteOptions);
@@ -92,21 +97,21 @@ export class DataFrameWriter {
     const checked = this.#check('csv', name, options, CSV_RULES);
     const { header = true, delimiter, sep = delimiter ?? separatorFor(name, ',') } = checked;
     const plan = writeCsv([this.#table], { ...this.#layout(name, checked, isTextGzipped(name, checked)), sep, header });
-    await save(this.#session, plan, name, modeOf(checked));
+    await save(this.#session, plan, name, modeOf(checked, this.#session.settings));
   }
 
   /** JSON Lines: one object for each row. */
   async json(name: string, options: TextWriteOptions = {}): Promise<void> {
     const checked = this.#check('json', name, options, TEXT_RULES);
     const plan = writeJson([this.#table], this.#layout(name, checked, isTextGzipped(name, checked)));
-    await save(this.#session, plan, name, modeOf(checked));
+    await save(this.#session, plan, name, modeOf(checked, this.#session.settings));
   }
 
   /** A line for each row of a table that has one column of text. Null is an empty line. */
   async text(name: string, options: TextWriteOptions = {}): Promise<void> {
     const checked = this.#check('text', name, options, TEXT_RULES);
     const plan = writeText([this.#table], this.#layout(name, checked, isTextGzipped(name, checked)));
-    await save(this.#session, plan, name, modeOf(checked));
+    await save(this.#session, plan, name, modeOf(checked, this.#session.settings));
   }
 
   /** Parquet, which keeps every type. */
@@ -114,7 +119,7 @@ export class DataFrameWriter {
     const checked = this.#check('parquet', name, options, PARQUET_RULES);
     const layout = this.#layout(name, checked, hasGzipName(name));
     const plan = writeParquet([this.#table], { ...layout, codec: codecOf(checked) });
-    await save(this.#session, plan, name, modeOf(checked));
+    await save(this.#session, plan, name, modeOf(checked, this.#session.settings));
   }
 
   /** Saves the rows on the storage nodes, atomically. `spark.table(name)` opens them again without parsing. */
@@ -136,7 +141,7 @@ export class DataFrameWriter {
 
   #layout(name: string, options: TableWriteOptions, isGzipped: boolean): TableOptions {
     const partitionBy = [options.partitionBy ?? []].flat();
-    const isFolder = partitionBy.length > 0 || name.endsWith('/');
+    const isFolder = partitionBy.length > 0 || name.endsWith('/') || namesPartition(name);
     return { partitionBy, isFolder, isGzipped, timeZone: this.#session.settings.timeZone };
   }
 

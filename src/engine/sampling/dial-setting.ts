@@ -44,7 +44,7 @@ export const IS_FRACTION: Rule = {
 
 /** Normalises a name, so that all its spellings compare equal. */
 export function keyOfStored({ kind, name }: StoredName): string {
-  if (kind === 'file') return `file:${name.replace(/(?<=^|\/)(\.\/+)+/g, '')}`;
+  if (kind === 'file') return `file:${name.replace(/(?<=^|\/)(\.\/+)+|(?<=[^/])\/+$/g, '')}`;
   return `${kind}:${kind === 'table' ? name.normalize().toLowerCase() : name}`;
 }
 

@@ -1,4 +1,5 @@
 // Results computed from a sample are stored under names of their own, so that they never pass for full results.
+import { lastSegmentOf, namesPartition, parentOf } from '../core/host/file-names.ts';
 
 /** What part of which source some data is. The full data has none. */
 export interface Sample {
@@ -39,11 +40,15 @@ const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
 /** A file system treats `best/` and `best/.` as `best`. */
 const TRAILING_SEPARATORS = /([/\\]\.?)+$/;
 
-/** `best.csv` becomes `best.sample-10pct.csv`. */
+/**
+ * `best.csv` becomes `best.sample-10pct.csv`. `sales/year=2024` becomes `sales.sample-10pct/year=2024`, since other
+ * programs would take a folder within `sales` for more of its rows.
+ */
 export function sampleFileName(name: string, fraction: number, writer?: Writer): string {
-  return name
-    .replace(TRAILING_SEPARATORS, '')
-    .replace(EXTENSIONS, (extensions) => sampleName('', fraction, writer) + extensions);
+  const path = name.replace(TRAILING_SEPARATORS, '');
+  if (namesPartition(name) && /[^./]$/.test(parentOf(path)))
+    return `${sampleFileName(`${parentOf(path)}/`, fraction, writer)}/${lastSegmentOf(path)}`;
+  return path.replace(EXTENSIONS, (extensions) => sampleName('', fraction, writer) + extensions);
 }
 
 /** What is computed from several samples is no larger than the smallest. */

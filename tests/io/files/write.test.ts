@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync, inflateRawSync } from 'node:zlib';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, addFile, folder, notices } = useSpark();
@@ -52,7 +52,6 @@ describe('partitionBy', () => {
   });
 
   test.each([
-    ['empty text', rows({ n: 1, k: '' })],
     ['would be one on some disks', rows({ n: 1, k: 'Ä' }, { n: 2, k: 'ä' })],
     ['too long', rows({ n: 1, k: 'x'.repeat(300) })],
     ['cannot name folders', rows({ n: 1, k: [1] })],
@@ -61,6 +60,43 @@ describe('partitionBy', () => {
   ])('refuses with "%s", and leaves nothing', async (message, table) => {
     await expect(table.write.partitionBy('k').parquet('new/refused')).rejects.toThrow(message);
     expect(readdirSync(folder).filter((name) => /^new$|\.tmp$/.test(name))).toEqual([]);
+  });
+
+  test('reads back values that look like markers, and empty text as null', async () => {
+    const values = ['x.sample-10pct', 'x._COPYING_', '', null, ''];
+    notices.length = 0;
+    await rows(...values.map((k, n) => ({ n, k })))
+      .write.partitionBy('k')
+      .csv('odd');
+    expect(notices).toEqual([expect.stringContaining('"k" has empty text')]);
+    expect(await spark.read.csv('odd').orderBy('n').collect()).toEqual(values.map((k, n) => ({ n, k: k || null })));
+  });
+
+  test('a name that ends in key=value is one folder of a table', async () => {
+    await rows({ n: 1, year: 2023 }, { n: 2, year: 2024 }).write.partitionBy('year').parquet('sales');
+    await rows({ n: 3 }).write.mode('overwrite').parquet('sales/year=2024');
+    expect(await spark.read.parquet('sales').collect()).toEqual([
+      { n: 1, year: 2023 },
+      { n: 3, year: 2024 },
+    ]);
+    await rows({ n: 1 }).write.save('rate=0.1.csv', { format: 'csv', encoding: 'UTF-8', escape: '"' });
+    expect(textOf('rate=0.1.csv')).toBe('n\n1\n');
+  });
+
+  test('a dynamic overwrite replaces folders that another program spelled', async () => {
+    addFile('spelled/month=10/open=True/city=/data_0.csv', 'n\n0\n');
+    addFile('spelled/month=01/open=True/city=/data_0.csv', 'n\n0\n');
+    spark.conf.set('spark.sql.sources.partitionOverwriteMode', 'dynamic');
+    onTestFinished(() => spark.conf.unset('spark.sql.sources.partitionOverwriteMode'));
+    await rows({ n: 1, month: 1, open: true, city: '' })
+      .write.mode('overwrite')
+      .partitionBy('month', 'open', 'city')
+      .csv('spelled');
+    expect(filesIn('spelled')).toEqual([
+      '_SUCCESS',
+      'month=01/open=True/city=/part-00000.csv',
+      'month=10/open=True/city=/data_0.csv',
+    ]);
   });
 
   test('an overwrite replaces all the folders, or if dynamic those that it has rows for', async () => {
@@ -96,16 +132,38 @@ describe('append', () => {
     },
   );
 
+  test.each([
+    ['1.5', '2.555D', '2.5D', '2.5'],
+    ["date'2020-01-01'", "timestamp'2020-01-02 03:04:05'", "timestamp'2020-01-02 00:00:00'", '2020-01-02'],
+    ['array(1D)', 'array(9007199254740993)', 'array(2, NULL)', '[2.0, null]'],
+  ])('to Parquet that holds %s refuses %s, which it would round', async (old, inexact, exact, text) => {
+    spark.conf.set('spark.sql.session.timeZone', 'Asia/Tokyo');
+    onTestFinished(() => spark.conf.unset('spark.sql.session.timeZone'));
+    const write = (value: string, mode: 'append' | 'overwrite') =>
+      spark.sql(`SELECT ${value} AS v`).write.parquet('exact.parquet', { mode });
+    await write(old, 'overwrite');
+    await expect(write(inexact, 'append')).rejects.toThrow('cannot be appended to column "v"');
+    await write(exact, 'append');
+    expect((await spark.read.parquet('exact.parquet').selectExpr('string(v) AS v').collect()).slice(1)).toEqual([
+      { v: text },
+    ]);
+  });
+
   test("follows another program's line breaks, and refuses what it cannot follow", async () => {
     const append = rows({ n: 2.5, s: 'b' }).write.mode('append');
-    await append.csv(addFile('windows.csv', 's,n\r\na,1'));
-    expect(textOf('windows.csv')).toBe('s,n\r\na,1\r\nb,2.5\r\n');
+    await append.csv(addFile('windows.csv', 'S,n\r\na,1'));
+    expect(textOf('windows.csv')).toBe('S,n\r\na,1\r\nb,2.5\r\n');
     await expect(append.csv(addFile('german.csv', 's;n\na;1,5\n'), { sep: ';' })).rejects.toThrow('spells numbers');
     await expect(append.csv(addFile('other.csv.gz', gzipSync('s,n\na,1\n')))).rejects.toThrow('compressed');
     await expect(append.json(addFile('array.json', '[{"s":"a","n":1}]'))).rejects.toThrow('not JSON Lines');
     await expect(append.parquet('windows.csv')).rejects.toThrow('not Parquet');
-    mkdirSync(join(folder, 'flat'));
-    addFile('flat/part-0.csv', 'n\n1\n');
+    await expect(append.csv('german.csv')).rejects.toThrow('the option sep');
+    addFile('latin.txt', Buffer.from('Köln\n', 'latin1'));
+    await expect(rows({ s: 'ü' }).write.mode('append').text('latin.txt')).rejects.toThrow('not text in UTF-8');
+    addFile('flat/data_0.csv', 'n\n1\n');
+    await rows({ n: 2 }).write.mode('append').csv('flat');
+    await expect(rows({ n: 3 }).write.mode('overwrite').csv('flat')).rejects.toThrow('no part of a table');
+    expect(await spark.read.csv('flat').collect()).toEqual([{ n: 1 }, { n: 2 }]);
     await expect(append.partitionBy('s').csv('flat')).rejects.toThrow('written with no partitionBy');
   });
 });
@@ -115,6 +173,16 @@ test('a query may overwrite the file that it reads, and one that fails leaves it
   await expect(table.selectExpr('1 DIV n').write.mode('overwrite').csv('own.csv')).rejects.toThrow(/zero/i);
   await table.selectExpr('n + 1 AS n').write.mode('overwrite').csv('own.csv');
   expect(textOf('own.csv')).toBe('n\n2\n1\n');
+});
+
+test('an overwrite keeps a file private', async () => {
+  chmodSync(join(folder, addFile('private.csv', 'n\n1\n')), 0o600);
+  await rows({ n: 2 }).write.mode('overwrite').csv('private.csv');
+  expect(statSync(join(folder, 'private.csv')).mode & 0o777).toBe(0o600);
+});
+
+test.each(['s3://bucket/out.csv', 'dbfs:/out.csv', '~/out.csv'])('%s is not taken for a folder here', async (name) => {
+  await expect(rows({ n: 1 }).write.csv(name)).rejects.toThrow('cannot be written');
 });
 
 test('text is written as it is', async () => {

@@ -31,6 +31,11 @@ export function isHidden(entry: string): boolean {
   return entry.startsWith('.') || (entry.startsWith('_') && !entry.includes('=')) || entry.endsWith('._COPYING_');
 }
 
+/** Whether a name to write ends in a `key=value` folder, as `sales/year=2024` does and `rate=0.1.csv` does not. */
+export function namesPartition(name: string): boolean {
+  return /(^|\/)[^/=]+=[^/]*\/*$/.test(name) && !/\.[a-z][a-z\d]*$/i.test(name);
+}
+
 /** The empty folder is the one that names start from. */
 export function childOf(folder: string, entry: string): string {
   return folder === '' || folder.endsWith('/') ? folder + entry : `${folder}/${entry}`;

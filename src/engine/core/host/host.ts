@@ -1,6 +1,5 @@
 import { KindlingError } from '../common/errors.ts';
 import type { Fingerprinted } from '../common/fingerprint.ts';
-import { isUrl } from './download.ts';
 import type { WriteFile } from './drafts.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor';
@@ -57,7 +56,11 @@ export const SAMPLES_PREFIX = 'samples/';
 
 /** A file written under one of these names could never be read back. */
 export function checkWritable(name: string): void {
-  if (name.trim() !== '' && !name.startsWith(SAMPLES_PREFIX) && !isUrl(name)) return;
+  if (name.startsWith('~/'))
+    throw new KindlingError(`"${name}" cannot be written, since only a shell knows "~". Spell the folder out.`);
+  // One letter is a drive of Windows.
+  const hasScheme = /^[a-z][a-z\d+.-]+:\//i.test(name);
+  if (name.trim() !== '' && !name.startsWith(SAMPLES_PREFIX) && !hasScheme) return;
   throw new KindlingError(
     `"${name}" cannot be written: samples and URLs are only read. Give a file name, such as "result.csv".`,
   );

@@ -1,5 +1,5 @@
 import { constants, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { appendFile, copyFile, mkdir, open, realpath, rm, stat, truncate, writeFile } from 'node:fs/promises';
+import { appendFile, chmod, copyFile, mkdir, open, realpath, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { KindlingError } from '../common/errors.ts';
 import { alreadyExists, changedMeanwhile, keepsRows, replacedBy, SUCCESS_MARKER } from './drafts.ts';
@@ -88,6 +88,9 @@ class DiskDraft implements Draft {
     const files = Array.from(this.files, (file) => join(this.content, file));
     while (files.length > 0) await Promise.all(files.splice(-FILES_FLUSHED_AT_ONCE).map(flush));
     if (this.isFolder) await appendFile(join(this.content, SUCCESS_MARKER), '');
+    // What was private stays so.
+    const old = statSync(path, { throwIfNoEntry: false });
+    if (old?.isDirectory() === this.isFolder) await chmod(this.content, old.mode);
     // Files may have been put there since the write began.
     if (mode === 'overwrite' && versionOf(path) === 'folder') await listTableFolder(name, path, { isReplaced: true });
 
@@ -148,6 +151,8 @@ export function writeOnDisk(
     const version = versionOf(path);
     if (version && mode === 'ignore') return false;
     if (version && (mode ?? 'error') === 'error') throw alreadyExists(name);
+    if (version && version !== 'folder' && !statSync(path).isFile())
+      throw new KindlingError(`"${name}" is a pipe or a device, which a write would replace. Give the name of a file.`);
     const files =
       version === 'folder' ? await listTableFolder(name, path, { isReplaced: mode !== 'append' }) : undefined;
     const existing = version && keepsRows(mode) ? { files } : undefined;

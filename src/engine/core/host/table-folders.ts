@@ -1,15 +1,16 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KindlingError } from '../common/errors.ts';
+import { isHidden } from './file-names.ts';
 
 /** Markers and checksums that Spark, Hadoop and the Finder leave beside a table's files. */
 const MARKER = /^(_SUCCESS|_metadata|_common_metadata|_(started|committed)_\d+|\.DS_Store|\..+\.crc)$/;
 const DATA_FILE = /\.(parquet|csv|tsv|json|jsonl|txt)(\.gz)?$/;
 const PART_FILE = /^part-([mr]-)?\d+[\w-]*(\.gz)?$/;
 
-/** Other programs name the files in `key=value` folders as they like. At the top, only a part's name marks a table's file. */
-function isTableFile(subfolder: string, name: string): boolean {
-  return PART_FILE.test(name) || (DATA_FILE.test(name) && (subfolder !== '' || /^part-\d/.test(name)));
+/** Other programs name a table's files as they like, but only a part's name proves that a file is one. */
+function isTableFile(name: string, needsProof: boolean): boolean {
+  return PART_FILE.test(name) || (DATA_FILE.test(name) && (needsProof ? /^part-\d/.test(name) : !isHidden(name)));
 }
 
 /** The paths of a table's data files within its folder. A folder that is to be replaced may hold nothing else. */
@@ -25,7 +26,7 @@ export async function listTableFolder(
       const path = subfolder + entry.name;
       if (entry.isDirectory() && /^[^.].*=/s.test(entry.name)) subfolders.push(`${path}/`);
       else if (entry.isFile() && MARKER.test(entry.name)) continue;
-      else if (entry.isFile() && isTableFile(subfolder, entry.name)) files.push(path);
+      else if (entry.isFile() && isTableFile(entry.name, isReplaced && subfolder === '')) files.push(path);
       // Readers skip what is hidden, but a log such as Delta's would not know of the new files.
       else if (isReplaced || entry.isDirectory() || !/^[_.]/.test(entry.name)) {
         throw new KindlingError(

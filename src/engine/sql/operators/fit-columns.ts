@@ -7,7 +7,7 @@ import { shiftDigits } from '../../data/columns/decimals.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import type { Batch, DataType, Schema } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
-import { caster } from '../functions/casts.ts';
+import { canCast, caster } from '../functions/casts.ts';
 import { isAssignable } from './assignment.ts';
 import { ValueError } from '../values/longs.ts';
 import { valueText } from '../values/value-text.ts';
@@ -15,7 +15,7 @@ import { valueText } from '../values/value-text.ts';
 /** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
 export type ColumnSources = { name: string; position: number; from: DataType; to: DataType }[];
 
-function positionOf(schema: Schema, name: string, expected: number): number {
+export function positionOf(schema: Schema, name: string, expected: number): number {
   if (schema[expected]?.name === name) return expected;
   const exact = schema.findIndex((field) => field.name === name);
   return exact >= 0 ? exact : schema.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
@@ -57,15 +57,28 @@ function losesFraction(value: Value, from: DataType, to: DataType): boolean {
   return shiftDigits(value as Long, -from.scale, 'floor') !== shiftDigits(value as Long, -from.scale, 'ceiling');
 }
 
-/** The batch with the saved table's columns, in its order and of its types. */
-export function fitBatch(task: TaskContext, batch: Batch, sources: ColumnSources): Batch {
+/** Gives a test of whether a value is still all there after its cast. */
+function exactnessTest(from: DataType, to: DataType): (value: Value, stored: Value) => boolean {
+  if (to.kind === 'string' || !canCast(to, from)) return () => true;
+  const castBack = caster(to, from, true);
+  return (value, stored) => {
+    const back = castBack(stored);
+    return back === value || (back !== null && valueText(back, from) === valueText(value, from));
+  };
+}
+
+/** The batch with the stored columns, in their order and of their types. Spark rounds for a table, but never for a file. */
+export function fitBatch(task: TaskContext, batch: Batch, sources: ColumnSources, { mayRound = true } = {}): Batch {
   const columns = sources.map(({ name, position, from, to }) => {
     if (sameType(from, to)) return batch.columns[position];
     const [valueAt, cast] = [valueReader(task.heap, batch.columns[position], from), caster(from, to, false)];
+    const isExact = mayRound ? undefined : exactnessTest(from, to);
     const values = Array.from({ length: batch.rows }, (_, row) => {
       const value = valueAt(row);
+      if (value === null) return null;
       try {
-        if (!losesFraction(value, from, to)) return value === null ? null : cast(value);
+        const stored = cast(value);
+        if (isExact ? isExact(value, stored) : !losesFraction(value, from, to)) return stored;
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
       }

@@ -26,7 +26,7 @@ export interface ChosenFile {
   keys: FolderKey[];
 }
 
-const NULL_KEY = '__HIVE_DEFAULT_PARTITION__';
+export const NULL_KEY = '__HIVE_DEFAULT_PARTITION__';
 const MAX_NAMES_LISTED = 5;
 
 /** Spark escapes single characters, and pyarrow and DuckDB the bytes of UTF-8. */
@@ -40,7 +40,7 @@ function unescape(text: string): string {
   });
 }
 
-function keysIn(folders: string[]): FolderKey[] {
+export function keysIn(folders: string[]): FolderKey[] {
   return folders.flatMap((folder) => {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(folder) ?? [];
     return name === undefined ? [] : { name: unescape(name), text: text === NULL_KEY ? null : unescape(text) };

@@ -3,15 +3,17 @@ import type { OpenDraft } from '../../../engine/core/cluster/open-drafts.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
+import { parentOf, segmentsOf } from '../../../engine/core/host/file-names.ts';
 import type { FileRef } from '../../../engine/core/host/host.ts';
 import { isNumeric, isTemporal, typeName } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
-import type { ColumnSources } from '../../../engine/sql/operators/fit-columns.ts';
+import { positionOf, type ColumnSources } from '../../../engine/sql/operators/fit-columns.ts';
+import { isUtf8 } from '../input/bytes.ts';
+import { keysIn } from '../input/choose-files.ts';
 import { FORMAT_NAMES, type Format } from '../input/format.ts';
 import { openInput, type Input } from '../input/open.ts';
 import type { Kept } from './draft-files.ts';
 import { checksumToContinue, GZIP_HEADER, GZIP_TRAILER_BYTES } from './gzip.ts';
-import { partitionOf } from './partition-folders.ts';
 
 export interface OldFile {
   /** Of the file or the folder that the user named. */
@@ -21,6 +23,8 @@ export interface OldFile {
   /** The line break that its last line lacks, and the one that its lines end in. Kindling's gzipped files lack none. */
   missingBreak: string;
   lineBreak: string;
+  /** To judge by its start. */
+  isUtf8: boolean;
   /** All but its `dropped` last bytes. */
   keep(dropped: number): Kept;
 }
@@ -37,8 +41,10 @@ const readEnds = defineTask('files.readEnds', async (task, file: FileRef) => {
     checksum: isGzipped ? checksumToContinue(end) : undefined,
     lineBreak,
     missingBreak: isGzipped || end.at(-1) === lineBreak.charCodeAt(lineBreak.length - 1) ? '' : lineBreak,
-    // Zeros are those of UTF-16.
-    isWide: !isGzipped && start.subarray(0, 4).some((byte) => byte === 0 || byte >= 0xfe),
+    // Zeros are those of UTF-16. The last character may be cut short.
+    isUtf8:
+      isGzipped ||
+      (!start.subarray(0, 4).includes(0) && isUtf8(start, 0, start.findLastIndex((byte) => byte < 0x80) + 1)),
   };
 });
 
@@ -52,7 +58,7 @@ export function cannotAppend({ name }: { name: string }, reason: string): Kindli
 function checkPartitioning({ name }: OpenDraft, files: readonly string[], columns: readonly string[]): void {
   const spell = (names: readonly string[]): string =>
     names.length > 0 ? `partitionBy(${names.map((column) => `'${column}'`).join(', ')})` : 'no partitionBy';
-  const found = files.map((path) => spell(partitionOf(path).map(({ column }) => column)));
+  const found = files.map((path) => spell(keysIn(segmentsOf(parentOf(path))).map((key) => key.name)));
   const other = found.find((spelled) => spelled !== spell(columns));
   if (other)
     throw new KindlingError(
@@ -73,17 +79,20 @@ export async function findOldFile(
     const file = await job.openFile(path);
     if (file.size === 0) continue;
     const ends = job.dataset({ name: `Open ${name}`, task: readEnds, shared: file, partitions: 1 });
-    const [{ isGzipped, checksum, isWide, ...breaks }] = await job.summarize(ends);
+    const [{ isGzipped, checksum, ...text }] = await job.summarize(ends);
     if (checksum?.size === 0 && file.size < END_BYTES && existing.files) continue;
-    if (isWide) throw cannotAppend(draft, 'it is not in UTF-8');
     const keep = (dropped: number): Kept => {
       if (!isGzipped) return { bytes: file.size - dropped };
       if (!checksum) throw cannotAppend(draft, 'it was compressed in a way that cannot be continued');
       return { bytes: file.size - GZIP_TRAILER_BYTES, checksum };
     };
-    return { name, file, isInFolder: existing.files !== undefined, keep, ...breaks };
+    return { name, file, isInFolder: existing.files !== undefined, keep, ...text };
   }
   return undefined;
+}
+
+export function checkUtf8(old: OldFile): void {
+  if (!old.isUtf8) throw cannotAppend(old, 'it is not text in UTF-8');
 }
 
 /** Undefined if it unpacks to nothing. */
@@ -92,6 +101,7 @@ export async function openOldFile(job: Job, old: OldFile, format: Format): Promi
   if (input.parts[0].size === 0) return undefined;
   if (input.format !== format)
     throw cannotAppend(old, `it holds ${FORMAT_NAMES[input.format]}, not ${FORMAT_NAMES[format]}`);
+  if (format !== 'parquet') checkUtf8(old);
   return input;
 }
 
@@ -113,10 +123,11 @@ function isAlike(type: DataType, found: DataType): boolean {
 
 /** Puts the new columns in the order of those `found` in a file of text, whose types were only inferred. */
 export function matchInferred({ name }: OldFile, found: Schema, schema: Schema): ColumnSources {
-  const positions = found.map((field) => schema.findIndex((other) => other.name === field.name));
-  if (found.length === schema.length && positions.every((at, i) => at >= 0 && isAlike(schema[at].type, found[i].type)))
-    return positions.map((position) => ({
-      name: schema[position].name,
+  const positions = found.map((field, i) => positionOf(schema, field.name, i));
+  const isOneEach = found.length === schema.length && new Set(positions).size === schema.length;
+  if (isOneEach && positions.every((at, i) => at >= 0 && isAlike(schema[at].type, found[i].type)))
+    return positions.map((position, i) => ({
+      name: found[i].name,
       position,
       from: schema[position].type,
       to: schema[position].type,

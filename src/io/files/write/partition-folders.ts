@@ -2,13 +2,15 @@
 import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
 import { formatCount } from '../../../engine/core/common/format.ts';
 import { subfolderOf } from '../../../engine/core/host/drafts.ts';
+import { isHidden, segmentsOf } from '../../../engine/core/host/file-names.ts';
 import { isNested, typeName } from '../../../engine/data/columns/data-types.ts';
 import type { Schema } from '../../../engine/data/columns/types.ts';
+import { splitSampleName } from '../../../engine/sampling/sample-names.ts';
+import { keysIn, NULL_KEY } from '../input/choose-files.ts';
 import { excerpt } from '../input/errors.ts';
 
 export const MAX_FOLDERS = 10_000;
 const MAX_NAME_BYTES = 255;
-const NULL_FOLDER = '__HIVE_DEFAULT_PARTITION__';
 
 /** What Spark escapes, and what Windows also forbids in a name. */
 // oxlint-disable-next-line no-control-regex -- Control characters are among them.
@@ -50,31 +52,26 @@ function escapeCharacter(character: string): string {
 
 function escapeValue(value: string): string {
   // Spark would take the first for null, and DuckDB the second. Windows drops a final point or space.
-  const isNullWord = value.toUpperCase() === NULL_FOLDER || value.toLowerCase() === 'null';
+  const isNullWord = value.toUpperCase() === NULL_KEY || value.toLowerCase() === 'null';
   const escaped = value.replace(UNSAFE, escapeCharacter).replace(/[. ]$/, escapeCharacter);
   return isNullWord ? escapeCharacter(escaped) + escaped.slice(1) : escaped;
-}
-
-/** Spark escapes single characters, and pyarrow and DuckDB the bytes of UTF-8. */
-function unescape(text: string): string {
-  return text.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
-    new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split('%'), (hex) => parseInt(hex, 16))),
-  );
-}
-
-/** The columns and values in a file's path within a table's folder. */
-export function partitionOf(path: string): { column: string; value: string | null; subfolder: string }[] {
-  const names = path.split('/').slice(0, -1);
-  return names.map((name, depth) => {
-    const [column, value] = [name.slice(0, name.indexOf('=')), name.slice(name.indexOf('=') + 1)];
-    const subfolder = `${names.slice(0, depth + 1).join('/')}/`;
-    return { column: unescape(column), value: value === NULL_FOLDER ? null : unescape(value), subfolder };
-  });
 }
 
 /** Names that are equal in this form are one name on the usual disks of macOS and Windows. */
 function folded(name: string): string {
   return name.normalize().toUpperCase().toLowerCase();
+}
+
+function isSkippedByReaders(name: string): boolean {
+  return isHidden(name) || splitSampleName(name)[1] !== '';
+}
+
+/** The same for `01`, `1` and `1.0`, for `True` and `true`, and for a time with more zeros, as other programs spell them. */
+function plainSpelling(value: string): string {
+  return value
+    .toLowerCase()
+    .replace(/^0+(?=\d)/, '')
+    .replace(/\.0*$|(?<=\.\d*[1-9])0+$/, '');
 }
 
 /** Gives each key a subfolder of its own, or the one that it already has among `existingFiles`. */
@@ -83,40 +80,45 @@ export class PartitionFolders {
   private readonly taken = new Map<string, string | null>();
 
   constructor(
-    private readonly columns: readonly string[],
+    private readonly columns: Schema,
     existingFiles: readonly string[],
   ) {
     for (const folder of new Set(existingFiles.map(subfolderOf))) {
-      const levels = partitionOf(folder);
-      const key = levels.map(({ value }) => value);
-      levels.forEach(({ subfolder }, depth) => this.take(key.slice(0, depth + 1), subfolder));
+      const names = segmentsOf(folder);
+      const key = keysIn(names).map(({ text }) => text);
+      for (let depth = 1; depth <= key.length; depth++)
+        this.take(key.slice(0, depth), `${names.slice(0, depth).join('/')}/`);
     }
+  }
+
+  has(key: readonly (string | null)[]): boolean {
+    return this.byKey.has(this.identify(key));
   }
 
   /** It ends in a slash, unless the key is empty. */
   subfolderOf(key: readonly (string | null)[]): string {
-    return this.byKey.get(JSON.stringify(key)) ?? this.take(key, this.newSubfolder(key));
+    return this.byKey.get(this.identify(key)) ?? this.take(key, this.newSubfolder(key));
+  }
+
+  private identify(key: readonly (string | null)[]): string {
+    return JSON.stringify(
+      key.map((value, i) => (value === null || this.columns[i].type.kind === 'string' ? value : plainSpelling(value))),
+    );
   }
 
   private take(key: readonly (string | null)[], subfolder: string): string {
-    this.byKey.set(JSON.stringify(key), subfolder);
+    this.byKey.set(this.identify(key), subfolder);
     this.taken.set(folded(subfolder), key.at(-1)!);
     return subfolder;
   }
 
   private newSubfolder(key: readonly (string | null)[]): string {
-    const [column, value] = [this.columns[key.length - 1], key.at(-1) as string | null];
-    if (value === '') {
-      throw new KindlingError(
-        `Column "${column}" has empty text, which in a folder's name cannot be told from null. ` +
-          `Replace it first, as with na.replace({ '': null }).`,
-      );
-    }
+    const [column, value] = [this.columns[key.length - 1].name, key.at(-1) as string | null];
     const parent = this.subfolderOf(key.slice(0, -1));
     const prefix = `${column.replace(UNSAFE, escapeCharacter).replace(/^\./, escapeCharacter)}=`;
-    let name = prefix + (value === null ? NULL_FOLDER : escapeValue(value));
+    let name = prefix + (value === null ? NULL_KEY : escapeValue(value));
     // Readers undo any escape of an ASCII character, and the escapes of a letter's two cases differ.
-    if (value !== null && this.taken.has(folded(`${parent}${name}/`)))
+    if (value !== null && (this.taken.has(folded(`${parent}${name}/`)) || isSkippedByReaders(name)))
       name = prefix + value.replace(/[^\x80-\uffff]/g, escapeCharacter);
     const rival = this.taken.get(folded(`${parent}${name}/`));
     if (rival !== undefined) {

@@ -44,7 +44,10 @@ export class TableFiles<Options, Note> {
   ) {
     const present = draft.existing?.files ?? [];
     this.columns = encoding.keys.map((position) => encoding.schema[position].name);
-    this.folders = new PartitionFolders(this.columns, present);
+    this.folders = new PartitionFolders(
+      encoding.keys.map((position) => encoding.schema[position]),
+      present,
+    );
     this.part = nextPartNumber(present);
   }
 
@@ -80,9 +83,20 @@ export class TableFiles<Options, Note> {
     await this.endFiles();
   }
 
+  /** Spark reads no folder named `city=`, so it takes empty text for null. One that pyarrow or DuckDB made is used. */
+  private storable(key: Piece['key']): Piece['key'] {
+    if (!key.includes('') || this.folders.has(key)) return key;
+    for (const column of this.columns.filter((_, i) => key[i] === '')) {
+      this.job.notify(
+        `Column "${column}" has empty text, which no folder's name can hold. As in Spark, it is written as null.`,
+      );
+    }
+    return key.map((value) => value || null);
+  }
+
   private async fileOf(key: Piece['key'], note?: Note): Promise<DraftFile<Note>> {
     const { stored, options, isGzipped } = this.encoding;
-    const subfolder = this.folders.subfolderOf(key);
+    const subfolder = this.folders.subfolderOf(this.storable(key));
     if (this.subfolders.add(subfolder).size > MAX_FOLDERS) throw tooManyFolders(this.columns);
     if (!this.open.has(subfolder)) {
       const name = `part-${String(this.part).padStart(5, '0')}${this.format.extension(options)}${isGzipped ? '.gz' : ''}`;

@@ -135,6 +135,10 @@ async function follow(
   const settings = header ? { sep, header } : { sep, headerIfUnclear: false };
   const { table, layout, fieldTypes } = await readRows(job, input, 'table', settings);
   const { hasHeader, dialect } = layout!;
+  if (table.schema.length === 1 && schema.length > 1 && /[,;\t|]/.test(table.schema[0].name))
+    throw new KindlingError(
+      `"${old.name}" has no ${JSON.stringify(sep)} between its columns, so no rows were appended. Give its separator as the option sep.`,
+    );
   if (hasHeader && !header && old.isInFolder)
     throw cannotAppend(old, 'its files have a header, which the new one would lack');
   if (dialect.quote !== '"' || dialect.backslashEscapes)

@@ -5,7 +5,7 @@ import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import { fitBatch } from '../../../engine/sql/operators/fit-columns.ts';
-import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
+import { inSessionZone, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { findOldFile } from './old-file.ts';
 import { findPartitionColumns } from './partition-folders.ts';
 import { packChunks, type Piece } from './pieces.ts';
@@ -26,11 +26,12 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
   format: TableFormat<Options, Note>,
 ): Operator<[Plan<Table>], Options & TableOptions, void> {
   const encode = defineTask(`files.encode.${name}`, async (task, encoding: Encoding<Options>, batch: Batch) => {
-    const { stored, sources, isGzipped, options } = encoding;
+    const { stored, sources, isGzipped, options, timeZone } = encoding;
     const encodeRows = await format.encoder(task, stored, options);
     const pieces: Piece<Note>[] = [];
     for (const { key, rows } of splitBatch(task, encoding, batch)) {
-      const { chunks, note } = encodeRows(sources ? fitBatch(task, rows, sources) : rows);
+      const fitted = sources ? inSessionZone(timeZone, () => fitBatch(task, rows, sources, { mayRound: false })) : rows;
+      const { chunks, note } = encodeRows(fitted);
       pieces.push({ key, note, ...(await packChunks(task, chunks, isGzipped, (chunk) => task.free(chunk))) });
     }
     task.rows = batch.rows;

@@ -4,7 +4,7 @@ import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import type { Schema } from '../../../engine/data/columns/types.ts';
 import { openInput } from '../input/open.ts';
 import { encodeRows } from './encode.ts';
-import { cannotAppend } from './old-file.ts';
+import { cannotAppend, checkUtf8 } from './old-file.ts';
 import { defineTableWriter } from './write-table.ts';
 
 export function checkTextColumn(schema: Schema): void {
@@ -24,6 +24,7 @@ export const writeText = defineTableWriter<Zoned>('text', {
     const { format } = await openInput(job, old.file.name);
     if (format === 'parquet' || (old.isInFolder && /\.(csv|json)(\.gz)?$/.test(old.file.name)))
       throw cannotAppend(old, 'it holds a table, not lines of text');
+    checkUtf8(old);
     return { joint: old.missingBreak };
   },
   encoder: (task, schema) => (rows) => ({

@@ -1,6 +1,6 @@
 import org.apache.hadoop.fs.{FileSystem, Path}
 import org.apache.spark.sql.{DataFrame, DataFrameWriter, Row}
-import org.apache.spark.sql.functions.{lit, raise_error, when}
+import org.apache.spark.sql.functions.{lit, nullif}
 import org.apache.spark.sql.types._
 
 object Write {
@@ -24,11 +24,10 @@ object Write {
   private def writer(table: DataFrame, partitionBy: Seq[String], compression: String): DataFrameWriter[Row] =
     withFolderNames(table, partitionBy).write.partitionBy(partitionBy: _*).option("compression", compression)
 
-  /** Spark would put empty text in the folder of null, where Kindling refuses it. */
+  /** Empty text goes in the folder of null, so rows must be sorted as if it were null. */
   def withFolderNames(table: DataFrame, partitionBy: Seq[String]): DataFrame = table.select(table.schema.map { field =>
     val column = Columns.named(field.name)
-    val refusal = raise_error(lit(s"Column ${field.name} has empty text, which in a folder's name cannot be told from null."))
-    if (field.dataType == StringType && partitionBy.contains(field.name)) when(column === "", refusal).otherwise(column).as(field.name) else column
+    if (field.dataType == StringType && partitionBy.contains(field.name)) nullif(column, lit("")).as(field.name) else column
   }: _*)
 
   /** A table's data files in order, each with the subfolders that it is in. */
