@@ -1,6 +1,7 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { is, type Rule } from '../../engine/core/common/options.ts';
 import type { WriteMode } from '../../engine/core/host/drafts.ts';
+import { SEPARATORS } from '../../io/files/write/write-csv.ts';
 import { hasGzipName } from '../../io/files/write/write-parts.ts';
 import type { ParquetOptions } from '../../io/files/write/write-parquet.ts';
 import type { SaveMode } from '../../io/tables/operators/save.ts';
@@ -69,7 +70,7 @@ const RULES = {
   partitionBy: COLUMN_NAMES,
   partitionOverwriteMode: oneOfWords(['static', 'dynamic']),
 };
-const SEPARATOR_RULE = is.oneOf([',', ';', '\t', '|', '::']);
+const SEPARATOR_RULE = is.oneOf(SEPARATORS);
 const QUOTE_RULE: Rule = { expected: 'a double quote', accepts: (value) => value === '"' };
 export const TEXT_RULES = {
   ...RULES,

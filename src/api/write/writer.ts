@@ -83,7 +83,7 @@ export class DataFrameWriter {
 
   /** Writes in the format that was set, or else Parquet. The name may instead be set as the option `path`. */
   save(name?: string, options: (CsvWriteOptions | ParquetWriteOptions) & { format?: WriteFormat } = {}): Promise<void> {
-    if (isPlainObject(options) && options.format !== undefined) {
+    if (options?.format !== undefined) {
       const { format, ...rest } = options;
       return this.format(format).save(name, rest);
     }

@@ -157,7 +157,7 @@ describe('append', () => {
     await expect(append.csv(addFile('other.csv.gz', gzipSync('s,n\na,1\n')))).rejects.toThrow('compressed');
     await expect(append.json(addFile('array.json', '[{"s":"a","n":1}]'))).rejects.toThrow('not JSON Lines');
     await expect(append.parquet('windows.csv')).rejects.toThrow('not Parquet');
-    await expect(append.csv('german.csv')).rejects.toThrow('the option sep');
+    await expect(append.csv('german.csv')).rejects.toThrow('{ sep: ";" }');
     addFile('latin.txt', Buffer.from('Köln\n', 'latin1'));
     await expect(rows({ s: 'ü' }).write.mode('append').text('latin.txt')).rejects.toThrow('not text in UTF-8');
     addFile('flat/data_0.csv', 'n\n1\n');

@@ -32,6 +32,8 @@ test.each([
   ['out.d/best.csv.gz', 'out.d/best.sample-0.5pct.csv.gz'],
   ['out.d/best', 'out.d/best.sample-0.5pct'],
   ['best.csv/./', 'best.sample-0.5pct.csv'],
+  ['sales/year=2024/city=St.Louis/', 'sales.sample-0.5pct/year=2024/city=St.Louis'],
+  ['out/rate=0.1.csv', 'out/rate=0.1.sample-0.5pct.csv'],
   ['.hidden', '.hidden.sample-0.5pct'],
 ])('%s lives apart as %s', (name, apart) => {
   expect(sampleFileName(name, 0.005)).toBe(apart);

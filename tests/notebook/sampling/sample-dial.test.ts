@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { useNotebook } from '../../support/notebook.ts';
@@ -284,4 +284,20 @@ test('a pattern or a list is one source, and covers what was written from the sa
   expect(copies).toEqual([rows + 2, rows + 2]);
   runner.turnDial({ fraction: 1 });
   expect(printed((await notebook.run(print(`await spark.read.csv('copy-*').count()`)))[0])).toEqual([3]);
+});
+
+test("appends and overwrites of a table's folders put nothing in the full table", async () => {
+  mkdirSync(join(notebook.folder, 'years/year=2024'), { recursive: true });
+  notebook.addFile('years/year=2024/part-00000.csv', 'id,amount\n1,1\n');
+  const [cell] = await notebook.run(
+    `const sales = spark.read.csv('sales.csv'), year = (n) => sales.selectExpr('*', n + ' AS year').write.partitionBy('year')
+     await sales.write.mode('overwrite').csv('years/year=2024')
+     await year(2024).mode('append').csv('years/')
+     await year(2025).mode('overwrite').option('partitionOverwriteMode', 'dynamic').csv('years')
+     ${print('await sales.count()', `await spark.read.csv('years').count()`, `await spark.read.csv('years/year=2024').count()`)}`,
+  );
+  const [rows, ...counts] = printed(cell);
+  expect(counts).toEqual([3 * rows, 2 * rows]);
+  const full = readdirSync(join(notebook.folder, 'years'), { recursive: true });
+  expect(full).toEqual(['year=2024', 'year=2024/part-00000.csv']);
 });

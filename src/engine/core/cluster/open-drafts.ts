@@ -27,7 +27,7 @@ export interface KernelForDrafts {
   copyChunks(chunks: Addition['chunks'][]): Promise<Uint8Array<ArrayBuffer>[][]>;
 }
 
-const PATH_IN_FOLDER = /^$|^([^/\\]+=[^/\\]+\/)*part-[^/\\]+$/;
+const PATH_IN_FOLDER = /^$|^([^/\\]+=[^/\\]*\/)*part-[^/\\]+$/;
 
 /** The drafts that one kernel is filling. */
 export class OpenDrafts {

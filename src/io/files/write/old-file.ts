@@ -23,6 +23,8 @@ export interface OldFile {
   /** The line break that its last line lacks, and the one that its lines end in. Kindling's gzipped files lack none. */
   missingBreak: string;
   lineBreak: string;
+  /** Empty if it is gzipped. */
+  firstLine: string;
   /** To judge by its start. */
   isUtf8: boolean;
   /** All but its `dropped` last bytes. */
@@ -35,10 +37,13 @@ const readEnds = defineTask('files.readEnds', async (task, file: FileRef) => {
   const start = await task.readFile(file, 0, Math.min(file.size, END_BYTES));
   const end = await task.readFile(file, Math.max(0, file.size - 2 * GZIP_TRAILER_BYTES), file.size);
   const isGzipped = start[0] === GZIP_HEADER[0] && start[1] === GZIP_HEADER[1];
-  const lineBreak = (isGzipped ? undefined : /\r\n?|\n/.exec(new TextDecoder().decode(start))?.[0]) ?? '\n';
+  const [, firstLine, lineBreak = '\n'] = /^([^\r\n]*)(\r\n?|\n)?/.exec(
+    isGzipped ? '' : new TextDecoder().decode(start),
+  )!;
   return {
     isGzipped,
     checksum: isGzipped ? checksumToContinue(end) : undefined,
+    firstLine,
     lineBreak,
     missingBreak: isGzipped || end.at(-1) === lineBreak.charCodeAt(lineBreak.length - 1) ? '' : lineBreak,
     // Zeros are those of UTF-16. The last character may be cut short.

@@ -19,6 +19,8 @@ import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-fi
 import type { Encode, Sequel } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
 
+export const SEPARATORS = [',', ';', '\t', '|', '::'];
+
 export interface CsvOptions extends Zoned {
   sep: string;
   header: boolean;
@@ -132,13 +134,14 @@ async function follow(
 ): Promise<Sequel<CsvOptions>> {
   const input = await openOldFile(job, old, 'delimited');
   if (!input) return {};
+  const own = [sep, ...SEPARATORS].find((other) => old.firstLine.split(other).length === schema.length) ?? sep;
+  if (own !== sep && schema.length > 1)
+    throw new KindlingError(
+      `"${old.name}" has another separator. To append to it, pass { sep: ${JSON.stringify(own)} }.`,
+    );
   const settings = header ? { sep, header } : { sep, headerIfUnclear: false };
   const { table, layout, fieldTypes } = await readRows(job, input, 'table', settings);
   const { hasHeader, dialect } = layout!;
-  if (table.schema.length === 1 && schema.length > 1 && /[,;\t|]/.test(table.schema[0].name))
-    throw new KindlingError(
-      `"${old.name}" has no ${JSON.stringify(sep)} between its columns, so no rows were appended. Give its separator as the option sep.`,
-    );
   if (hasHeader && !header && old.isInFolder)
     throw cannotAppend(old, 'its files have a header, which the new one would lack');
   if (dialect.quote !== '"' || dialect.backslashEscapes)
