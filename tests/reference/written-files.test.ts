@@ -11,6 +11,10 @@ import { TYPED_COLUMNS, TYPED_ROWS } from '../support/typed-rows.ts';
 
 const { spark, folder } = useSpark();
 const FORMATS = ['csv', 'json', 'parquet'];
+const MIXED = [
+  { s: '1,234', n: 1 },
+  { s: null, n: null },
+];
 
 const PLAIN = [
   { s: 'a "b", c\nd', n: 1, x: 1.5, b: true },
@@ -54,6 +58,7 @@ beforeAll(async () => {
       { s: null, t: null },
     ])
     .write.csv('texts.csv');
+  await spark.createDataFrame(MIXED).write.csv('mixed.csv');
   await spark.createDataFrame(NESTED).write.parquet('nested.parquet', { compression: 'gzip' });
   await spark.sql(TYPED_ROWS).write.parquet('typed.parquet', { compression: 'zstd' });
   await spark
@@ -80,6 +85,7 @@ describe('DuckDB', () => {
   test('reads rows of nulls, nested columns and the sign of zero, and loses no row to the bounds', async () => {
     expect((await duck(`FROM '@number.csv'`)).rows).toEqual([{ n: 1 }, { n: null }, { n: 2 }]);
     expect((await duck(`FROM '@text.csv'`)).rows).toEqual([{ s: 'a' }, { s: null }, { s: 'b' }]);
+    expect((await duck(`FROM '@mixed.csv'`)).rows).toEqual(MIXED);
     expect((await duck(`FROM '@nested.parquet'`)).rows).toEqual(NESTED);
     const edge = await duck(
       `SELECT signbit(x) AS sign FROM '@edges.parquet' WHERE y > 5 AND x = 0 AND s = repeat('é', 50)`,
@@ -107,7 +113,7 @@ describe('DuckDB', () => {
 });
 
 describe.runIf(process.env.SPARK_HOME)('Python', () => {
-  const NULL_ROWS = ['number.csv', 'text.csv', 'texts.csv'];
+  const NULL_ROWS = ['number.csv', 'text.csv', 'texts.csv', 'mixed.csv'];
   let found;
 
   beforeAll(async () => {
@@ -152,6 +158,7 @@ describe.runIf(process.env.SPARK_HOME)('Python', () => {
         { s: 'a', t: 'b' },
         { s: null, t: null },
       ],
+      MIXED,
     ]);
   });
 

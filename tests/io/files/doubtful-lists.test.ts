@@ -61,6 +61,12 @@ describe("an edge's ends", () => {
     ['0,a,b\n1,b,c\n', /counts the rows/],
     ['0,1,2\n1,2,3\n2,3,1\n3,3,2\n4,2,1\n', /counts the rows/, ['1>2', '2>1', '2>3', '3>1', '3>2']],
     ['0,0,1\n1,0,2\n2,1,2\n3,1,3\n4,2,3\n', /counts the rows/, ['0>1', '0>2', '1>2', '1>3', '2>3']],
+    ['a -> b\nc -> d\n', /stands between/, ['a>b', 'c>d']],
+    ['1 -> 2\n2 -> 3\n3 -> 1\n', /stands between/, ['1>2', '2>3', '3>1']],
+    ['0,1\n5,7\n7,9\n', /could name the columns/, ['5>7', '7>9']],
+    ['0\t1\n0\t1\n0\t2\n', /could name the columns/, ['0>1', '0>2']],
+    ['0,1\n0.0,2.0\n1.0,2.0\n', /could name the columns/, ['0>2', '1>2']],
+    ['0,1,2\n1,0,0.5\n1,2,1.0\n', /could name the columns/, ['1>0', '1>2']],
     ['h1,a,b,5\nh2,b,c,6\n', /share no id/],
     ['a\tbinds\tb\nb\tbinds\tc\n', /share no id/],
     ['userId,movieId,rating\n1,1,5\n', /spark.read.ratings/, ['1>1']],
@@ -76,6 +82,12 @@ describe("an edge's ends", () => {
     expect(await pairsOf(graph(content, optionsIn(message)))).toEqual(expected);
   });
 
+  test('a first column that only happens to count the rows is kept by the second advice', async () => {
+    const content = '1 0 5\n2 0 3\n3 1 8\n';
+    const message = await messageOf(graph(content).numEdges());
+    expect(await pairsOf(graph(content, optionsIn(message, 1)))).toEqual(['1>0', '2>0', '3>1']);
+  });
+
   test('a count line is told from an edge by the rows of the whole file', async () => {
     const edges = lines(500, (i) => `${i % 40} ${(i * 7) % 40}`);
     await expect(graph(`40 500\n${edges}`).numEdges()).rejects.toThrow(/skipRows: 1/);
@@ -88,6 +100,7 @@ describe('a file that is no edge list', () => {
     [';A;B;C\nA;0;1;1\nB;0;0;1\nC;0;0;0\n', ['A>B', 'A>C', 'B>C']],
     ['"A" "B" "C"\n"A" 0 1 1\n"B" 0 0 1\n"C" 0 0 0\n', ['A>B', 'A>C', 'B>C']],
     [',0,1,2\n0,0.0,1.0,1.0\n1,0.0,0.0,1.0\n2,0.0,0.0,0.0\n', ['0>1', '0>2', '1>2']],
+    ['"","V1","V2","V3"\n"1",0,1,1\n"2",0,0,1\n"3",0,0,0\n', ['1>2', '1>3', '2>3']],
     ['name,source,target\nsource,0,1\ntarget,0,0\n', ['source>target']],
   ])('the labelled matrix %j is refused, with code that reads it', async (content, expected) => {
     const name = add(content);
@@ -103,7 +116,7 @@ describe('a file that is no edge list', () => {
     ['3 3 2\n1 2 5\n2 3 7\n', /could be an edge, or count|matrix/],
     ['A,0,1,1\nB,0,0,1\nC,0,0,0\n', /adjacency matrix/],
     ['A,B,C\n0,1,1\n0,0,1\n0,0,0\n', /adjacency matrix/],
-    ['"","V1","V2","V3"\n"1",0,1,1\n"2",0,0,1\n"3",0,0,0\n', /adjacency matrix/],
+    ['(1, 2)\n(2, 3)\n', /brackets/],
     ['[[0,1,1],[0,0,1],[0,0,0]]', /adjacency matrix/],
     ['{"A":0,"B":1,"C":1}\n{"A":0,"B":0,"C":1}\n{"A":0,"B":0,"C":0}\n', /adjacency matrix/],
     ['#-c\n# GMT Mon Jan  1 00:00:00 2024\n# \n0 1 2 3\n1 2\n2\n3\n', /adjacency list/],
@@ -122,12 +135,16 @@ describe('a file that is no edge list', () => {
     await expect(graph(content, { mode: 'dropmalformed' }).numEdges()).rejects.toThrow(cause);
   });
 
-  test.each(['1 2 5\n2 3 7\n3 1 2\n', '0 1 1\n0 2 1\n1 2 1\n', '1 2 0.5\n2 3 1.5\n3 4 2\n', '2 1\n1 3\n3 2\n'])(
-    'three edges that only resemble one, %j, are read',
-    async (content) => {
-      expect(await graph(content).numEdges()).toBe(3);
-    },
-  );
+  test.each([
+    '0,1\n2,3\n3,4\n',
+    'von,nach,km\n1,2,5\n2,3,6\n3,1,4\n',
+    '1 2 5\n2 3 7\n3 1 2\n',
+    '0 1 1\n0 2 1\n1 2 1\n',
+    '1 2 0.5\n2 3 1.5\n3 4 2\n',
+    '2 1\n1 3\n3 2\n',
+  ])('three edges that only resemble one, %j, are read', async (content) => {
+    expect(await graph(content).numEdges()).toBe(3);
+  });
 });
 
 describe("NetworkX's dictionaries", () => {
@@ -190,4 +207,24 @@ test('a vertex file with two columns that could be its ids is a question', async
   const vertices = add('iata,name\nOSL,Oslo\nFCO,Rome\n');
   const message = await messageOf(graph('src,dst\nOSL,FCO\n', { vertices }).numVertices());
   expect(await graph('src,dst\nOSL,FCO\n', { vertices, ...optionsIn(message) }).numVertices()).toBe(2);
+});
+
+describe('a 2.0 that is text in one of two files', () => {
+  const withVertices = (edges, vertices) => graph(`src,dst\n${edges}`, { vertices: add(`id\n${vertices}`) });
+
+  test.each([
+    ['1,2\n', '2.0\nx\n'],
+    ['2.0,x\nx,x\n', '2\nx\n'],
+    ['2.0,x\nx,x\n', '2.0\n'],
+  ])('is a question, with the edges %j and the vertices %j', async (edges, vertices) => {
+    await expect(withVertices(edges, vertices).numVertices()).rejects.toThrow(/"2.0" would differ .* in list-/);
+  });
+
+  test.each([
+    ['1,2\n', '1.0\n2.0\n', 2],
+    ['2.0,x\nx,x\n', '2.0\nx\n', 2],
+    ['1,2\n', '"2.0"\nx\n', 4],
+  ])('is none with the edges %j and the vertices %j', async (edges, vertices, count) => {
+    expect(await withVertices(edges, vertices).numVertices()).toBe(count);
+  });
 });

@@ -150,6 +150,14 @@ describe('a stray quote', () => {
     );
   });
 
+  test.each([
+    ['text,label\n"Dear Ann,\nthanks",pos\n', 1],
+    ['text,stars\nok,3\n"Hi,\nfine",5\n', 2],
+    ['name,note\nBo,"Well, no"\nAnn,"Hi\nThanks,Bo"\n', 2],
+  ])('is not seen in the letters of %j', async (content, count) => {
+    expect(await csv(content).count()).toBe(count);
+  });
+
   test('is not seen in inches, nor in an address', async () => {
     const table = csv('who,x\nAnn,5" disk\nBo,"12 Main St\nSpringfield, IL"\nCy,3" nail\n');
     expect((await table.collect()).map(({ x }) => x)).toEqual(['5" disk', '12 Main St\nSpringfield, IL', '3" nail']);

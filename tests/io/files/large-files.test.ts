@@ -38,6 +38,11 @@ async function readingStages() {
   return stages.filter(({ name, status }) => /^(Parse|Check the types)/.test(name) && status !== 'skipped');
 }
 
+test('a stray quote that is closed in a later split is a question', async () => {
+  const table = csv((n) => (n === 300 ? '"Open' : n === 550 ? '12"' : 'plain'));
+  await expect(table.count()).rejects.toThrow(/line 302: the quote .* 250 lines later/);
+});
+
 test('the first rows need only the first split, and say where their types come from', async () => {
   expect(await csv(late('5', '1,2,3')).take(1)).toEqual([{ n: 0, v: 5 }]);
   expect((await readingStages()).map(({ taskCount }) => taskCount)).toEqual([1, 1]);

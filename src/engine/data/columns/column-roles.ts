@@ -15,7 +15,10 @@ const USUAL_NAMES: Record<Role | 'weight', string[]> = {
   item: 'item iid movie product book isbn asin artist song track anime game business article video film title'.split(
     ' ',
   ),
-  rating: 'rating bookrating score stars overall rate weight plays playcount count quantity value'.split(' '),
+  rating:
+    'rating bookrating score stars overall rate weight plays playcount listens clicks views purchases count quantity value'.split(
+      ' ',
+    ),
   timestamp: 'timestamp time ts date datetime unixtime unixreviewtime ratedat createdat'.split(' '),
   weight: ['weight', 'count', 'value', 'type', 'label'],
 };

@@ -42,6 +42,8 @@ export interface ColumnPlan {
   columns: PlannedColumn[];
   /** The positions of the file's columns whose first rows hold mostly numbers or dates. */
   typedFields: number[];
+  /** Whether the first rows show a writer that quotes a field because it holds the separator. */
+  hasNeededQuotes: boolean;
   /** The words that stand for a missing value in the first rows. */
   missingWords: string[];
 }
@@ -145,5 +147,8 @@ export function planColumns(
     .filter(({ seemsTyped }) => seemsTyped)
     .flatMap(({ field }) => good.map(({ fields }) => fields[field]));
   const missingWords = nullValues ?? [...new Set(typedValues.filter((text) => text !== '' && meansMissing(text)))];
-  return { names, conventions, columns, typedFields, missingWords };
+  const hasNeededQuotes = whole.some(({ fields }) =>
+    fields.some((text) => text.includes(separator) && !/[\r\n]/.test(text)),
+  );
+  return { names, conventions, columns, typedFields, hasNeededQuotes, missingWords };
 }

@@ -109,7 +109,15 @@ export function guessHeader(
       : [src, dst, user, item, rating, timestamp, ...(schema?.fields.map(({ name }) => name) ?? [])];
   if (first.fields.some((text) => chosen.includes(text))) return { header: true, isUnclear: false };
   const verdict = judgeAsHeader(first, rest, purpose);
-  if (verdict === 'periods' && settings.header === undefined && couldBeAmount(first, rest)) {
+  const isDoubtful =
+    verdict === 'periods'
+      ? couldBeAmount(first, rest)
+      : verdict === 'data' &&
+        purpose !== 'table' &&
+        separator !== ' ' &&
+        countsFields(first) &&
+        standsApart(first, rest);
+  if (isDoubtful && settings.header === undefined) {
     throw new Unreadable(
       `${excerpt(first.fields.join(', '))} could name the columns or be a row. Say which with { header: true } or { header: false }.`,
     );
@@ -145,6 +153,18 @@ export function withRowNameColumn(records: SampledRecord[]): SampledRecord[] {
 
 function countsFields({ fields }: SampledRecord): boolean {
   return fields.length > 1 && fields.every((text, field) => text === String(field));
+}
+
+/** Whether a first line `0,1` is unlike the edges beneath: by its ids, its spelling, or as the only repeated one. */
+function standsApart({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+  if (rest.length < 2) return false;
+  const ids = rest.flatMap((row) => row.fields.slice(0, 2));
+  const pairs = rest.map((row) => row.fields.slice(0, 2).join());
+  return (
+    ids.every((id) => Number(id) > 2) ||
+    fields.some((_, field) => rest.every((row) => row.fields[field]?.includes('.'))) ||
+    (pairs.includes('0,1') && new Set(pairs).size === pairs.length)
+  );
 }
 
 /** Without column names, pandas numbers the columns from 0. It may number the rows too, beneath an empty corner. */

@@ -1,5 +1,6 @@
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
+import type { Evidence } from '../fields/evidence.ts';
 import { columnType, type FieldType } from '../fields/field-type.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
@@ -14,6 +15,8 @@ import type { LayoutRequest } from './table-start.ts';
 export interface DelimitedRows extends ParsedRows {
   layout: Layout;
   fieldTypes: FieldType[];
+  /** For each column, that of the rows which have been read by now. */
+  evidence: () => Evidence[];
   /** Absent while some of a large file is unread. */
   hasQuotedBreaks?: boolean;
 }
@@ -75,7 +78,10 @@ export async function readDelimited(
   const { names, columns } = layout;
   const splits = planSplits(input, request.settings, await findBodies(job, input, request, layout), minSplits);
   for (const warning of layout.warnings) job.notify(`${input.name}: ${warning}`);
-  const { types, tableOf, whole, expectedRows } = await scanFile(job, delimitedReader(input, request, layout, splits));
+  const { types, evidence, tableOf, whole, expectedRows } = await scanFile(
+    job,
+    delimitedReader(input, request, layout, splits),
+  );
   return {
     table: tableOf(columns.map((column, i) => ({ name: column.name, type: columnType(column, types[i].kind) }))),
     rows: whole?.rows,
@@ -86,6 +92,7 @@ export async function readDelimited(
     partOfSplit: splits.map(({ part }) => part),
     layout,
     fieldTypes: types,
+    evidence,
     hasQuotedBreaks: whole?.facts.some((facts) => facts.hasQuotedBreaks),
   };
 }

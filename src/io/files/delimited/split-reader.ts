@@ -21,7 +21,7 @@ export function delimitedReader(
   layout: Layout,
   splits: Split[],
 ): SplitReader<Evidence[], FieldType[], ColumnFindings[], SplitFacts, ParseOptions> {
-  const { names, typedFields, conventions, columns, dialect } = layout;
+  const { names, typedFields, hasNeededQuotes, conventions, columns, dialect } = layout;
   const all = [...columns.keys()];
   const isPermissive = settings.mode === 'permissive';
   // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
@@ -52,6 +52,7 @@ export function delimitedReader(
       return {
         names,
         typedFields,
+        hasNeededQuotes,
         conventions,
         dialect,
         isPermissive,

@@ -8,6 +8,8 @@ import { FIELD, RecordScanner } from './scanner.ts';
 /** A few of the rows that a quote swallows may be bad ones. */
 const MIN_SHARE_OF_ROWS = 0.8;
 const MAX_LINES_CHECKED = 100;
+/** With fewer columns than this, a line of prose may have a row's commas by chance. */
+const MIN_TELLING_COLUMNS = 4;
 
 /**
  * Finds a quote that is part of a value, as in `"Open ended`, and that another such as `12"` happens to close rows later.
@@ -16,12 +18,15 @@ const MAX_LINES_CHECKED = 100;
 export class StrayQuotes {
   private unquoted: RecordScanner | undefined;
 
-  constructor(private readonly plan: Pick<ColumnPlan, 'names' | 'typedFields'>) {}
+  constructor(private readonly plan: Pick<ColumnPlan, 'names' | 'typedFields' | 'hasNeededQuotes'>) {}
 
   /** Checks the record that `scanner` has just read from `start`, which spans several lines. */
   check(scanner: RecordScanner, start: number): void {
     const { bytes, dialect, starts, ends, forms } = scanner;
-    if (dialect.isQuoteStated || this.plan.names.length < 2) return;
+    const { names, typedFields, hasNeededQuotes } = this.plan;
+    if (dialect.isQuoteStated || names.length < 2) return;
+    // Lines of a few words are too easily like rows to be suspected in a file that quotes properly.
+    if (hasNeededQuotes && typedFields.length === 0 && names.length < MIN_TELLING_COLUMNS) return;
     let field = 0;
     while (field < scanner.fieldCount && countLineBreaks(bytes, starts[field], ends[field]) === 0) field++;
     // A writer that escapes the quotes within a field has quoted it on purpose.
@@ -53,11 +58,11 @@ export class StrayQuotes {
   private isRow(line: RecordScanner): boolean {
     const { names, typedFields } = this.plan;
     if (line.fieldCount < names.length || line.filledCount > names.length) return false;
-    // In an address or a sentence, a space follows the comma.
-    const isProse = names.some(
-      (_, field) => field > 0 && line.starts[field] > line.ends[field - 1] + line.separator.length,
-    );
-    if (isProse && names.length < 4 && line.dialect.separator !== '\t') return false;
+    // In an address or a sentence, a space or the line's end follows the comma.
+    const isProse =
+      line.filledCount < 2 ||
+      names.some((_, field) => field > 0 && line.starts[field] > line.ends[field - 1] + line.separator.length);
+    if (isProse && names.length < MIN_TELLING_COLUMNS && line.dialect.separator !== '\t') return false;
     return typedFields.every((field) => {
       const text = line.text(field).replaceAll('"', '');
       return meansMissing(text) || looksTyped(text);

@@ -1,9 +1,15 @@
 // Checks of an edge list that need more than the start of its text.
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { SHOWS } from '../fields/evidence.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readRows, type Rows } from '../read-table.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
+
+interface NamedRows {
+  name: string;
+  rows: Rows;
+}
 
 /** The fewest and the most bytes that the line of a numbered edge is likely to have. */
 const EDGE_BYTES = [4, 64];
@@ -29,4 +35,44 @@ export async function refuseCountLine(job: Job, input: Input, rows: Rows, settin
       `Skip it with { skipRows: ${line} }, or keep it with { src: 0, dst: 1 }. A file of METIS must be saved with a row for each edge.`,
     line,
   );
+}
+
+function idColumnsOf({ assignments }: Rows): number[] {
+  return [...assignments.keys()].filter((column) => assignments[column].role !== undefined);
+}
+
+function findFloatAmongText(rows: Rows): string | undefined {
+  const evidence = rows.evidence?.();
+  const column = idColumnsOf(rows).find(
+    (i) => rows.table.schema[i].type.kind === 'string' && (evidence?.[i].shows ?? 0) & SHOWS.floatId,
+  );
+  return column === undefined ? undefined : evidence![column].notable!.text;
+}
+
+function hasWholeIds(rows: Rows): boolean {
+  const evidence = rows.evidence?.();
+  return idColumnsOf(rows).some(
+    (i) => rows.table.schema[i].type.kind !== 'string' || (evidence?.[i].shows ?? 0) & SHOWS.wholeId,
+  );
+}
+
+function refuseFloatIds(own: NamedRows, other: NamedRows): void {
+  const float = findFloatAmongText(own.rows);
+  if (float === undefined || !hasWholeIds(other.rows)) return;
+  throw fileError(
+    own.name,
+    `its ids are text, so ${excerpt(float)} would differ from the same number in ${other.name}, whose ids are read without a fraction. ` +
+      'Write such ids without it, or put them in quotes to keep them as they are.',
+  );
+}
+
+/** Refuses a `2.0` that stays text in one of a graph's files, and so would miss the `2` of the other. */
+export function checkIdsAgree(job: Job, edges: NamedRows, vertices: NamedRows): void {
+  const check = (): void => {
+    refuseFloatIds(edges, vertices);
+    refuseFloatIds(vertices, edges);
+  };
+  check();
+  // The rest of a large file is known only once the job has read it.
+  job.onSuccess(check);
 }

@@ -8,6 +8,7 @@ import { openInput, type Input } from '../input/open.ts';
 import { isTableFormat, readRows } from '../read-table.ts';
 import { reportRoles } from '../rows/roles.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
+import { checkIdsAgree } from './check-edge-list.ts';
 import { readEdgeList } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 import { readMatrixMarket } from './matrix-market.ts';
@@ -62,6 +63,7 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
     'vertices',
     settings,
   );
+  checkIdsAgree(job, { name: read.name, rows: file.rows }, { name: read.vertices, rows: vertexRows });
   return { ...file, vertices: vertexRows.table, vertexRows };
 }
 

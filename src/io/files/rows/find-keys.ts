@@ -21,7 +21,7 @@ interface Keys {
 const INDEX_NAME = /^(_c0|index|Unnamed: 0|__index_level_0__|\.\.\.1)$/i;
 const VERTEX_NAME = /^(id|node|vertex|key|name)(id|name)?$/;
 const ATTRIBUTE_WORD =
-  /^(w|weight|count|value|amount|cost|capacity|distance|length|sign|rating|score|stars|type|label|timestamp|date|time|datetime|year)$/;
+  /^(w|weight|count|value|amount|cost|capacity|distance|km|miles|length|duration|strength|similarity|probability|tie|sign|rating|score|stars|type|label|timestamp|date|time|datetime|year)$/;
 const MAX_NAMES_LISTED = 12;
 
 export function holdsTimes({ holds }: Candidate): boolean {

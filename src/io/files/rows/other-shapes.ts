@@ -16,6 +16,7 @@ export const ROW_FOR_EACH_EDGE = 'Save it with a row for each edge, as write_edg
 const MAX_UNNAMED_COLUMNS = 5;
 const MAX_COLUMNS_COMPARED = 12;
 const MIN_RAGGED_SHARE = 0.2;
+const ARROW = /^[-<=>→↔]+$/;
 
 const numberIn = (text: string): number => parseDouble(text, '.') ?? parseDouble(text, ',') ?? NaN;
 const isNumber = (text: string): boolean => !Number.isNaN(numberIn(text));
@@ -25,7 +26,7 @@ const isText = (values: string[]): boolean => !values.some(isNumber);
 const areDistinct = (texts: string[]): boolean => new Set(texts).size === texts.length;
 const columnOf = (rows: string[][], field: number): string[] => rows.map((row) => row[field] ?? '');
 
-function refusal(purpose: ListOf, cause: string, first = 0, second = first + 1): Unreadable {
+function refusal(purpose: ListOf, cause: string, first = 0, second = 1): Unreadable {
   const [one, other] = purpose === 'edges' ? ['src', 'dst'] : ['user', 'item'];
   const row = purpose === 'edges' ? 'an edge' : 'a rating';
   return new Unreadable(
@@ -44,9 +45,13 @@ export function refuseLabelledMatrix({ rows: [header, ...rows], isWhole: isAll }
   if (isNumber(header[0]) && header.length === rows[0].length && labels.length < 3) return;
   if (!rows.every(([label, ...cells]) => known.has(label) && cells.every(isCell))) return;
   const corner = (header.length === rows[0].length && header[0]) || '_c0';
+  const isPrefixed = rows.some(([label]) => !labels.includes(label));
+  const unprefixed = isPrefixed
+    ? `.selectExpr('src', "regexp_replace(dst, '^[VX](?=[0-9])', '') AS dst", 'weight')`
+    : '';
   throw new Unreadable(
     'this is an adjacency matrix, not a list of edges. Make its cells into edges with Graph.fromEdges(' +
-      `spark.read.csv(name, { header: true }).withColumnRenamed(${literal(corner)}, 'src').unpivot('src', undefined, 'dst', 'weight').filter('weight != 0')).`,
+      `spark.read.csv(name, { header: true }).withColumnRenamed(${literal(corner)}, 'src').unpivot('src', undefined, 'dst', 'weight').filter('weight != 0')${unprefixed}).`,
   );
 }
 
@@ -130,8 +135,20 @@ function checkEndColumns(rows: string[][]): void {
   const columns = rows[0].slice(0, MAX_COLUMNS_COMPARED).map((_, field) => columnOf(rows, field));
   const [first, second = [], third] = columns;
   if (rows.length < 2 || columns.length < 2) return;
-  if (third && startsWithIndex(first, second, third))
-    throw refusal('edges', "its first column counts the rows, so it may be an index and not an edge's source.", 1);
+  if (
+    first.every((text) => /^[([]/.test(text)) &&
+    rows.every((row) => /[)\]],?$/.test(row.findLast(Boolean)!)) &&
+    !first.some((text) => /[)\]]/.test(text))
+  )
+    throw new Unreadable(`its rows are in brackets, which would become part of the ids. Remove the brackets.`);
+  if (third && second.every((text) => ARROW.test(text)))
+    throw refusal('edges', `${excerpt(second[0])} stands between the ends, and is no vertex.`, 0, 2);
+  if (third && startsWithIndex(first, second, third)) {
+    throw new Unreadable(
+      "its first column counts the rows, so it may be an index and not an edge's source. " +
+        'If it is, pass { src: 1, dst: 2 }, and otherwise { src: 0, dst: 1 }.',
+    );
+  }
   if (overlap(first, second) > 0) return;
   for (let dst = 2; dst < columns.length; dst++) {
     const src = columns.findIndex(
@@ -173,7 +190,10 @@ function checkRatings({ rows }: FirstRows): void {
     throw refusal('ratings', cause);
   }
   if (width > 3 && countsRows(columnOf(rows, 0)) && columnOf(rows, 3).every(isStar))
-    throw refusal('ratings', 'its first column counts the rows, so it may be an index and not a user.', 1);
+    throw new Unreadable(
+      'its first column counts the rows, so it may be an index and not a user. ' +
+        'If it is, pass { user: 1, item: 2 }, and otherwise { user: 0, item: 1 }.',
+    );
 }
 
 /** Refuses rows without a header whose first two columns may not be what the purpose takes them for. */

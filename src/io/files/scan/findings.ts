@@ -89,7 +89,7 @@ export class Findings<Evidence, Types, Found, Facts, Shared> {
     return this.confirmed.flatMap((split, i) => (split && (this.isCurrent(i) || split.faults.fatal) ? split : []));
   }
 
-  whole(): Scan<Types, Facts>['whole'] {
+  whole(): Scan<Evidence, Types, Facts>['whole'] {
     if (!this.splits.every((_, split) => this.isCurrent(split))) return undefined;
     const all = this.confirmed as ConfirmedSplit<Facts>[];
     return {

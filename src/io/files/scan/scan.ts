@@ -27,7 +27,7 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   file: LargeFile<Evidence, Types, Found, Facts, Shared>,
   isWhole: boolean,
-): Promise<Scan<Types, Facts>> {
+): Promise<Scan<Evidence, Types, Facts>> {
   await file.settle(job, isWhole ? 'rows' : 'start');
   const { findings, reader, planKey, expectedRows } = file;
   const { types, typesKey, reportCount } = findings;
@@ -75,14 +75,20 @@ async function scanLargeFile<Evidence, Types, Found, Facts, Shared>(
     expectedRows,
   };
   const partitions = file.parse(job, undefined, planned).blocks;
-  return { types, tableOf: (schema) => withSource({ schema, partitions }, source), whole, expectedRows };
+  return {
+    types,
+    evidence: () => findings.evidence,
+    tableOf: (schema) => withSource({ schema, partitions }, source),
+    whole,
+    expectedRows,
+  };
 }
 
 /** A small file is parsed now. Of a large one only the start is read, and the rest when a job needs it. */
 export function scanFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   reader: SplitReader<Evidence, Types, Found, Facts, Shared>,
-): Promise<Scan<Types, Facts>> {
+): Promise<Scan<Evidence, Types, Facts>> {
   const { input, settings, splits, task, evidence } = reader;
   if (!isLarge(input, settings)) return scanSmallFile(job, reader);
   const shared = reader.sharedFor(reader.typesFor(evidence), {});

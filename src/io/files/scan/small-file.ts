@@ -13,7 +13,7 @@ import type { Scan, SplitReader } from './split-reader.ts';
 export async function scanSmallFile<Evidence, Types, Found, Facts, Shared>(
   job: Job,
   reader: SplitReader<Evidence, Types, Found, Facts, Shared>,
-): Promise<Scan<Types, Facts>> {
+): Promise<Scan<Evidence, Types, Facts>> {
   const { input, settings } = reader;
   const findings = new Findings(reader);
   const pass = findings.passFor(undefined);
@@ -43,5 +43,11 @@ export async function scanSmallFile<Evidence, Types, Found, Facts, Shared>(
   if (!partitions.every((block) => block !== undefined)) throw new Error('A split refused types that hold.');
   const whole = findings.whole()!;
   reader.reviewWhole?.(job, whole.facts);
-  return { types, tableOf: (schema) => ({ schema, partitions }), whole, expectedRows: whole.rows };
+  return {
+    types,
+    evidence: () => evidence,
+    tableOf: (schema) => ({ schema, partitions }),
+    whole,
+    expectedRows: whole.rows,
+  };
 }

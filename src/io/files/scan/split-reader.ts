@@ -94,8 +94,10 @@ export interface SplitReader<Evidence, Types, Found, Facts, Shared> {
 }
 
 /** A file's rows, and what is known of them so far. */
-export interface Scan<Types, Facts> {
+export interface Scan<Evidence, Types, Facts> {
   types: Types;
+  /** That of the rows which have been read by now. */
+  evidence: () => Evidence;
   /** Gives the table, with what lets a query read less of it. */
   tableOf: (schema: Table['schema']) => Table;
   /** Absent while some of a large file is unread. */
