@@ -2,14 +2,21 @@ import { base64 } from '@scure/base';
 import { elementType, fieldsOf, isNumeric } from '../../../engine/data/columns/data-types.ts';
 import { decimalText } from '../../../engine/data/columns/decimals.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
-import { microsToMillis, MILLIS_PER_DAY, type Long, type Value } from '../../../engine/data/columns/values.ts';
-import { MICROS_PER_MINUTE, MICROS_PER_SECOND } from '../../../engine/sql/values/calendar.ts';
+import type { Long, Value } from '../../../engine/data/columns/values.ts';
+import {
+  civilDate,
+  dayOfTimestamp,
+  MICROS_PER_MINUTE,
+  MICROS_PER_SECOND,
+} from '../../../engine/sql/values/calendar.ts';
+import { clockOf, padded } from '../../../engine/sql/values/date-text.ts';
 import { addLongs } from '../../../engine/sql/values/longs.ts';
 import { sessionZone } from '../../../engine/sql/values/session-zone.ts';
 import { shortestFloat, valueText } from '../../../engine/sql/values/value-text.ts';
 import { offsetText } from '../../../engine/sql/values/zones.ts';
 import { parseDateTime } from './dates.ts';
 
+const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => padded(number, 2));
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
 
 /** The type that a JSON string stands for. JSON has no dates and no NaN, so they are written as strings. */
@@ -25,10 +32,17 @@ function doubleText(value: number): string {
   return Number.isInteger(value) && Math.abs(value) < 1e21 ? `${value}.0` : String(value);
 }
 
+/** As `toISOString` spells it, which is several times slower. */
+function isoDate(days: number): string {
+  const { year, month, day } = civilDate(days);
+  const yearText = (year > 9999 ? '+' : '') + padded(year, year < 0 || year > 9999 ? 6 : 4);
+  return `${yearText}-${TWO_DIGITS[month]}-${TWO_DIGITS[day]}`;
+}
+
 function localTimeText(micros: Long): string {
-  const millis = microsToMillis(micros);
-  const rest = Number(BigInt(micros) - BigInt(millis) * 1000n);
-  return new Date(millis).toISOString().slice(0, -1) + (rest === 0 ? '' : String(rest).padStart(3, '0'));
+  const { hour, minute, second, fraction } = clockOf(micros);
+  const digits = fraction % 1000 === 0 ? padded(fraction / 1000, 3) : padded(fraction, 6);
+  return `${isoDate(dayOfTimestamp(micros))}T${TWO_DIGITS[hour]}:${TWO_DIGITS[minute]}:${TWO_DIGITS[second]}.${digits}`;
 }
 
 /** In the session's zone. ISO 8601 has no offsets with seconds, as zones had before they were standard, so those are in UTC. */
@@ -50,7 +64,7 @@ export function textOf(value: Value, type: DataType): string {
     case 'binary':
       return base64.encode(value as Uint8Array);
     case 'date':
-      return new Date((value as number) * MILLIS_PER_DAY).toISOString().split('T')[0];
+      return isoDate(value as number);
     case 'timestamp':
       return timestampText(value as Long);
     case 'timestamp_ntz':

@@ -14,9 +14,11 @@ import { kindOfType } from '../fields/field-type.ts';
 import { textOf } from '../fields/text-of.ts';
 import { isUtf8 } from '../input/bytes.ts';
 import { readRows } from '../read-table.ts';
-import { cachingTexts, checkColumns, encodeRows, type Chunks } from './encode.ts';
+import { cachingTexts, checkColumns, encodeFields, type Chunks, type FieldFormat } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
+import { isPlainInCsv } from './plain-text.ts';
 import type { Encode, Sequel } from './table-format.ts';
+import type { TextBuffer } from './text-buffer.ts';
 import { defineTableWriter } from './write-table.ts';
 
 export const SEPARATORS = [',', ';', '\t', '|', '::'];
@@ -77,7 +79,13 @@ function csvEncoder(
   schema: Schema,
   { sep, timeZone, lineBreak = '\n' }: CsvOptions,
 ): Encode<CsvNote> {
-  const writers = schema.map((field) => cachingTexts(field.type, fieldWriter(field, schema.length, sep)));
+  const formats = schema.map((field, i): FieldFormat => ({
+    prefix: i > 0 ? sep : '',
+    ifNull: '',
+    format: cachingTexts(field.type, fieldWriter(field, schema.length, sep)),
+    // In a file of one column, a space needs quotes too.
+    isPlain: schema.length > 1 ? isPlainInCsv : undefined,
+  }));
   const separatorsOnly = sep.repeat(schema.length - 1);
   // Some programs skip a blank line, and Kindling a line of nothing but separators. All read this as nulls.
   const marked = Math.max(
@@ -86,15 +94,16 @@ function csvEncoder(
   );
   const nullRow = schema.map((_, column) => (column === marked ? '""' : '')).join(sep);
   let losesEmptyText = false;
-  const lineOf = (values: Value[]): string => {
-    let line = '';
-    for (let i = 0; i < values.length; i++)
-      line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
-    if (line === nullRow) losesEmptyText = true;
-    return (line === separatorsOnly ? nullRow : line) + lineBreak;
+  const endRow = (out: TextBuffer, start: number): void => {
+    if (out.holds(nullRow, start)) losesEmptyText = true;
+    if (out.length - start === separatorsOnly.length) {
+      out.length = start;
+      out.addText(nullRow);
+    }
+    out.addText(lineBreak);
   };
   return (rows) => {
-    const chunks = encodeRows(task, { schema, timeZone }, rows, lineOf);
+    const chunks = encodeFields(task, { schema, timeZone }, rows, formats, endRow);
     return { chunks, note: { losesEmptyText, numberLike: sep === ',' ? findNumberLike(task, schema, rows) : -1 } };
   };
 }

@@ -1,11 +1,11 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
 import type { Schema } from '../../../engine/data/columns/types.ts';
-import type { Value } from '../../../engine/data/columns/values.ts';
 import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { jsonOf } from '../fields/text-of.ts';
 import { readRows } from '../read-table.ts';
-import { cachingTexts, checkColumns, encodeRows } from './encode.ts';
+import { cachingTexts, checkColumns, encodeFields, type FieldFormat } from './encode.ts';
 import { cannotAppend, matchInferred, openOldFile, type OldFile } from './old-file.ts';
+import { isPlainInJson } from './plain-text.ts';
 import type { Sequel } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
 
@@ -24,11 +24,13 @@ export const writeJson = defineTableWriter<Zoned>('json', {
   check: (schema) => checkColumns(schema, 'JSON', { allowsNesting: true }),
   follow,
   encoder(task, schema, { timeZone }) {
-    const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
-    const writers = schema.map(({ type }) => cachingTexts(type, (value) => jsonOf(value, type)));
-    const member = (value: Value, i: number): string => keys[i] + writers[i](value);
-    return (rows) => ({
-      chunks: encodeRows(task, { schema, timeZone }, rows, (values) => `${values.map(member).join('')}}\n`),
-    });
+    const formats = schema.map(({ name, type }, i): FieldFormat => ({
+      prefix: `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`,
+      ifNull: 'null',
+      format: cachingTexts(type, (value) => jsonOf(value, type)),
+      isPlain: isPlainInJson,
+      quote: '"',
+    }));
+    return (rows) => ({ chunks: encodeFields(task, { schema, timeZone }, rows, formats, (out) => out.addText('}\n')) });
   },
 });

@@ -3,7 +3,7 @@ import { typeName } from '../../../engine/data/columns/data-types.ts';
 import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import type { Schema } from '../../../engine/data/columns/types.ts';
 import { openInput } from '../input/open.ts';
-import { encodeRows } from './encode.ts';
+import { encodeFields, type FieldFormat } from './encode.ts';
 import { cannotAppend, checkUtf8 } from './old-file.ts';
 import { defineTableWriter } from './write-table.ts';
 
@@ -16,6 +16,8 @@ export function checkTextColumn(schema: Schema): void {
 }
 
 /** As in Spark, text is written as it is, and null as an empty line. */
+const LINE: FieldFormat = { prefix: '', ifNull: '', format: (line) => line as string, isPlain: () => true };
+
 export const writeText = defineTableWriter<Zoned>('text', {
   stage: 'Write lines',
   extension: () => '.txt',
@@ -28,6 +30,6 @@ export const writeText = defineTableWriter<Zoned>('text', {
     return { joint: old.missingBreak };
   },
   encoder: (task, schema) => (rows) => ({
-    chunks: encodeRows(task, { schema }, rows, ([line]) => `${(line as string | null) ?? ''}\n`),
+    chunks: encodeFields(task, { schema }, rows, [LINE], (out) => out.addText('\n')),
   }),
 });
