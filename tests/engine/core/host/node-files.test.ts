@@ -22,7 +22,7 @@ test("a folder of Spark's part files is one table", async () => {
   addFile('out/part-00003.csv', 'a,b\n1,2\n5\n');
   await expect(spark.read.csv('out').count()).rejects.toThrow('part-00003.csv, line 3');
   addFile('out/part-00003.csv', 'b,a\n1,2\n');
-  await expect(spark.read.csv('out').count()).rejects.toThrow('its header differs');
+  expect((await spark.read.csv('out').collect()).at(-1)).toEqual({ a: 2, b: '1' });
 });
 
 test.each(['json', 'parquet'])('so is a folder of %s', async (format) => {
