@@ -5,13 +5,7 @@ import { typeName } from '../../engine/data/columns/data-types.ts';
 import { rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
 import type { CountRequest, PageRequest } from '../../engine/sql/browse/browser.ts';
-import {
-  browseTable,
-  countTable,
-  filterTable,
-  pageOfRows,
-  readPage,
-} from '../../engine/sql/browse/dataframe-browser.ts';
+import { browseTable, countTable, pageOfRows, readPage } from '../../engine/sql/browse/dataframe-browser.ts';
 import { summarizeColumn } from '../../engine/sql/browse/dataframe-summary.ts';
 import { shownReader } from '../../engine/sql/browse/shown-values.ts';
 import {
@@ -159,12 +153,12 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
 /** Answers the page's questions about a displayed DataFrame. `sources` identifies the data that it was shown from. */
 function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string): Responder {
   // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
-  const shown = ({ filter }: CountRequest, wanted?: 'any order' | number): Plan<Table> => {
-    const table = { ...browseTable([frame], { sources, wanted }), site: undefined };
-    return filter?.length ? { ...filterTable([table], { filter, timeZone }), site: undefined } : table;
-  };
+  const shown = ({ filter }: CountRequest, wanted?: 'any order' | number): Plan<Table> => ({
+    ...browseTable([frame], { sources, filter, timeZone, wanted }),
+    site: undefined,
+  });
   const paged = (request: PageRequest): Plan<Table> =>
-    shown(request, request.order || request.filter?.length ? undefined : request.start + request.count);
+    shown(request, request.order ? 'any order' : request.start + request.count);
   return {
     rows: (request, run) => run(pageOfRows([paged(request)], request), (page, heap) => readPage(page, heap, timeZone)),
     count: (request, run) => run(countTable([shown(request, 'any order')], undefined), (count) => count),
@@ -173,6 +167,7 @@ function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string)
         { ...summarizeColumn([shown(request, 'any order')], { ...request, timeZone }), isTransient: true },
         (summary) => summary,
       ),
-    csv: (request, run) => run(spreadsheet([shown(request)], { ...request, timeZone }), toBlob),
+    csv: (request, run) =>
+      run(spreadsheet([shown(request, request.order && 'any order')], { ...request, timeZone }), toBlob),
   };
 }

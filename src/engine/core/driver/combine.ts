@@ -82,25 +82,32 @@ async function combine<T, Options, Own>(
 
   async function combinePending(): Promise<void> {
     const outputs = [...earlier.values, ...pending.values];
-    const shared = { options, outputs, round: round++ } as Lazy<CombineInput<T, Options>>;
+    const shared = { options, outputs, round } as Lazy<CombineInput<T, Options>>;
     const next = new Kept<T>();
     for (const value of await procedure.stage({ name, operators, task, shared, partitions })) next.add(value);
     const reused = new Set(slicesIn(next.values).map(({ allocation }) => allocation));
     procedure.free(slicesIn(outputs).filter(({ allocation }) => !reused.has(allocation)));
     growth = Math.max(0, next.bytes - earlier.bytes) / Math.max(1, pending.bytes);
     bytesCombined += pending.bytes;
+    round++;
     [earlier, pending] = [next, new Kept<T>()];
   }
 
+  function keep(value: T): void {
+    procedure.retain(value);
+    pending.add(value);
+    done++;
+  }
+
+  async function combineIfDue(): Promise<void> {
+    const left = blocks.length - done;
+    const bytesToCome = ((bytesCombined + pending.bytes) / done) * left;
+    const pile = { combinedBytes: earlier.bytes, pendingBytes: pending.bytes, pendingBlocks: pending.values.length };
+    if (left > 0 && combining.isDue({ ...pile, growth, bytesToCome })) await combinePending();
+  }
+
   try {
-    await procedure.forEachInOrder(blocks, async (value) => {
-      procedure.retain(value);
-      pending.add(value);
-      const left = blocks.length - ++done;
-      const bytesToCome = ((bytesCombined + pending.bytes) / done) * left;
-      const pile = { combinedBytes: earlier.bytes, pendingBytes: pending.bytes, pendingBlocks: pending.values.length };
-      if (left > 0 && combining.isDue({ ...pile, growth, bytesToCome })) await combinePending();
-    });
+    await procedure.forEachInOrder(blocks, keep, combineIfDue);
   } catch (error) {
     const progress = { done, total: blocks.length, bytes: earlier.bytes + pending.bytes };
     const memory = { budget: procedure.memoryBudget, heap: procedure.heap };

@@ -14,11 +14,13 @@ import type { SchedulerName } from '../scheduler/task-set.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
 import { blocksIn } from './dataset.ts';
 import { JobState, type DriverState } from './job-state.ts';
+import { JobTurns } from './job-turns.ts';
 import { lowerOnce } from './lowering.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { RecentPlans } from './recent-plans.ts';
 import { isOutOfMemory } from './refusal.ts';
 import { Scope } from './scope.ts';
+import { MAX_ATTEMPTS } from './stage.ts';
 
 export interface DriverSettings {
   scheduler: SchedulerName;
@@ -72,6 +74,7 @@ export class Driver {
   private readonly running = new Map<JobState, JobOrigin>();
   private readonly results = new Map<number, ReadLocks>();
   private readonly recentPlans = new RecentPlans();
+  private readonly turns = new JobTurns();
   private nextJobId: number;
   private readonly lastMetrics = new Map<string, string>();
 
@@ -109,6 +112,7 @@ export class Driver {
     const before = memory.use;
     if (this.running.size === 0) memory.peak = memory.use;
     emit({ type: 'job-started', job: job.id, name: plan.operator, site: plan.site, origin: request.origin });
+    this.turns.enter(job.id);
     let ending: JobEnding | 'plan again';
     while ((ending = await this.attempt(job, plan, request.origin)) === 'plan again') job = job.nextAttempt();
     if ('error' in ending)
@@ -214,11 +218,13 @@ export class Driver {
     const { gapRefusals } = store.memory;
     const scope = new Scope(job);
     this.running.set(job, origin);
-    const execute = (): Promise<JobEnding | 'plan again'> =>
+    const execute = (): Promise<JobEnding | 'plan again' | 'run alone'> =>
       this.execute(scope, plan).catch(async (thrown: unknown) => {
         job.throwIfStopped();
         if (await job.shouldPlanAgain(toErrorData(thrown))) return 'plan again' as const;
-        if (job.needsEmptyHeap || !isOutOfMemory(thrown) || store.memory.gapRefusals === gapRefusals) throw thrown;
+        if (!isOutOfMemory(thrown)) throw thrown;
+        if (this.turns.hadCompany(job.id) && ++job.timesCrowdedOut < MAX_ATTEMPTS) return 'run alone' as const;
+        if (job.needsEmptyHeap || store.memory.gapRefusals === gapRefusals) throw thrown;
         job.needsEmptyHeap = true;
         return 'plan again' as const;
       });
@@ -227,23 +233,29 @@ export class Driver {
       error: toErrorData(thrown),
     }));
     this.running.delete(job);
-    if (ending === 'plan again') return this.windDown(scope, origin);
+    if (typeof ending === 'string') return this.windDown(scope, origin, ending === 'run alone');
     if ('error' in ending) job.abandon();
     else job.succeed();
-    void this.cleanUp(scope, 'error' in ending);
+    void this.cleanUp(scope, 'error' in ending).then(() => this.turns.leave(job.id));
     return ending;
   }
 
-  /** Waits until nothing of an attempt is running. The job can be stopped meanwhile. */
-  private windDown(scope: Scope, origin: JobOrigin): Promise<JobEnding | 'plan again'> {
+  /** Waits until nothing of an attempt is running, and perhaps no other job. The job can be stopped meanwhile. */
+  private async windDown(scope: Scope, origin: JobOrigin, waitsForOthers: boolean): Promise<JobEnding | 'plan again'> {
     const waiting = scope.job.nextAttempt();
+    const stopped = waiting.whenStopped();
+    const cleanedUp = this.cleanUp(scope, true);
     this.running.set(waiting, origin);
-    return Promise.race([waiting.whenStopped(), this.cleanUp(scope, true)])
-      .then(
-        () => 'plan again' as const,
-        (thrown: unknown) => ({ error: toErrorData(thrown) }),
-      )
-      .finally(() => this.running.delete(waiting));
+    try {
+      await Promise.race([stopped, cleanedUp]);
+      if (waitsForOthers) await Promise.race([stopped, this.turns.waitUntilAlone(waiting.id)]);
+      return 'plan again';
+    } catch (thrown) {
+      void cleanedUp.then(() => this.turns.leave(waiting.id));
+      return { error: toErrorData(thrown) };
+    } finally {
+      this.running.delete(waiting);
+    }
   }
 
   private async execute(scope: Scope, plan: Plan): Promise<JobEnding> {

@@ -47,6 +47,8 @@ export class JobState {
   isShortOfMemory = false;
   /** Set once the job's inputs lay so scattered that no gap held what it asked for. Made anew, they lie together. */
   needsEmptyHeap = false;
+  /** How often it has been refused memory while other jobs ran. */
+  timesCrowdedOut = 0;
   stageCount = 0;
   private procedureCount = 0;
 
@@ -60,6 +62,7 @@ export class JobState {
   nextAttempt(): JobState {
     const next = new JobState(this.id, this.driver, this.isQuestion);
     next.needsEmptyHeap = this.needsEmptyHeap;
+    next.timesCrowdedOut = this.timesCrowdedOut;
     next.stageCount = this.stageCount;
     next.procedureCount = this.procedureCount;
     return next;

@@ -27,10 +27,14 @@ export interface Planner {
    */
   summarize<T>(value: T): Promise<Summary<Resolved<T>>>;
 
-  /** Calls `read` for one block after another, each while it is locked, and computes the next few meanwhile. */
+  /**
+   * Calls `read` for one block after another, each while it is locked, and computes the next few meanwhile. Stages belong
+   * in `digest`, which follows each `read`. If it is refused memory, it is called again with less computed ahead.
+   */
   forEachInOrder<T>(
     blocks: readonly Block<T>[],
     read: (value: T, index: number) => void | Promise<void>,
+    digest?: () => Promise<void>,
   ): Promise<void>;
 
   /** The memory budget in bytes, for refusing early what cannot fit. It must never change a result. */

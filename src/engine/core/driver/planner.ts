@@ -59,12 +59,13 @@ export class NodePlanner implements Planner {
   async forEachInOrder<T>(
     blocks: readonly Block<T>[],
     read: (value: T, index: number) => void | Promise<void>,
+    digest?: () => Promise<void>,
   ): Promise<void> {
     const readAfterItsStage = (value: unknown, index: number): void | Promise<void> => {
       if (index === 0) this.dependOn(blocks);
       return read(value as T, index);
     };
-    await this.scope.track(() => readInOrder(this.scope, blocks, readAfterItsStage));
+    await this.scope.track(() => readInOrder(this.scope, blocks, readAfterItsStage, digest));
     this.dependOn(blocks);
   }
 

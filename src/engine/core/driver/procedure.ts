@@ -78,14 +78,22 @@ class ProcedureRun extends NodePlanner implements Procedure {
       taskCount: recipe.own.length,
       repeatable: spec.repeatable ?? true,
     });
+    const made: Slice[] = [];
     const commit: Commit = (partition, value, executor) => {
+      for (const slice of slicesIn(value)) if (!this.allocations.has(slice.allocation)) made.push(slice);
       this.retain(value);
       outputs[partition] = value as Output;
       this.lastExecutor = executor;
     };
     const inputs = blocksIn(recipe.own);
-    if (!needsWindows(this.scope.job, inputs)) await stage.runToEnd([...recipe.own.keys()], commit);
-    else await WindowedRun.over(this.scope, inputs, (run) => run.runStage(stage, commit));
+    try {
+      if (!needsWindows(this.scope.job, inputs)) await stage.runToEnd([...recipe.own.keys()], commit);
+      else await WindowedRun.over(this.scope, inputs, (run) => run.runStage(stage, commit));
+    } catch (error) {
+      // The procedure may try the stage again.
+      this.free(made);
+      throw error;
+    }
     const { id } = stage.log;
     if (id !== undefined) this.latestStages = [...this.latestStages.filter((other) => !after.includes(other)), id];
     return outputs;

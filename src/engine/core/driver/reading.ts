@@ -12,6 +12,7 @@ import { WindowedRun } from './windowed-run.ts';
 const READ_AHEAD_FACTOR = 2;
 
 type Read = (value: unknown, index: number) => void | Promise<void>;
+type Digest = () => Promise<void>;
 
 /** The blocks' values, by key. Their slices may be freed at any time. */
 export async function valuesOf(scope: Scope, blocks: readonly Block[]): Promise<Map<string, unknown>> {
@@ -24,24 +25,32 @@ export async function valuesOf(scope: Scope, blocks: readonly Block[]): Promise<
   return values;
 }
 
-/** Calls `read` for one block after another, each while it is locked. The next few are computed meanwhile. */
-export async function readInOrder(scope: Scope, blocks: readonly Block[], read: Read): Promise<void> {
-  if (await readTogether(scope, blocks, read)) return;
+/** See `Planner.forEachInOrder`. */
+export async function readInOrder(scope: Scope, blocks: readonly Block[], read: Read, digest?: Digest): Promise<void> {
+  const readAndDigest: Read = async (value, index) => {
+    await read(value, index);
+    await digest?.();
+  };
+  if (await readTogether(scope, blocks, readAndDigest)) return;
   await WindowedRun.over(scope, blocks, (run) => {
-    let previous = Promise.resolve();
-    const runLane = (block: Block, index: number): Promise<void> => {
-      const turn = previous;
-      return (previous = readOne(scope, run, block, async (value) => {
-        await turn;
-        scope.job.throwIfStopped();
-        await read(value, index);
-      }));
+    const turns: Promise<void>[] = [];
+    let readCount = 0;
+    const runLane = async (block: Block, index: number): Promise<void> => {
+      if (index >= readCount) {
+        await readOne(scope, run, block, async (value) => {
+          await turns[index - 1];
+          scope.job.throwIfStopped();
+          await read(value, index);
+          readCount++;
+        });
+      }
+      await digest?.();
     };
     return run.runLanes(
       blocks.map((block, index) => ({
         index,
         bytes: READ_AHEAD_FACTOR * expectedBytesOf([block]),
-        run: () => runLane(block, index),
+        run: () => (turns[index] = runLane(block, index)),
       })),
     );
   });

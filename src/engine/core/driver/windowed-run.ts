@@ -60,9 +60,25 @@ export class WindowedRun {
     });
   }
 
-  /** Runs the outermost lanes, in the order given. */
-  runLanes(lanes: readonly Lane[]): Promise<void> {
-    return runLanes(lanes, this.newSlots(), () => (this.isAbandoned = true));
+  /**
+   * Runs the outermost lanes, in the order given. If one is refused memory, all let go of what they hold, and those that
+   * are left start again in a narrower window. So a refusal stands only if a lane had the memory to itself.
+   */
+  async runLanes(lanes: readonly Lane[], isRepeatable = true): Promise<void> {
+    const left = new Map<number, Lane>();
+    for (const lane of lanes) {
+      left.set(lane.index, { ...lane, run: () => lane.run().then(() => void left.delete(lane.index)) });
+    }
+    while (left.size > 0) {
+      const { partitions } = this.limits();
+      try {
+        await runLanes([...left.values()], this.newSlots(), () => (this.isAbandoned = true));
+      } catch (error) {
+        if (!isOutOfMemory(error) || partitions === 1 || !isRepeatable) throw error;
+        this.maxPartitions = Math.floor(partitions / 2);
+        this.isAbandoned = false;
+      }
+    }
   }
 
   /** Calls `work` for each block, in any order. Those made from one split go together, so that it is read only once. */
@@ -98,23 +114,20 @@ export class WindowedRun {
     stage.log.start([...own.keys()], this.held);
     const run = (partition: number): Promise<void> =>
       this.runTask(stage, partition, expectedBytesOf(blocksIn(own[partition])), commit);
-    await this.runLanes(own.map((_, index) => ({ index, bytes: 0, run: () => run(index) })));
+    await this.runLanes(
+      own.map((_, index) => ({ index, bytes: 0, run: () => run(index) })),
+      stage.isRepeatable,
+    );
   }
 
-  /** A task that is refused memory is tried again beside fewer others, until it has failed alone. */
   private async runTask(stage: Stage, partition: number, bytes: number, commit: Commit): Promise<void> {
-    for (;;) {
-      const release = await this.slots.get(stage)!.acquire(bytes);
-      const { partitions } = this.limits();
-      try {
-        if (this.isAbandoned) throw new CancelledError();
-        const error = await stage.runTasks([partition], commit, this);
-        if (!error) return;
-        if (!isOutOfMemory(error) || partitions === 1 || !stage.isRepeatable) throw error;
-        this.maxPartitions = Math.min(this.maxPartitions, Math.floor(partitions / 2));
-      } finally {
-        release();
-      }
+    const release = await this.slots.get(stage)!.acquire(bytes);
+    try {
+      if (this.isAbandoned) throw new CancelledError();
+      const error = await stage.runTasks([partition], commit, this);
+      if (error) throw error;
+    } finally {
+      release();
     }
   }
 

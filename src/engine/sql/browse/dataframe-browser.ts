@@ -15,7 +15,8 @@ import { trimDictionaries } from '../../data/columns/trim-dictionaries.ts';
 import type { Schema, Table, Batch } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { visibleAttributes } from '../analysis/relation.ts';
-import type { Logical } from '../logical.ts';
+import { positionIn, type Attribute } from '../bound.ts';
+import type { Logical, LogicalOf } from '../logical.ts';
 import { requestFor, sourcesOf } from '../operators/actions.ts';
 import { endsInSort, streamsLarge, unordered } from '../operators/counting.ts';
 import { toTable } from '../physical/query-execution.ts';
@@ -41,33 +42,62 @@ function firstOfSort(sorted: Logical, wanted: number, isTooLargeToSort: boolean)
   return wanted <= count ? { kind: 'limit', child: sorted, count, offset: 0 } : sorted;
 }
 
-interface Browsing {
+interface Browsing extends Zoned {
   /** Identifies the data that the table was shown from. */
   sources: string;
+  filter?: RowFilter;
   /** All the rows in any order, or only the first so many. By default, all of them in order. */
   wanted?: 'any order' | number;
 }
 
+/** A query that ends in a sort, as that sort and the rows that it orders, which keep its keys among their columns. */
+function splitAtSort(node: Logical): { sort: LogicalOf<'sort'>; rows: Logical } {
+  if (node.kind !== 'project') return { sort: node as LogicalOf<'sort'>, rows: unordered(node) };
+  const { sort, rows } = splitAtSort(node.child);
+  const keys = sort.keys.map(({ expression }) => expression).filter((key) => positionIn(node.kept, key) < 0);
+  return { sort, rows: { ...node, child: rows, kept: [...node.kept, ...keys] } };
+}
+
 /** Computes a displayed DataFrame once for all its pages, as a dry run: its functions neither print nor accumulate. */
 export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], browsing: Browsing) => {
-  const { sources, wanted = Infinity } = browsing;
-  const request = await requestFor(job, input);
-  if (sourcesOf(request.node) !== sources) {
+  const { sources, filter, timeZone, wanted = Infinity } = browsing;
+  const { node, columns } = await requestFor(job, input);
+  if (sourcesOf(node) !== sources) {
     throw new KindlingError('The data behind this table has changed. Run the cell again.');
   }
-  let { node } = request;
-  if (streamsLarge(node) && endsInSort(node))
-    node = wanted === 'any order' ? unordered(node) : firstOfSort(node, wanted, true);
-  return toTable(job, { ...request, node, isDryRun: true, retention: 'recent' });
+  const compute = (query: Logical, wantedColumns: Attribute[]): Promise<Table> =>
+    toTable(job, { node: query, columns: wantedColumns, isDryRun: true, retention: 'recent' });
+  async function filtered(query: Logical, hidden: Attribute[] = []): Promise<Table> {
+    const table = await compute(query, [...columns, ...hidden]);
+    if (!filter?.length) return table;
+    return keepingPassing(job, table, { schema: table.schema.slice(0, columns.length), filter, timeZone });
+  }
+
+  if (!streamsLarge(node) || !endsInSort(node)) return filtered(node);
+  if (wanted === 'any order') return filtered(unordered(node));
+  if (!filter?.length) return compute(firstOfSort(node, wanted, true), columns);
+  // All the rows may not fit to be sorted, so the filter comes first.
+  const { sort, rows } = splitAtSort(node);
+  const keys = sort.keys.map(({ expression }) => expression);
+  const passing = new Analysis(job).scan('table', await filtered(rows, keys));
+  const scanned = visibleAttributes(passing);
+  const sorted: Logical = {
+    ...sort,
+    child: passing.node,
+    keys: sort.keys.map((key, i) => ({ ...key, expression: scanned[columns.length + i] })),
+  };
+  return compute(firstOfSort(sorted, wanted, true), scanned.slice(0, columns.length));
 });
+
+/** `schema` has the columns that the filter sees, which are the table's first. */
+interface Filtering extends Zoned {
+  schema: Schema;
+  filter: RowFilter;
+}
 
 const keepPassing = defineTask(
   'sql.keepPassing',
-  (
-    task,
-    { schema, filter, timeZone }: Zoned & { schema: Schema; filter: RowFilter },
-    { rows, columns }: Batch,
-  ): Batch => {
+  (task, { schema, filter, timeZone }: Filtering, { rows, columns }: Batch): Batch => {
     const passes = rowTest(
       filter,
       schema.map(({ type }, i) => shownReader(task.heap, columns[i], type, timeZone, task)),
@@ -86,20 +116,23 @@ const keepPassing = defineTask(
   },
 );
 
-/** The filter is given as conditions, or as the text that was typed. */
+function keepingPassing(job: Job, { schema, partitions }: Table, shared: Filtering): Table {
+  const { blocks } = job.dataset({
+    name: 'Filter the table',
+    task: keepPassing,
+    shared,
+    partitions,
+    retention: 'recent',
+  });
+  return { schema, partitions: blocks };
+}
+
+/** The filter is the text that was typed. */
 export const filterTable = defineOperator(
   'table.filter',
-  async (job, [input]: [Plan<Table>], { filter, timeZone }: Zoned & { filter: RowFilter | string }): Promise<Table> => {
-    const { schema, partitions } = await job.lower(input);
-    const shared = { schema, timeZone, filter: typeof filter === 'string' ? parseFilter(filter, schema) : filter };
-    const { blocks } = job.dataset({
-      name: 'Filter the table',
-      task: keepPassing,
-      shared,
-      partitions,
-      retention: 'recent',
-    });
-    return { schema, partitions: blocks };
+  async (job, [input]: [Plan<Table>], { filter, timeZone }: Zoned & { filter: string }): Promise<Table> => {
+    const table = await job.lower(input);
+    return keepingPassing(job, table, { schema: table.schema, filter: parseFilter(filter, table.schema), timeZone });
   },
 );
 

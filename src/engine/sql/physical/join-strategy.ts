@@ -68,7 +68,7 @@ function withKeyColumns(side: Physical, keys: Bound[], newId: () => number): [Ph
   return [computed.length > 0 ? projected(side, side.layout, computed) : side, attributes];
 }
 
-interface JoinContext {
+export interface JoinContext {
   budget: MemoryBudget;
   newId: () => number;
 }
@@ -79,12 +79,23 @@ interface KeyedJoin {
   build: Physical;
   probeKeys: Attribute[];
   buildKeys: Attribute[];
+  /** That each probe key equals its build key. */
+  keysMatch: Bound[];
   spec: JoinSpec;
 }
 
-function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Physical, context: JoinContext): KeyedJoin {
+function equalitiesAmong(conditions: Bound[], probe: Physical, build: Physical): Equality[] {
+  return conditions.flatMap((condition, i) => asEquality(condition, i === 0, probe, build) ?? []);
+}
+
+export function keyedJoin(
+  node: LogicalOf<'join'>,
+  probeSide: Physical,
+  buildSide: Physical,
+  context: JoinContext,
+): KeyedJoin {
   const conditions = node.conditions.flatMap(conjunctsOf);
-  const equalities = conditions.flatMap((condition, i) => asEquality(condition, i === 0, probeSide, buildSide) ?? []);
+  const equalities = equalitiesAmong(conditions, probeSide, buildSide);
   const [probe, probeKeys] = withKeyColumns(
     probeSide,
     equalities.map((equality) => equality.probe),
@@ -99,14 +110,13 @@ function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Phys
   const both = { layout: [...probe.layout, ...build.layout] };
   const keysOf = (keys: Attribute[], side: Physical): JoinKey[] =>
     keys.map((key, i) => ({ attribute: bindReferences(key, side), nullSafe: equalities[i].condition.name === '<=>' }));
+  const keysMatch = equalities.map(({ condition }, i) => ({ ...condition, args: [probeKeys[i], buildKeys[i]] }));
   const spec: JoinSpec = {
     type: node.type === 'right' ? 'left' : node.type,
     probeKeys: keysOf(probeKeys, probe),
     buildKeys: keysOf(buildKeys, build),
     buildTypes: build.layout.map(({ type }) => type),
-    keyConditions: equalities.map(({ condition }, i) =>
-      bindReferences({ ...condition, args: [probeKeys[i], buildKeys[i]] }, both),
-    ),
+    keyConditions: keysMatch.map((condition) => bindReferences(condition, both)),
     otherConditions: conditions
       .filter((condition) => !equalities.some((equality) => equality.condition === condition))
       .map((condition) => bindReferences(condition, both)),
@@ -117,7 +127,7 @@ function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Phys
     limit: Infinity,
     budget: context.budget,
   };
-  return { probe, build, probeKeys, buildKeys, spec };
+  return { probe, build, probeKeys, buildKeys, keysMatch, spec };
 }
 
 function shouldBuildLeft(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide): boolean {
@@ -130,6 +140,15 @@ function shouldBroadcast(probe: JoinSide, build: JoinSide): boolean {
   return probe.expectedRows > Math.max(MAX_SHUFFLED_ROWS, MIN_BROADCAST_RATIO * build.expectedRows);
 }
 
+/** Whether `small` can be broadcast and `large`, which is many times its size, cannot. */
+export function isDwarfedBy(small: JoinSide, large: JoinSide): boolean {
+  const { expectedRows } = small;
+  return (
+    expectedRows <= MAX_BROADCAST_ROWS &&
+    large.expectedRows > Math.max(MAX_BROADCAST_ROWS, MIN_BROADCAST_RATIO * expectedRows)
+  );
+}
+
 /**
  * Estimates ignore filters, so before a large side is shuffled, the other is counted to see if it is small after all.
  * `countRows` may stop once it has counted `most`.
@@ -140,8 +159,9 @@ export async function withSmallSideCounted(
   countRows: (plan: Physical, most: number) => Promise<number>,
 ): Promise<[JoinSide, JoinSide]> {
   const built = shouldBuildLeft(node, ...sides) ? 0 : 1;
-  if (node.type === 'full' || shouldBroadcast(sides[1 - built], sides[built])) return sides;
-  for (const candidate of node.type === 'inner' ? [built, 1 - built] : [built]) {
+  if (shouldBroadcast(sides[1 - built], sides[built]) || isDwarfedBy(sides[1 - built], sides[built])) return sides;
+  const hasKeys = equalitiesAmong(node.conditions.flatMap(conjunctsOf), sides[0].plan, sides[1].plan).length > 0;
+  for (const candidate of node.type === 'inner' || hasKeys ? [built, 1 - built] : [built]) {
     if (sides[1 - candidate].expectedRows <= MAX_SHUFFLED_ROWS) continue;
     const { plan } = sides[candidate];
     const rows = await countRows(plan, MAX_BROADCAST_ROWS + 1);

@@ -1,42 +1,21 @@
 import type { Planner } from '../../core/driver/job.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { defaultPartitionCount, firstSizes } from '../../data/columns/partitioning.ts';
-import { stateTypeOf } from '../aggregates/aggregate.ts';
 import { allOf, type Bound } from '../bound.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Step } from '../kernels/pipeline.ts';
 import type { Keys } from '../kernels/sort.ts';
-import { attributesOf, outputOf, type LogicalOf, type Logical, type WindowCall } from '../logical.ts';
-import { describeAggregate, describeNode } from './describe.ts';
+import { attributesOf, type LogicalOf, type Logical, type WindowCall } from '../logical.ts';
+import { planAggregate } from './aggregate-strategy.ts';
+import { describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, withSmallSideCounted, type JoinSide } from './join-strategy.ts';
 import { withPercentilesThatFit } from './percentiles.ts';
 import { bindReferences, gathered, projected, shuffled, withCombine, withStep, type Physical } from './physical.ts';
 import { planScan } from './scan.ts';
+import { planStreamedJoin } from './streamed-join.ts';
 import { plannedFor } from './stage-operators.ts';
 import { StageBuilder } from './stages.ts';
-
-/** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
-function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
-  const keys = attributesOf(node.keys);
-  const calls = node.calls.map((call) => ({
-    ...call,
-    attribute: { ...call.attribute, id: 0 },
-    args: call.args.map((arg) => bindReferences(arg, child)),
-  }));
-  const states = node.calls.map((call) => ({ ...call.attribute, type: stateTypeOf(call) }));
-  const detail = describeAggregate(node);
-  const partial = withStep(
-    child,
-    { kind: 'aggregate', phase: 'partial', keys: node.keys.map((key) => bindReferences(key.expression, child)), calls },
-    { name: 'PartialAggregate', detail, layout: [...keys, ...states] },
-  );
-  const isSpread = keys.length > 0 && child.partitions > 1;
-  const exchange = isSpread ? shuffled(partial, keys, defaultPartitionCount(expectedGroups)) : gathered(partial);
-  const merging = { kind: 'aggregate', keys: keys.map((key) => bindReferences(key, partial)), calls } as const;
-  const input = withCombine(exchange, partial, { ...merging, phase: 'combine' });
-  return withStep(input, { ...merging, phase: 'final' }, { name: 'FinalAggregate', detail, layout: outputOf(node) });
-}
 
 function localKeys(keys: Keys, input: Physical): Keys {
   return keys.map((key) => ({ ...key, expression: bindReferences(key.expression, input) }));
@@ -132,7 +111,8 @@ export class PhysicalPlanner {
       const blocks = await new StageBuilder(this.planner, true, this.timeZone).blocksOf(plan, 'recent');
       return sumOf(await firstSizes(this.planner, blocks, most));
     });
-    return planJoin(node, left, right, { budget: this.budget, newId: () => --this.lastKeyId });
+    const context = { budget: this.budget, newId: (): number => --this.lastKeyId };
+    return planStreamedJoin(node, left, right, context) ?? planJoin(node, left, right, context);
   }
 
   private async joinSide(node: Logical): Promise<JoinSide> {

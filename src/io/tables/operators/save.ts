@@ -117,12 +117,15 @@ async function writeInParts(
 ): Promise<Segment[]> {
   const segments: Segment[] = [];
   const pending: LaidOut[] = [];
-  let bytes = 0;
-  await procedure.forEachInOrder(blocks, async (partition, index) => {
+  let [bytes, left] = [0, blocks.length];
+  function keep(partition: LaidOut): void {
     procedure.retain(partition);
     pending.push(partition);
     bytes += storedBytesOf(partition.arrays);
-    if (bytes < PART_SHARE * procedure.memoryBudget && index < blocks.length - 1) return;
+    left--;
+  }
+  await procedure.forEachInOrder(blocks, keep, async () => {
+    if (bytes < PART_SHARE * procedure.memoryBudget && left > 0) return;
     segments.push(...(await writeSegments(procedure, target, pending)));
     procedure.free(pending.splice(0));
     bytes = 0;
