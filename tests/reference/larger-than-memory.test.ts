@@ -5,15 +5,15 @@ import { toOutput } from '../../src/api/outputs/output.ts';
 import { responderOf } from '../../src/api/outputs/questions.ts';
 import { useSpark } from '../support/spark.ts';
 
-const { spark, F, sc, folder, manager, session } = useSpark({ memory: '96m' });
-const [ROWS, GROUPS] = [2_500_000, 50_000];
+const { spark, F, sc, ALS, Graph, folder, manager, session } = useSpark({ memory: '96m' });
+const [ROWS, GROUPS] = [1_600_000, 50_000];
 const path = join(folder, 'sales.csv');
 
 const rowOf = (id) => ({
   id,
   shop: (id * 7) % GROUPS,
   cents: (id * 7919) % 1_000_003,
-  note: `order-${id}-${'x'.repeat(40)}`,
+  note: `order-${id}-${'x'.repeat(70)}`,
 });
 function* allRows() {
   for (let id = 0; id < ROWS; id++) yield rowOf(id);
@@ -90,7 +90,7 @@ test('the top rows are found', async () => {
 
 test('summary is exact', async () => {
   const cents = centsOf().sort();
-  const rows = await sales().summary('count', '25%', '50%', '75%').collect();
+  const rows = await sales().select('cents').summary('count', '25%', '50%', '75%').collect();
   const quartiles = [1, 2, 3].map((quarter) => cents[(quarter * ROWS) / 4 - 1]);
   expect(rows.map((row) => Number(row.cents))).toEqual([ROWS, ...quartiles]);
   expect(await passes()).toBeLessThan(2.15);
@@ -110,6 +110,37 @@ test.each(['left', 'right'])('a small table on the %s is joined', async (side) =
   expect(await inOnePass(joined.collect())).toHaveLength(ROWS / GROUPS);
 });
 
+const SHOPS = `(VALUES (7), (7), (-1), (NULL)) shops(wanted)`;
+const EACH = ROWS / GROUPS;
+
+test.each([
+  [`${SHOPS} LEFT JOIN sales ON wanted = shop`, 2 * EACH + 2, 2 * EACH],
+  [`sales RIGHT JOIN ${SHOPS} ON wanted = shop AND cents > -wanted`, 2 * EACH + 2, 2 * EACH],
+  [`${SHOPS} FULL JOIN sales ON wanted = shop`, ROWS + EACH + 2, ROWS + EACH],
+  [`range(-3, ${GROUPS}) shops(wanted) LEFT JOIN sales ON wanted = shop`, ROWS + 3, ROWS],
+])('the large side streams in %s', async (from, rows, notes) => {
+  sales().createOrReplaceTempView('sales');
+  const counted = await spark.sql(`SELECT count(*) AS rows, count(note) AS notes FROM ${from}`).first();
+  expect(counted).toEqual({ rows, notes });
+});
+
+test('a small table is tested against a large subquery', async () => {
+  sales().createOrReplaceTempView('sales');
+  const notes = spark.createDataFrame([{ text: rowOf(ROWS - 1).note }, { text: 'none' }]);
+  notes.createOrReplaceTempView('notes');
+  const found = spark.sql('SELECT * FROM notes WHERE text IN (SELECT note FROM sales)');
+  expect(await inOnePass(found.collect())).toEqual([{ text: rowOf(ROWS - 1).note }]);
+  const others = notes.join(sales().select(F.col('note').alias('text')), 'text', 'anti');
+  expect(await others.collect()).toEqual([{ text: 'none' }]);
+});
+
+test('jobs that fit only one at a time are not refused for running together', async () => {
+  const steps = [1, 2, 3];
+  const greatest = (step) =>
+    spark.range(0, 2_000_000).selectExpr(`id * ${step} + 0.5D AS x`).coalesce(1).agg(F.max('x').alias('x')).first();
+  expect(await Promise.all(steps.map(greatest))).toEqual(steps.map((step) => ({ x: 1_999_999 * step + 0.5 })));
+});
+
 test('a subquery over as large a source is broadcast if it turns out small', async () => {
   const query = `SELECT count(*) AS n FROM range(40000000)
     WHERE id IN (SELECT id + 1 FROM range(40000000) WHERE id % 1000 = 0)`;
@@ -126,8 +157,8 @@ test('reduceByKey combines as it goes', async () => {
 });
 
 test('a table is saved and read back', async () => {
-  await inOnePass(sales().write.saveAsTable('sales', { mode: 'overwrite' }));
-  const last = await spark.table('sales').agg(F.count('*').alias('n'), F.max_by('note', 'id').alias('note')).first();
+  await inOnePass(sales().write.saveAsTable('saved', { mode: 'overwrite' }));
+  const last = await spark.table('saved').agg(F.count('*').alias('n'), F.max_by('note', 'id').alias('note')).first();
   expect(last).toEqual({ n: ROWS, note: rowOf(ROWS - 1).note });
 });
 
@@ -138,12 +169,27 @@ test('a displayed table is paged, sorted, filtered and summarised', async () => 
   expect(await rows({ start: 100, count: 1 }, run)).toEqual([cells(100)]);
   expect(await passes()).toBeLessThan(0.2);
   expect(await count({}, run)).toBe(ROWS);
-  expect(await rows({ start: 2_000_000, count: 1 }, run)).toEqual([cells(2_000_000)]);
+  expect(await rows({ start: 1_300_000, count: 1 }, run)).toEqual([cells(1_300_000)]);
   expect(await passes()).toBeLessThan(1.3);
   const order = { column: 0, descending: true };
   expect(await rows({ start: 5000, count: 1, order }, run)).toEqual([cells(ROWS - 5001)]);
   expect(await summary({ column: 1 }, run)).toMatchObject({ distinct: GROUPS });
   expect(await summary({ column: 3 }, run)).toMatchObject({ nulls: 0, hasTooManyValues: true });
+});
+
+test('a displayed sort is filtered, though its key is not shown', async () => {
+  const { rows } = responderOf(await sales().orderBy(F.desc('id')).select('note', 'shop')[toOutput]());
+  const filter = [{ column: 1, operator: '=', text: '7' }];
+  const page = await rows({ start: 1, count: 2, filter }, (action, read) => session.run(action, read));
+  expect(page).toEqual([2, 3].map((back) => [rowOf(ROWS - back * GROUPS + 1).note, 7]));
+});
+
+test('a graph or a model that cannot fit is refused early, with advice that works', async () => {
+  const edges = sales().selectExpr('note AS src', 'note AS dst');
+  await expect(Graph.fromEdges(edges).sample(0.01).edges.count()).rejects.toThrow('fromEdges(edges.sample(0.01))');
+  expect((await Graph.fromEdges(edges.sample(0.01)).edges.count()) / ROWS).toBeCloseTo(0.01, 2);
+  const ratings = spark.range(1e10).selectExpr('id DIV 10 AS user', 'id % 7 AS item', '1 AS rating');
+  await expect(ALS.fit(ratings)).rejects.toThrow('sample(0.01, { by: "user" })');
 });
 
 test('a full sort is refused before the file has been read', async () => {

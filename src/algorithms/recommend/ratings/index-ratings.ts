@@ -1,6 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
+import { mayFillBudget } from '../../../engine/core/driver/refusal.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../engine/core/memory/heap.ts';
 import { numbersOf } from '../../../engine/data/columns/read.ts';
@@ -31,11 +32,19 @@ export async function indexRatings(
   knownItems?: Ids,
 ): Promise<IndexedRatings> {
   const columns = findRatingColumns(table, given);
+  const nameOf = (column: number): string => table.schema[column].name;
   const users = indexIds(planner, 'Index the user ids', [{ table, column: columns.user }]);
   const items = knownItems ?? indexIds(planner, 'Index the item ids', [{ table, column: columns.item }]);
+  if (mayFillBudget(table.partitions, planner.memoryBudget)) {
+    const sample = `sample(0.01, { by: ${JSON.stringify(nameOf(columns.user))} })`;
+    planner.adviseOnRefusal(
+      `Training keeps every rating. Turn the sample dial (--sample 0.01), or train on ${sample}.`,
+    );
+  }
+  // The indexes hold all the rows, so ratings that cannot fit are refused before the rest of them is read.
+  const [userCount, itemCount] = (await planner.summarize([users.index, items.index])).map((index) => index.count);
   const { count, scale } = await ratingStatistics(planner, table, columns.rating);
   if (count === 0) throw new KindlingError('There are no ratings to train on: the data has no rows.');
-  const [userCount, itemCount] = (await planner.summarize([users.index, items.index])).map((index) => index.count);
 
   const grouping = { blockCount: numBlocks ?? defaultBlockCount(count), retention: 'kept' } as const;
   const entries = entriesOf(planner, table, columns, { users, items });
@@ -46,7 +55,6 @@ export async function indexRatings(
     { ...grouping, name: 'ratings by item', keyCount: itemCount },
     table.partitions.length,
   );
-  const nameOf = (column: number): string => table.schema[column].name;
   const ratingCol = columns.rating === undefined ? undefined : nameOf(columns.rating);
   return {
     ratings: { count, userCount, itemCount, scale, byUser, byItem, retention: 'kept' },

@@ -18,7 +18,7 @@ import { JobTurns } from './job-turns.ts';
 import { lowerOnce } from './lowering.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { RecentPlans } from './recent-plans.ts';
-import { isOutOfMemory } from './refusal.ts';
+import { isOutOfMemory, withAdvice } from './refusal.ts';
 import { Scope } from './scope.ts';
 import { MAX_ATTEMPTS } from './stage.ts';
 
@@ -224,7 +224,8 @@ export class Driver {
         if (await job.shouldPlanAgain(toErrorData(thrown))) return 'plan again' as const;
         if (!isOutOfMemory(thrown)) throw thrown;
         if (this.turns.hadCompany(job.id) && ++job.timesCrowdedOut < MAX_ATTEMPTS) return 'run alone' as const;
-        if (job.needsEmptyHeap || store.memory.gapRefusals === gapRefusals) throw thrown;
+        if (job.needsEmptyHeap || store.memory.gapRefusals === gapRefusals)
+          throw withAdvice(thrown, job.adviceOnRefusal);
         job.needsEmptyHeap = true;
         return 'plan again' as const;
       });

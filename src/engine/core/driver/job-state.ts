@@ -30,6 +30,7 @@ export class JobState {
   readonly reusedInputs = new Set<Plan>();
   readonly notices = new Set<string>();
   readonly firstNotices: { plan: number; message: string }[] = [];
+  readonly adviceOnRefusal = new Set<string>();
   readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */
   readonly stagesOfDataset = new Map<string, readonly number[]>();

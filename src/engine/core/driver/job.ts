@@ -39,6 +39,9 @@ export interface Planner {
 
   /** The memory budget in bytes, for refusing early what cannot fit. It must never change a result. */
   readonly memoryBudget: number;
+
+  /** For a step that keeps all of its rows: what the error should add if the job is refused memory. */
+  adviseOnRefusal(advice: string): void;
 }
 
 /** One action's run, as the lowering of one plan node sees it. */

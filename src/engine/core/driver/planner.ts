@@ -21,6 +21,10 @@ export class NodePlanner implements Planner {
     return this.scope.job.driver.store.memory.budget;
   }
 
+  adviseOnRefusal(advice: string): void {
+    this.scope.job.adviceOnRefusal.add(advice);
+  }
+
   dataset<Shared, Own, Output>(spec: DatasetSpec<Shared, Own, Output>): Dataset<Output> {
     const { name, retention = 'job', expectedBytes } = spec;
     const recipe = recipeOf(spec);

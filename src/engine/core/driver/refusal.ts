@@ -1,7 +1,10 @@
+import { fromErrorData, toErrorData } from '../common/errors.ts';
 import { formatBytes, formatCount } from '../common/format.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
 import type { MemoryManager } from '../memory/memory-manager.ts';
+import { byteLength, slicesIn } from '../memory/slice.ts';
 import type { Block } from './dataset.ts';
+import { expectedBytesOf } from './flow.ts';
 import type { ReadLocks } from './read-locks.ts';
 
 /** Blocks that take less of the budget than this are not what filled it. */
@@ -9,6 +12,14 @@ const MIN_BLAMED_SHARE = 1 / 4;
 
 export function isOutOfMemory(error: unknown): error is Error {
   return error instanceof Error && error.name === 'OutOfMemoryError';
+}
+
+export function mayFillBudget(blocks: readonly Block[], budget: number): boolean {
+  return expectedBytesOf(blocks) >= MIN_BLAMED_SHARE * budget;
+}
+
+export function withAdvice(refusal: Error, advice: Iterable<string>): Error {
+  return fromErrorData({ ...toErrorData(refusal), message: [refusal.message, ...advice].join(' ') });
 }
 
 /** Says that what a step must keep is larger than the budget, and what the user can do, unless it took little of it. */
@@ -24,8 +35,8 @@ export function tooMuchToKeep(
   return new OutOfMemoryError(
     `All that "${step}" gives has to be in memory at once, but the first ${formatCount(done)} of its ` +
       `${formatCount(total)} partitions take ${formatBytes(bytes)}, which leaves no room for the rest in the memory ` +
-      `budget of ${formatBytes(budget)}. Filter, sample or select fewer columns before this step, or follow a sort ` +
-      `with limit(n).${raise ? ` Or raise the budget with spark.configure({ memory: '4g' }).` : ''}`,
+      `budget of ${formatBytes(budget)}. Filter, sample or select fewer columns before this step` +
+      `${raise ? `, or raise the budget with spark.configure({ memory: '4g' })` : ''}.`,
   );
 }
 
@@ -39,9 +50,12 @@ export function blameGathered(
   if (!isOutOfMemory(error)) return error;
   const lacking = blocks.find((block) => block.flow && !locks.has(block));
   if (!lacking) return error;
-  const flowing = blocks.filter(({ flow }) => flow?.depth === lacking.flow!.depth);
+  const distinct = new Map(blocks.map((block) => [block.$fingerprint, block]));
+  const flowing = [...distinct.values()].filter(({ flow }) => flow?.depth === lacking.flow!.depth);
   const made = flowing.filter((block) => locks.has(block));
-  const bytes = made.reduce((total, block) => total + locks.get(block).bytes, 0);
+  // Columns may share their memory.
+  const sizes = new Map(slicesIn(locks.resolve(made)).map((slice) => [slice.offset, byteLength(slice)]));
+  const bytes = [...sizes.values()].reduce((total, size) => total + size, 0);
   const refusal = tooMuchToKeep(lacking.dataset.name, { done: made.length, total: flowing.length, bytes }, memory);
   if (!refusal) return error;
   refusal.details = { site: lacking.dataset.site };

@@ -1,6 +1,7 @@
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job, Planner, Procedure } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
+import { mayFillBudget } from '../../core/driver/refusal.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
@@ -43,9 +44,14 @@ export async function countRows(procedure: Procedure, batches: readonly Block<Ba
   return (await procedure.summarize(batches)).map(({ rows }) => rows);
 }
 
+const SAMPLE_FIRST =
+  'A graph is built whole, even to be sampled. Turn the sample dial (--sample 0.01), or sample the table of edges ' +
+  'first, as in Graph.fromEdges(edges.sample(0.01)).';
+
 /** Lowers tables to a graph with the default partitioning. */
 export async function buildGraph(job: Job, tables: GraphTables): Promise<LoweredGraph> {
   const { edges, vertices: vertexTable, directed } = tables;
+  if (mayFillBudget(edges.partitions, job.memoryBudget)) job.adviseOnRefusal(SAMPLE_FIRST);
   const endColumns = ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
   const {
     blocks: ends,

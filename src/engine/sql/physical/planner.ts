@@ -144,6 +144,7 @@ export class PhysicalPlanner {
       const partial = sorted(input);
       return sorted(withCombine(gathered(partial), partial, { kind: 'sort', keys, top }));
     }
+    this.planner.adviseOnRefusal('A sort keeps every row, unless limit(n) follows it.');
     const partitions = await this.partitionsFor(node);
     const detail = `by range, into ${partitions} partitions`;
     return sorted({
