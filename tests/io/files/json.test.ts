@@ -79,8 +79,15 @@ test('a number like 2.0 is the id 2, and a string is never changed', async () =>
   expect(await idsOf('[{"src":1,"dst":2.0},{"src":2,"dst":2.5}]')).toEqual(['1', '2', '2.5']);
   expect(await idsOf('[{"src":2,"dst":"2.0"}]')).toEqual(['2', '2.0']);
   expect(await idsOf('{"nodes":[{"id":1},{"id":2}],"links":[{"source":1.0,"target":2.0}]}')).toEqual([1, 2]);
+  expect(await idsOf('[{"src":1.0E7,"dst":1.2345678E7},{"src":2.0,"dst":10000000}]')).toEqual([2, 1e7, 12345678]);
+  expect(await idsOf('[{"src":1.0E2,"dst":1.25E1},{"src":1e-400,"dst":100}]')).toEqual(['1.25E1', '100', '1e-400']);
   await expect(idsOf('[{"src":1,"dst":1.2345678901234568e+18}]')).rejects.toThrow(/too large to have kept/);
   expect(await typesOf(json('[{"user_id":2.0,"n":2.0},{"user_id":null}]'))).toEqual(['bigint', 'double']);
+});
+
+test('a graph may list its nodes as vertices', async () => {
+  const content = '{"vertices":[{"id":1},{"id":2},{"id":9}],"edges":[{"from":1,"to":2}]}';
+  expect(await spark.read.graph(file(content)).vertices.collect()).toEqual([{ id: 1 }, { id: 2 }, { id: 9 }]);
 });
 
 test.each([

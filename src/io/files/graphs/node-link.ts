@@ -98,6 +98,7 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
 
   const readers = new Map([
     ['nodes', readNode],
+    ['vertices', readNode],
     ['links', readEdge],
     ['edges', readEdge],
     ['elements', readElement],

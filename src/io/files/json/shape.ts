@@ -62,9 +62,11 @@ export function holdsOnly({ kinds }: Shape, wanted: number): boolean {
   return (kinds & wanted) !== 0 && (kinds & ~REMARKS & ~wanted) === 0;
 }
 
-/** The whole number that is written like `2.0`, if a double holds it exactly. */
+/** The whole number that is written like `2.0`, or like Java's `1.0E7`, if a double holds it exactly. */
 export function wholeNumberOf({ text }: Numeral): number | undefined {
-  const number = text.endsWith('0') && /^-?\d+\.0+$/.test(text) ? Number(text) : NaN;
+  const [, fraction, exponent] =
+    /^-?\d+\.(\d+)(?:E(\d+))?$/.exec(text.endsWith('0') || text.includes('E') ? text : '') ?? [];
+  const number = fraction && !/[1-9]/.test(fraction.slice(Number(exponent ?? 0))) ? Number(text) : NaN;
   return Number.isSafeInteger(number) ? number + 0 : undefined;
 }
 

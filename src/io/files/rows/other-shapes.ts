@@ -50,8 +50,9 @@ export function refuseLabelledMatrix({ rows: [header, ...rows], isWhole: isAll }
     ? `.selectExpr('src', "regexp_replace(dst, '^[VX](?=[0-9])', '') AS dst", 'weight')`
     : '';
   throw new Unreadable(
-    'this is an adjacency matrix, not a list of edges. Make its cells into edges with Graph.fromEdges(' +
-      `spark.read.csv(name, { header: true }).withColumnRenamed(${literal(corner)}, 'src').unpivot('src', undefined, 'dst', 'weight').filter('weight != 0')${unprefixed}).`,
+    'this looks like an adjacency matrix. If it is a list of edges after all, choose their columns with the options src and dst. ' +
+      'Otherwise make its cells into edges, leaving out vertices that have none, with Graph.fromEdges(' +
+      `spark.read.load(name, { header: true }).withColumnRenamed(${literal(corner)}, 'src').unpivot('src', undefined, 'dst', 'weight').filter('weight != 0')${unprefixed}).`,
   );
 }
 
