@@ -137,3 +137,9 @@ test('NOT IN over several columns tries all pairs only for rows with a null', as
   const large = 'SELECT * FROM range(200000) WHERE (id, id % 2) NOT IN (SELECT id, 0 FROM range(200000))';
   expect(await spark.sql(large).count()).toBe(100_000);
 });
+
+test('a long chain of joins that stream their large sides does not double at each link', async () => {
+  let left = spark.range(40);
+  for (let link = 0; link < 22; link++) left = left.join(spark.range(-1_000_000, 1 + link), 'id', 'anti');
+  expect(await left.explain()).toContain('Broadcast as above');
+});

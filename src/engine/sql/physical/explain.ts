@@ -59,15 +59,25 @@ function treeLines(steps: PlanStep[]): string[] {
   return lines.reverse();
 }
 
+interface StageList {
+  stages: PlanStep[];
+  /** The numbers of the stages that each listed node reads, since a plan may use a node in several places. */
+  parents: Map<Physical, number[]>;
+}
+
 /** Adds the stage that ends in `last`, after its parents. Gives the numbers of the stages that output `last`'s rows. */
-async function listStages(last: Physical, stages: PlanStep[], ending?: string): Promise<number[]> {
+async function listStages(last: Physical, list: StageList, ending?: string): Promise<number[]> {
   // Awaiting unwinds the stack, which a long chain of stages would otherwise overflow.
   await Promise.resolve();
+  const { stages } = list;
   const listAll = async (exchanges: Physical[]): Promise<number[]> => {
-    const numbers: number[][] = [];
-    for (const { kind, inputs } of exchanges)
-      for (const input of inputs) numbers.push(await listStages(input, stages, ENDINGS[kind]));
-    return numbers.flat();
+    for (const exchange of exchanges) {
+      if (list.parents.has(exchange)) continue;
+      const numbers: number[][] = [];
+      for (const input of exchange.inputs) numbers.push(await listStages(input, list, ENDINGS[exchange.kind]));
+      list.parents.set(exchange, numbers.flat());
+    }
+    return exchanges.flatMap((exchange) => list.parents.get(exchange)!);
   };
   if (!ending && last.kind === 'union') return listAll([last]);
   if (!ending && isWholeTable(last)) return [];
@@ -81,17 +91,27 @@ async function listStages(last: Physical, stages: PlanStep[], ending?: string): 
 
 export async function explanationOf(logical: Logical, physical: Physical): Promise<Explanation> {
   const stages: PlanStep[] = [];
-  await listStages(physical, stages);
+  await listStages(physical, { stages, parents: new Map() });
   if (stages.length === 0) stages.push({ name: '', detail: 'None beyond those that make the table.', depth: 0 });
   const logicalSteps = stepsOf(
     logical,
     (node) => ({ name: node.kind[0].toUpperCase() + node.kind.slice(1), detail: describeNode(node) }),
     childrenOf,
   );
+  const listed = new Set<Physical>();
+  const isRepeat = (node: Physical): boolean => listed.has(node) && EXCHANGES.includes(node.kind);
   const physicalSteps = stepsOf(
     physical,
-    ({ name, detail, kind }) => ({ name, detail, movesData: EXCHANGES.includes(kind) }),
-    ({ inputs }) => inputs,
+    (node) => ({
+      name: node.name,
+      detail: isRepeat(node) ? 'as above' : node.detail,
+      movesData: EXCHANGES.includes(node.kind),
+    }),
+    (node) => {
+      if (isRepeat(node)) return [];
+      listed.add(node);
+      return node.inputs;
+    },
   );
   const sections = [
     { title: 'Logical plan', steps: logicalSteps },

@@ -43,6 +43,9 @@ function isUdf(part: object): part is Bound {
 
 /** Turns a physical plan into datasets: one for each run of fused steps. */
 export class StageBuilder {
+  /** A plan may use one side of a join in several places, so a chain of them would double at each link. */
+  private readonly builtSides = new Map<Physical, Lazy<JoinTable | ShuffleBatch[]>>();
+
   constructor(
     private readonly planner: Planner,
     private readonly isDryRun: boolean,
@@ -72,8 +75,10 @@ export class StageBuilder {
     }
     for (const node of nodes) {
       if (node.kind === 'step') steps.push(await this.stepOf(node));
-      if (node.kind === 'join')
-        steps.push({ kind: 'join', spec: node.spec, build: await this.builtSide(node.inputs[1]) });
+      if (node.kind !== 'join') continue;
+      const [, side] = node.inputs;
+      if (!this.builtSides.has(side)) this.builtSides.set(side, await this.builtSide(side));
+      steps.push({ kind: 'join', spec: node.spec, build: this.builtSides.get(side)! });
     }
     const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
     const shared: Lazy<Pipeline> = { source, types, steps, sink, timeZone: this.timeZone };

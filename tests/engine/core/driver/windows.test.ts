@@ -74,6 +74,22 @@ test('a task that is refused memory runs again beside fewer others', async () =>
   expect(simulation.attempts().some(({ status }) => status === 'failed')).toBe(true);
 });
 
+test('jobs that combine partial results give way to each other and to what is read ahead', async () => {
+  const simulation = simulate({ executors: 4, memory: 2.5 * MiB });
+  const totalOver = ({ spark, F }, groups) => {
+    const grouped = spark.range(0, 300_000, 1, 15).groupBy(F.expr(`id % ${groups}`));
+    return grouped
+      .agg(F.sum('id').alias('ids'), F.avg('id').alias('mean'))
+      .agg(F.sum('ids').alias('all'), F.min('mean'));
+  };
+  const totals = await simulation.run((api) =>
+    Promise.all([9001, 9002].map((groups) => totalOver(api, groups).first())),
+  );
+  expect(totals.map(({ all }) => all)).toEqual([44_999_850_000, 44_999_850_000]);
+  expect(simulation.attempts().some(({ status }) => status === 'failed')).toBe(true);
+  expect(simulation.leakedBytes()).toBe(0);
+});
+
 test.each([1, 2, 3])('the first bad partition is reported, and the rest is not read (seed %i)', async (seed) => {
   const simulation = simulate({ seed, executors: 3 });
   const failing = (api) => large(api).where(`id > 100000 AND CAST(CONCAT('x', id) AS INT) > 0`).count();
