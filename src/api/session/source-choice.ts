@@ -36,7 +36,7 @@ async function candidateOf(
 
 /** The largest of a notebook's inputs. The order of the uses does not matter, beyond reads and writes of one name. */
 export async function largestSource(uses: readonly StoredUse[], stores: Stores): Promise<StoredName | undefined> {
-  const inputs = inputsAmong(uses).filter((input) => !holdsOnlyVertices(input, uses));
+  const inputs = (await inputsAmong(uses)).filter((input) => !holdsOnlyVertices(input, uses));
   const candidates = await Promise.all(inputs.map((input) => candidateOf(input, inputs, stores)));
   const [largest] = candidates
     .filter((candidate) => candidate !== undefined)

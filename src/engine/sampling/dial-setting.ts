@@ -1,4 +1,5 @@
 import type { Rule } from '../core/common/options.ts';
+import { namesInList } from '../core/host/file-names.ts';
 import type { Usage } from './source.ts';
 
 export const STORED_KINDS = ['file', 'table', 'collection'] as const;
@@ -53,13 +54,28 @@ export function isNamed(source: StoredName, name: string): boolean {
   return keyOfStored(source) === keyOfStored({ kind: source.kind, name });
 }
 
-/** The first use of each name, unless that is a write: what the notebook makes for itself is not one of its inputs. */
-export function inputsAmong(uses: readonly StoredUse[]): StoredUse[] {
+async function coversAny(names: string, paths: string[]): Promise<boolean> {
+  if (paths.length === 0) return false;
+  const { overlapTestOf } = await import('../core/host/patterns.ts');
+  return namesInList(names).some((name) => paths.some(overlapTestOf(name)));
+}
+
+/**
+ * The first use of each name, unless that is a write, or covers one that came before as a folder or a pattern does. What
+ * the notebook makes for itself is not one of its inputs.
+ */
+export async function inputsAmong(uses: readonly StoredUse[]): Promise<StoredUse[]> {
   const firsts = new Map<string, StoredUse>();
   for (const use of uses)
     if (['read', 'loaded', 'written'].includes(use.as) && !firsts.has(keyOfStored(use)))
       firsts.set(keyOfStored(use), use);
-  return [...firsts.values()].filter(({ as }) => as !== 'written');
+  const inputs: StoredUse[] = [];
+  const written: string[] = [];
+  for (const use of firsts.values()) {
+    if (use.as === 'written' && use.kind === 'file') written.push(use.name);
+    if (use.as !== 'written' && !(use.kind === 'file' && (await coversAny(use.name, written)))) inputs.push(use);
+  }
+  return inputs;
 }
 
 /** Sampling a table of vertices would remove attributes from the graph, but no edges. */

@@ -65,7 +65,7 @@ export class DialController {
   async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
     await this.read(cells);
     const uses = this.usesIn(cells);
-    const inputs = inputsAmong(uses).filter(
+    const inputs = (await inputsAmong(uses)).filter(
       (input) => input.as === 'read' && fractionInName(input.name) === undefined && !holdsOnlyVertices(input, uses),
     );
     return this.measure(inputs, { fetchesUrls: false });

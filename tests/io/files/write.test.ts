@@ -74,6 +74,7 @@ describe('partitionBy', () => {
 
   test('a name that ends in key=value is one folder of a table', async () => {
     await rows({ n: 1, year: 2023 }, { n: 2, year: 2024 }).write.partitionBy('year').parquet('sales');
+    addFile('sales/year=2024/data_0.parquet', '');
     await rows({ n: 3 }).write.mode('overwrite').parquet('sales/year=2024');
     expect(await spark.read.parquet('sales').collect()).toEqual([
       { n: 1, year: 2023 },
@@ -173,6 +174,13 @@ test('a query may overwrite the file that it reads, and one that fails leaves it
   await expect(table.selectExpr('1 DIV n').write.mode('overwrite').csv('own.csv')).rejects.toThrow(/zero/i);
   await table.selectExpr('n + 1 AS n').write.mode('overwrite').csv('own.csv');
   expect(textOf('own.csv')).toBe('n\n2\n1\n');
+});
+
+test.each(['delta', 'delta/year=1'])('%s is left alone, as a Delta table', async (name) => {
+  addFile('delta/_delta_log/0.json', '{}');
+  addFile('delta/year=1/part-00000.csv', 'n\n1\n');
+  await expect(rows({ n: 2 }).write.mode('overwrite').csv(name)).rejects.toThrow('is a Delta Lake table');
+  expect(textOf('delta/year=1/part-00000.csv')).toBe('n\n1\n');
 });
 
 test('an overwrite keeps a file private', async () => {

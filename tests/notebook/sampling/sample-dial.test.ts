@@ -301,3 +301,16 @@ test("appends and overwrites of a table's folders put nothing in the full table"
   const full = readdirSync(join(notebook.folder, 'years'), { recursive: true });
   expect(full).toEqual(['year=2024', 'year=2024/part-00000.csv']);
 });
+
+test('a pattern over what the notebook wrote is not its source, though a full run left it the largest', async () => {
+  notebook.addFile(
+    'result-1.csv',
+    csv('id,amount', 5000, (i) => [i, i]),
+  );
+  const [, cell] = await notebook.run(
+    `await spark.read.csv('sales.csv').write.mode('overwrite').csv('result-1.csv')`,
+    print(`await spark.read.csv('result-*.csv').count()`),
+  );
+  expect(printed(cell)[0]).toBeGreaterThan(150);
+  expect(printed(cell)[0]).toBeLessThan(250);
+});

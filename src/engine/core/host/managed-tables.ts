@@ -37,22 +37,38 @@ async function isTableAt(tree: FileTree, folder: string, { log, proof }: Managed
   return !proof || (await tree.list(path)).some(({ name }) => proof.test(name));
 }
 
-/** Refuses `name` if one of the folders that it reads is such a table, or lies within one. The log itself may be read. */
-export async function refuseManagedTables(tree: FileTree, name: string, folders: Iterable<string>): Promise<void> {
+/** Such a table that one of the folders is, or lies within. Its log does not count as lying within it. */
+async function findManagedTable(
+  tree: FileTree,
+  folders: Iterable<string>,
+): Promise<(ManagedFormat & { folder: string }) | undefined> {
   const checked = new Set<string>();
   for (const start of folders) {
     let below = '';
     for (let folder = tree.resolve(start); !checked.has(folder); [below, folder] = [folder, parentOf(folder)]) {
       const others = FORMATS.filter(({ log }) => log !== lastSegmentOf(below));
       if (others.length === FORMATS.length) checked.add(folder);
-      for (const format of others) {
-        if (!(await isTableAt(tree, folder, format))) continue;
-        const place = folder === tree.resolve(name) ? 'is' : `reads from "${folder || '.'}", which is`;
-        throw new KindlingError(
-          `"${name}" ${place} ${format.title}. Its files include rows that were since changed or deleted, and ` +
-            `Kindling does not read its log. Export the current rows as plain Parquet, and read that: ${format.wayOut}.`,
-        );
-      }
+      for (const format of others) if (await isTableAt(tree, folder, format)) return { ...format, folder };
     }
   }
+  return undefined;
+}
+
+/** `folders` are those that `name` reads. */
+export async function refuseManagedTables(tree: FileTree, name: string, folders: Iterable<string>): Promise<void> {
+  const table = await findManagedTable(tree, folders);
+  if (!table) return;
+  const place = table.folder === tree.resolve(name) ? 'is' : `reads from "${table.folder || '.'}", which is`;
+  throw new KindlingError(
+    `"${name}" ${place} ${table.title}. Its files include rows that were since changed or deleted, and ` +
+      `Kindling does not read its log. Export the current rows as plain Parquet, and read that: ${table.wayOut}.`,
+  );
+}
+
+export async function refuseManagedTarget(tree: FileTree, name: string): Promise<void> {
+  const table = await findManagedTable(tree, [name]);
+  if (!table) return;
+  throw new KindlingError(
+    `"${name}" was not written, since "${table.folder}" is ${table.title}, whose log would not know of the change. Write to another folder.`,
+  );
 }

@@ -5,6 +5,7 @@ import { KindlingError } from '../common/errors.ts';
 import { downloadFile, isUrl, memoizeAsync } from './download.ts';
 import { openInTree, openNames } from './find-files.ts';
 import { checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
+import { refuseManagedTarget } from './managed-tables.ts';
 import { writeOnDisk } from './node-drafts.ts';
 import { nodeTree, openPath } from './node-tree.ts';
 import { createTemporaryFolder, withTemporaryFile } from './temporary-files.ts';
@@ -41,6 +42,7 @@ export function nodeFiles(folder: string, samplesFolder: string): FileStore {
 
     async write(name, mode, fill) {
       checkWritable(name);
+      await refuseManagedTarget(tree, name);
       return writeOnDisk(name, resolve(folder, name), mode, fill);
     },
   };

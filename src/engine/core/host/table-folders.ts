@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KindlingError } from '../common/errors.ts';
-import { isHidden } from './file-names.ts';
+import { isHidden, namesPartition } from './file-names.ts';
 
 /** Markers and checksums that Spark, Hadoop and the Finder leave beside a table's files. */
 const MARKER = /^(_SUCCESS|_metadata|_common_metadata|_(started|committed)_\d+|\.DS_Store|\..+\.crc)$/;
@@ -26,8 +26,9 @@ export async function listTableFolder(
       const path = subfolder + entry.name;
       if (entry.isDirectory() && /^[^.].*=/s.test(entry.name)) subfolders.push(`${path}/`);
       else if (entry.isFile() && MARKER.test(entry.name)) continue;
-      else if (entry.isFile() && isTableFile(entry.name, isReplaced && subfolder === '')) files.push(path);
-      // Readers skip what is hidden, but a log such as Delta's would not know of the new files.
+      else if (entry.isFile() && isTableFile(entry.name, isReplaced && !namesPartition(`${name}/${subfolder}`)))
+        files.push(path);
+      // Readers skip what is hidden, but a log such as a stream's `_spark_metadata` would not know of the new files.
       else if (isReplaced || entry.isDirectory() || !/^[_.]/.test(entry.name)) {
         throw new KindlingError(
           `"${name}" is a folder that holds "${path}", which is no part of a table as Spark or Kindling writes it. ` +

@@ -12,13 +12,14 @@ export type ValueAt = (row: number) => Value;
 const TEXT_CACHE_SLOTS = 1 << 14;
 
 /** Decodes a dictionary's entries, and caches recent ones, so that rows with the same entry share one string. */
-export function textReader(heap: Heap, dictionary: ByteRuns): (entry: number) => string {
+export function textReader(heap: Heap, dictionary: ByteRuns, rows = Infinity): (entry: number) => string {
   const view = new RunsView(heap, dictionary);
-  const slots = Math.min(view.size, TEXT_CACHE_SLOTS);
+  // A few rows may share a large dictionary, as each folder's of `partitionBy` do.
+  const slots = 2 ** Math.ceil(Math.log2(Math.max(1, Math.min(view.size, rows, TEXT_CACHE_SLOTS))));
   const entries = new Int32Array(slots).fill(-1);
   const texts = Array.from({ length: slots }, () => '');
   return (entry) => {
-    const slot = entry & (TEXT_CACHE_SLOTS - 1);
+    const slot = entry & (slots - 1);
     if (entries[slot] !== entry) {
       entries[slot] = entry;
       texts[slot] = view.text(entry);
@@ -41,7 +42,7 @@ function presentValueReader(heap: Heap, column: Column, type: DataType, task?: T
         const { bytes, offsets } = new RunsView(heap, column.dictionary);
         return (row) => bytes.slice(offsets[codes[row]], offsets[codes[row] + 1]);
       }
-      const textOf = textReader(heap, column.dictionary);
+      const textOf = textReader(heap, column.dictionary, codes.length);
       return (row) => textOf(codes[row]);
     }
     case 'list': {
