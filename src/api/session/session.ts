@@ -7,7 +7,7 @@ import type { Site } from '../../engine/core/common/site.ts';
 import { checkpointed, takeCheckpoint } from '../../engine/core/driver/checkpoint.ts';
 import type { Captured, Checkpoint, CheckpointId } from '../../engine/core/driver/checkpoint.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
-import type { JobOutcome } from '../../engine/core/driver/driver.ts';
+import type { JobOutcome } from '../../engine/core/driver/job-runner.ts';
 import type { Operator } from '../../engine/core/driver/operator.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';

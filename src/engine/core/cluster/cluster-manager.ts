@@ -1,6 +1,6 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
 import { CHECKPOINT_SERVICE, type CheckpointRequest } from '../driver/checkpoint.ts';
-import type { JobOutcome, JobRequest } from '../driver/driver.ts';
+import type { JobOutcome, JobRequest } from '../driver/job-runner.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { StreamReport } from '../events/events.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';

@@ -1,5 +1,5 @@
 import { KindlingError } from '../common/errors.ts';
-import type { JobOutcome } from '../driver/driver.ts';
+import type { JobOutcome } from '../driver/job-runner.ts';
 import type { JobOrigin } from '../events/events.ts';
 import type { WriteMode } from '../host/drafts.ts';
 import type { ReadFile, ThreadHost } from '../host/host.ts';
