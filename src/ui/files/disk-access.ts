@@ -54,14 +54,14 @@ function isHidden(name: string): boolean {
   return /^(\.|_[^=]*$)/.test(name) && !TABLE_LOGS.includes(name);
 }
 
-async function* filesBelow(path: string, members: AsyncIterable<Member>): AsyncGenerator<File> {
+async function* filesBelow(path: string, members: AsyncIterable<Member>): AsyncGenerator<() => Promise<File>> {
   for await (const member of members) {
     if (isHidden(member.name)) continue;
     const name = `${path}/${member.name}`;
-    if ('file' in member) yield withName(await member.file(), name);
+    if ('file' in member) yield async () => withName(await member.file(), name);
     else {
-      for await (const file of filesBelow(name, member.members)) {
-        yield file;
+      for await (const open of filesBelow(name, member.members)) {
+        yield open;
         // A log may have thousands of files, and one shows that it is there.
         if (TABLE_LOGS.includes(member.name)) break;
       }
@@ -69,16 +69,17 @@ async function* filesBelow(path: string, members: AsyncIterable<Member>): AsyncG
   }
 }
 
+/** The files are opened together, since each takes a round trip to the browser's own process. */
 async function readFolder(path: string, members: AsyncIterable<Member>): Promise<File[]> {
-  const files: File[] = [];
-  for await (const file of filesBelow(path, members)) {
-    if (files.push(file) > MAX_FOLDER_FILES)
+  const openers: (() => Promise<File>)[] = [];
+  for await (const open of filesBelow(path, members)) {
+    if (openers.push(open) > MAX_FOLDER_FILES)
       throw new KindlingError(
         `it holds over ${formatCount(MAX_FOLDER_FILES)} files. Have Spark write fewer parts, with coalesce.`,
       );
   }
-  if (files.length === 0) throw new KindlingError(`"${path}" has no data files in it.`);
-  return files;
+  if (openers.length === 0) throw new KindlingError(`"${path}" has no data files in it.`);
+  return Promise.all(openers.map((open) => open()));
 }
 
 /** The file or the folder's files as they are now, under the name `path`. */

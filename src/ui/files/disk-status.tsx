@@ -57,7 +57,8 @@ export default function DiskNotices({ onChooseFiles }: { onChooseFiles: () => vo
   useEffect(() => {
     for (const { name, files: parts } of withFolders(files.filter(isInPlace))) {
       const before = diskProblems.get().get(name);
-      void checkOnDisk(name, parts).then(
+      // One part shows whether a folder can be reached. A cell that reads it checks them all.
+      void checkOnDisk(name, before ? parts : parts.slice(0, 1)).then(
         (problem) => problem === 'changed' && before !== problem && runner.fileChanged(name),
         () => {},
       );

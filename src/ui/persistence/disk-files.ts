@@ -13,7 +13,7 @@ export interface DiskHandle extends FileSystemHandle {
   requestPermission(): Promise<PermissionState>;
 }
 
-const END_BYTES = 256;
+const TAIL_BYTES = 512;
 
 const EXPLANATIONS: Record<DiskProblem, string> = {
   'needs-permission':
@@ -33,14 +33,18 @@ export function isInPlace(file: Pick<StoredFile, 'content'>): file is { content:
   return !(file.content instanceof Blob);
 }
 
+/** Making a slice blocks the page until the browser's own process answers, which adds up over a folder's parts. */
+const tails = new WeakMap<File, Blob>();
+
 /** The reading makes Chromium and WebKit check the disk. The bytes are for a browser that would read a changed file. */
-export async function describeOnDisk(file: File, path = file.name): Promise<DiskFile> {
-  const ends = await new Blob([file.slice(0, END_BYTES), file.slice(-END_BYTES)]).arrayBuffer();
-  return { path, size: file.size, lastModified: file.lastModified, ends };
+export async function describeOnDisk(file: File): Promise<DiskFile> {
+  if (!tails.has(file)) tails.set(file, file.slice(-TAIL_BYTES));
+  const tail = await tails.get(file)!.arrayBuffer();
+  return { path: file.name, size: file.size, lastModified: file.lastModified, tail };
 }
 
 export function isSameOnDisk(a: DiskFile, b: DiskFile): boolean {
-  return a.size === b.size && a.lastModified === b.lastModified && indexedDB.cmp(a.ends, b.ends) === 0;
+  return a.size === b.size && a.lastModified === b.lastModified && indexedDB.cmp(a.tail, b.tail) === 0;
 }
 
 export function attach({ version }: StoredFile, file: File): void {

@@ -16,7 +16,7 @@ export async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
   return true;
 }
 
-/** Compares the size, the time of the last change and the two ends, and reads no more. */
+/** Compares the size, the time of the last change and the last bytes, and reads no more. */
 async function looksTheSame(present: UserFile['content'], added: Blob): Promise<boolean> {
   const known = present instanceof File ? await describeOnDisk(present) : present;
   return !(known instanceof Blob) && added instanceof File && isSameOnDisk(known, await describeOnDisk(added));

@@ -13,8 +13,8 @@ export interface DiskFile {
   path: string;
   size: number;
   lastModified: number;
-  /** Its first and last bytes. */
-  ends: ArrayBuffer;
+  /** Its last bytes. */
+  tail: ArrayBuffer;
 }
 
 export interface StoredFile {

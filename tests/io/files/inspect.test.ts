@@ -102,3 +102,10 @@ test("a file's own text, and options of another reader, are no advice", () => {
   const message = `"{ header: false }" is odd. Pass { src: 0 }, f({ trim: true }), { schema: { "a}": 'date' } } or { sep: "'" }.`;
   expect(adviceIn(message, 'table')).toEqual([{ schema: { 'a}': 'date' } }, { sep: "'" }]);
 });
+
+test("a large folder's estimate allows for rows that grow longer", async () => {
+  for (let part = 10; part < 42; part++)
+    addFile(`growing/part-${part}.csv`, `n,text\n${`1,${'x'.repeat(part < 18 ? 200 : 1600)}\n`.repeat(250)}`);
+  const { isEstimate, counts } = await inspect('growing');
+  expect([isEstimate, counts.rows]).toEqual([true, 32 * 250]);
+});

@@ -66,7 +66,7 @@ interface Reading extends Omit<InspectRequest, 'kind'> {
   input: Input;
   kind: FileKind;
   bytes: number;
-  /** How many times larger the whole is than `input`, which may have only a folder's first files. */
+  /** How many times larger the whole is than `input`, which may have only a few of a folder's files. */
   scale: number;
 }
 
@@ -89,6 +89,13 @@ function sizeUp(
 
 function sizeOf(chosen: ChosenFile[]): number {
   return sumOf(chosen.map(({ file }) => file.size));
+}
+
+/** A few files, from the first on. They are far apart, since rows tend to grow longer with their ids. */
+function spreadOver(all: ChosenFile[]): ChosenFile[] {
+  const filled = all.filter(({ file }) => file.size > 0);
+  const count = Math.min(QUICK_PARTS, filled.length);
+  return Array.from({ length: count }, (_, i) => filled[Math.floor((i * filled.length) / count)]);
 }
 
 function skippedIn(rows: Rows | undefined): Inspection['counts'] {
@@ -142,7 +149,7 @@ async function inspect(job: Job, request: InspectRequest, found: Inspection): Pr
   const scan = request.isWhole ? { isWhole: true } : { largeBytes: QUICK_BYTES };
   const all = await chooseFiles(job, request.name, request.settings);
   const isCut = !request.isWhole && sizeOf(all) > QUICK_BYTES;
-  const chosen = isCut ? all.filter(({ file }) => file.size > 0).slice(0, QUICK_PARTS) : all;
+  const chosen = isCut ? spreadOver(all) : all;
   const input = await openChosen(job, request.name, chosen, { ...request.settings, scan });
   const scale = isCut ? sizeOf(all) / sizeOf(chosen) : 1;
   const bytes = Math.round(scale * sumOf(input.parts.map(({ size }) => size)));
