@@ -35,13 +35,15 @@ function parseOptions(code: string): Record<string, unknown> {
 export function adviceIn(message: string, kind: FileKind): ReadOptions[] {
   const rules = new Map(Object.entries(RULES[kind]));
   const codes = new Set(Array.from(message.matchAll(EXCERPT_OR_OPTIONS), (match): string | undefined => match[1]));
-  return [...codes]
+  const advised = [...codes]
     .map((code) => parseOptions(code ?? '{}'))
     .filter((options) => {
       const entries = Object.entries(options);
       return entries.length > 0 && entries.every(([option, value]) => rules.get(option)?.accepts(value));
-    })
-    .flatMap(withOtherCenturies);
+    });
+  // Where the order of a date's parts is open too, every pairing would be too many buttons.
+  const datings = advised.filter(({ twoDigitYearStart }) => twoDigitYearStart !== undefined);
+  return datings.length === 1 ? advised.flatMap(withOtherCenturies) : advised;
 }
 
 /** The readers' advice on years of two digits gives one century as an example. Any other is as good an answer. */
@@ -63,7 +65,10 @@ export function describeAdvice(advice: ReadOptions): string {
         .join(', ');
     const { label = option, entries = [] } = OPTION_WORDS[option as keyof ReadOptions] ?? {};
     const isColumn = typeof value === 'number' && ['src', 'dst', 'user', 'item', 'rating'].includes(option);
-    const shown = entries.find(([candidate]) => candidate === value)?.[1];
+    const shown = entries.find(([candidate]) =>
+      // A pattern's first letter tells its order.
+      option === 'dateFormat' ? (candidate as string | undefined)?.[0] === String(value)[0] : candidate === value,
+    )?.[1];
     return `${label}: ${shown ?? (isColumn ? `column ${value + 1}` : value === '' || value === false ? 'none' : String(value))}`;
   };
   return Object.entries(advice).map(describe).join(', ');

@@ -9,9 +9,6 @@ import { variableFor } from './variable-name.ts';
 const FRACTIONS = [0.1, 0.05, 0.02, 0.01, 0.005, 0.001];
 /** A sample has more vertices for each edge than the whole, and is drawn beside the part of the file that is being read. */
 const MAX_SAMPLE_LOAD = 0.2;
-/** Showing a table counts its rows, which for a larger one is too long a wait. */
-const MAX_SHOWN_BYTES = 256 * 2 ** 20;
-const FIRST_ROWS = 100;
 
 function objectLiteral(object: object): string {
   const members = Object.entries(object).flatMap(([key, value]: [string, unknown]) => {
@@ -33,10 +30,6 @@ export function starterFraction({ kind, load = 0 }: Inspection): number {
   return FRACTIONS.find((fraction) => load * fraction <= MAX_SAMPLE_LOAD) ?? FRACTIONS.at(-1)!;
 }
 
-function showsOnlyFirstRows({ load = 0, bytes = 0 }: Inspection): boolean {
-  return load > 0.5 || bytes > MAX_SHOWN_BYTES;
-}
-
 const DESCRIPTIONS = {
   graph: 'Ranks the vertices by PageRank, with a table, a chart and a view.',
   ratings: 'Trains ALS, measures it and recommends for one user.',
@@ -49,8 +42,7 @@ export function describeStarter(inspection: Inspection): string {
   const fraction = starterFraction(inspection);
   if (fraction < 1)
     return `${DESCRIPTIONS[kind]} It is too large for memory, so this turns the sample dial to ${percentOf(fraction)}.`;
-  const isCut = (kind === 'table' || kind === 'lines') && showsOnlyFirstRows(inspection);
-  return isCut ? `${DESCRIPTIONS[kind]} Shows its first ${FIRST_ROWS} rows.` : DESCRIPTIONS[kind];
+  return DESCRIPTIONS[kind];
 }
 
 /** The variables that each kind of cell declares for itself. */
@@ -114,6 +106,5 @@ ${variable}${kind === 'graph' ? '.edges' : ''}.createOrReplaceTempView('${variab
   if (kind === 'graph') return `${reading}\n${graphAnalysis(variable, label)}`;
   if (kind === 'ratings')
     return `${reading}\n${ratingsAnalysis(variable, assignments?.some(({ role }) => role === 'rating') ?? true)}`;
-  if (!showsOnlyFirstRows(inspection)) return `${reading}\n${variable};`;
-  return `${reading}\n// Filters, aggregates and samples go through the whole file. This reads only its start.\n${variable}.limit(${FIRST_ROWS});`;
+  return `${reading}\n${variable};`;
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { toSettings } from '../../../src/api/read/options.ts';
 import type { FileKind } from '../../../src/io/files/inspect/guess-kind.ts';
 import { inspectFile } from '../../../src/io/files/inspect/inspect.ts';
-import { adviceIn, withAdvice } from '../../../src/ui/files/advice.ts';
+import { adviceIn, describeAdvice, withAdvice } from '../../../src/ui/files/advice.ts';
 import type { ReadOptions } from '../../../src/ui/files/import-options.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -108,4 +108,17 @@ test("a large folder's estimate allows for rows that grow longer", async () => {
     addFile(`growing/part-${part}.csv`, `n,text\n${`1,${'x'.repeat(part < 18 ? 200 : 1600)}\n`.repeat(250)}`);
   const { isEstimate, counts } = await inspect('growing');
   expect([isEstimate, counts.rows]).toEqual([true, 32 * 250]);
+});
+
+test('a date with two digits for its year has an answer for each order that fits', async () => {
+  const name = addFile('short.csv', 'day,n\n24/01/15,1\n24/02/16,2\n');
+  const readings = adviceIn((await inspect(name)).problem.message, 'table').map(async (advice) => [
+    describeAdvice(advice),
+    (await inspect(name, advice)).preview.rows[0][0],
+  ]);
+  expect(await Promise.all(readings)).toEqual([
+    ['Dates: Day first, Years: 1950 to 2049', new Date('2015-01-24')],
+    ['Dates: Year first, Years: 1950 to 2049', new Date('2024-01-15')],
+    ['Read day as string', '24/01/15'],
+  ]);
 });

@@ -19,11 +19,12 @@ function listOf(texts: string[]): string {
 
 function askAboutShortYear({ text }: Example, { shows }: Evidence): string {
   const fitting = DATE_ORDERS.filter((order) => !(shows & RULES_OUT[order]));
-  const [first, ...others] = (fitting.length > 0 ? fitting : DATE_ORDERS).map((order) => shortPattern(text, order));
-  const otherwise = others.length > 0 ? ` The order could also be ${others.map(literal).join(' or ')}.` : '';
+  const answers = (fitting.length > 0 ? fitting : DATE_ORDERS).map(
+    (order) => `{ dateFormat: '${shortPattern(text, order)}', twoDigitYearStart: 1950 }`,
+  );
   return (
     'has two digits for its year. Give the order of its parts, and the first of the hundred years that it may lie in, ' +
-    `as in { dateFormat: '${first}', twoDigitYearStart: 1950 }.${otherwise}`
+    `as in ${answers.join(' or ')}.`
   );
 }
 

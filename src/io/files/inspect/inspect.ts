@@ -141,7 +141,7 @@ async function inspectRows(reading: Reading): Promise<Partial<Inspection>> {
 
 async function inspectLines({ job, input, bytes }: Reading): Promise<Partial<Inspection>> {
   const { preview, lines, isExact } = await previewLines(job, input, bytes);
-  return { preview, counts: { lines }, isEstimate: !isExact, load: bytes / job.memoryBudget };
+  return { preview, counts: { lines }, isEstimate: !isExact };
 }
 
 /** Adds to `found` step by step, so that what it has learnt outlasts an error. */
