@@ -78,7 +78,7 @@ function FileRow({ file, onDownload, onRemove, onChooseFiles }: FileRowProps): R
   );
 }
 
-export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
+export default function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();
   const files = withFolders(useStore(userFiles));
   const [question, setQuestion] = useState<Question>();

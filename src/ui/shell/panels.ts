@@ -1,7 +1,6 @@
 import { Database, Files, ListTree, NotebookText, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import { Store } from '../common/store.ts';
-import { FilesPanel } from '../files/files-panel.tsx';
 import { monitorView } from '../monitor/state/monitor-view.ts';
 
 interface PanelProps {
@@ -14,7 +13,7 @@ interface PanelProps {
 export const PANELS: { name: string; icon: LucideIcon; View: ComponentType<PanelProps> }[] = [
   { name: 'Notebooks', icon: NotebookText, View: lazy(() => import('./notebooks-panel.tsx')) },
   { name: 'Outline', icon: ListTree, View: lazy(() => import('../notebook/outline-panel.tsx')) },
-  { name: 'Files', icon: Files, View: FilesPanel },
+  { name: 'Files', icon: Files, View: lazy(() => import('../files/files-panel.tsx')) },
   { name: 'Storage', icon: Database, View: lazy(() => import('../storage/storage-panel.tsx')) },
 ];
 
