@@ -1,4 +1,3 @@
-import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job, Planner } from '../../../engine/core/driver/job.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { isFloating, isIntegral, LONG, sameType } from '../../../engine/data/columns/data-types.ts';
@@ -9,13 +8,13 @@ import type { Input } from '../input/open.ts';
 import { reportFaults } from '../rows/bad-rows.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { ParsedRows, Purpose } from '../rows/roles.ts';
-import { planTypedRows, typedTable, type TypedColumn, type TypedPlan } from '../rows/typed-rows.ts';
-import { columnSplits } from './column-splits.ts';
-import type { ColumnReading, DecodedColumn } from './columns/decode.ts';
+import { planTypedRows, typedTable, type TypedColumn } from '../rows/typed-rows.ts';
+import type { ColumnReading } from './columns/decode.ts';
 import { mergeParts, type MergedColumn } from './merge-parts.ts';
 import { readingsOf } from './readings.ts';
+import { splitWork } from './split-work.ts';
 import { splitFiles, type Split } from './splits.ts';
-import { batchTask, columnTask, footerTask, wholeNumbersTask } from './tasks.ts';
+import { batchTask, footerTask, wholeNumbersTask } from './tasks.ts';
 
 /** How the files have a column of the table, and how it is read from each. */
 export interface ParquetColumn {
@@ -43,7 +42,7 @@ async function withWholeIds(
   const whole = { ...column, type: LONG };
   const readings = readingsOf(input.parts, merged, whole);
   const unknown = splits.filter(({ part }) => !isIntegral(readings[part].sourceType));
-  const work = columnSplits(job, input, unknown, [readings]);
+  const work = splitWork(job, input, unknown, [readings]);
   const checks = job.dataset({
     name: `Check the ids of ${input.name}`,
     task: wholeNumbersTask,
@@ -82,31 +81,11 @@ function boundsOfSplit(
   return { ranges: bounds.flatMap(({ ranges }) => ranges), mayHoldNulls };
 }
 
-/** Gives the block of a column in a split. */
-function decodeColumns(
-  job: Job,
-  input: Input,
-  splits: Split[],
-  { columns, settings }: TypedPlan,
-  readings: ColumnReading[][],
-): (column: number, split: number) => Block<DecodedColumn> {
-  const work = columnSplits(job, input, splits, readings);
-  const { blocks } = job.dataset({
-    name: `Decode ${input.name}`,
-    task: columnTask,
-    shared: settings,
-    ...work,
-    expectedBytes: sumOf(work.weights),
-    retention: 'kept',
-    check(partition, { losses }) {
-      if (!losses.nanoseconds) return;
-      job.notify(
-        `${input.name}: column ${excerpt(columns[Math.floor(partition / splits.length)].name)} has nanoseconds, which ` +
-          "were rounded down to microseconds. With the option schema, read it as 'bigint' to get them all.",
-      );
-    },
-  });
-  return (column, split) => blocks[column * splits.length + split];
+function noteRounding(job: Job, { name }: Input, column: string): void {
+  job.notify(
+    `${name}: column ${excerpt(column)} has nanoseconds, which were rounded down to microseconds. ` +
+      "With the option schema, read it as 'bigint' to get them all.",
+  );
 }
 
 /** Reads the footers alone, unless it has to count the bad rows that are to be skipped, or to look at ids. */
@@ -132,31 +111,31 @@ export async function readParquet(
     plan.columns[i] = { ...(await withWholeIds(job, input, splits, merged[i], column)), sourceType: merged[i].type };
   noteMissingColumns(job, input, merged);
   const readings = plan.columns.map((column, i) => readingsOf(parts, merged[i], column));
-  const decoded = decodeColumns(job, input, splits, plan, readings);
 
   const { mode = 'failfast' } = settings;
   const checksAtOnce = mode !== 'failfast' || Boolean(settings.scan?.isWhole);
   // A row is no edge or rating without its ids. Any other column that fails blocks only the queries that use it.
-  const checked = [...plan.columns.entries()].filter(
-    ([i, { isRequired, isDeclared }]) =>
+  const checked = [...plan.columns.keys()].filter((i) => {
+    const { isRequired, isDeclared } = plan.columns[i];
+    return (
       isRequired ||
-      (checksAtOnce && isDeclared && readings[i].some(({ sourceType, type }) => !sameType(sourceType, type))),
-  );
-  const batches = (planner: Planner, columns: readonly number[]) =>
-    planner.dataset({
+      (checksAtOnce && isDeclared && readings[i].some(({ sourceType, type }) => !sameType(sourceType, type)))
+    );
+  });
+  const batches = (planner: Planner, columns: readonly number[]) => {
+    const decoded = [...new Set([...columns, ...checked])].map((column) => readings[column]);
+    const work = splitWork(planner, input, splits, decoded);
+    return planner.dataset({
       name: `Read ${name}`,
       task: batchTask,
-      shared: undefined,
-      partitions: splits.map(({ rows }, split) => ({
-        rows,
-        columns: columns.map((column) => decoded(column, split)),
-        checked: checked.map(([column, { isRequired }]) => ({
-          decoded: decoded(column, split),
-          dropsRows: isRequired || mode === 'dropmalformed',
-        })),
-      })),
+      shared: { settings: plan.settings, wanted: columns.length },
+      ...work,
+      expectedBytes: sumOf(work.weights),
+      retention: 'kept',
+      check: (_, { rounded }) => rounded.forEach((column) => noteRounding(job, input, column)),
     });
-  const reports = checksAtOnce && checked.length > 0 ? await cachedMetadata(job, batches(job, []), 'report') : [];
+  };
+  const reports = checksAtOnce && checked.length > 0 ? await cachedMetadata(job, batches(job, checked), 'report') : [];
   const faults = reports.map((report, i) => ({
     name: parts[splits[i].part].name,
     firstLine: splits[i].firstRow + 1,

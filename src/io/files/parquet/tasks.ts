@@ -1,89 +1,80 @@
 // The decoder and its libraries are loaded when an executor first reads Parquet.
-import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { countBytesRead, defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import type { Batch } from '../../../engine/data/columns/types.ts';
-import { fileError, Unreadable } from '../input/errors.ts';
+import { fileError } from '../input/errors.ts';
 import type { Source } from '../input/source.ts';
 import { addBadRow, noFaults, SKIP_ADVICE, type SplitFaults } from '../rows/bad-rows.ts';
 import type { TypedPlan } from '../rows/typed-rows.ts';
-import type { ColumnSplit, DecodedColumn, SharedColumn } from './columns/decode.ts';
+import type { DecodedColumn, SharedGroup, SplitColumns } from './columns/decode.ts';
+import { inParquet } from './columns/damage.ts';
 
-/** Anything that goes wrong in decoding, such as a read past the end of a page, means that the file is damaged. */
-async function inParquet<T>(source: Source, column: string | undefined, read: () => Promise<T>): Promise<T> {
-  try {
-    return await read();
-  } catch (error) {
-    if (error instanceof KindlingError) throw error;
-    const subject = column === undefined ? '' : `column "${column}" `;
-    if (error instanceof Unreadable) throw fileError(source.name, subject + error.message);
-    const cause =
-      error instanceof RangeError || error instanceof TypeError ? 'it is malformed' : (error as Error).message;
-    throw fileError(source.name, `${subject || 'this Parquet file '}is damaged (${cause}). Export it again.`);
-  }
-}
-
-async function withDecoder<T>(
-  { source, reading }: Pick<ColumnSplit, 'source' | 'reading'>,
-  read: (decoder: typeof import('./columns/decode.ts')) => Promise<T>,
-): Promise<T> {
-  const decoder = await import('./columns/decode.ts');
-  return inParquet(source, reading.name, () => read(decoder));
-}
+const loadDecoder = () => import('./columns/decode.ts');
 
 export const footerTask = defineTask('files.parquetFooter', async (task, _: undefined, source: Source) => {
   const { inspectFile } = await import('./columns/statistics.ts');
   return { footer: await inParquet(source, undefined, () => inspectFile(task, source)) };
 });
 
-export const sharesTask = defineTask('files.parquetPages', (task, _: undefined, shared: SharedColumn) =>
-  withDecoder(shared, ({ findShares }) => findShares(task, shared)),
+export const sharesTask = defineTask('files.parquetPages', async (task, _: undefined, group: SharedGroup) =>
+  (await loadDecoder()).findShares(task, group),
 );
 
-export const wholeNumbersTask = defineTask('files.parquetWholeNumbers', (task, _: undefined, split: ColumnSplit) =>
-  withDecoder(split, async ({ isWholeColumn }) => ({ isWhole: await isWholeColumn(task, split) })),
+export const wholeNumbersTask = defineTask(
+  'files.parquetWholeNumbers',
+  async (task, _: undefined, split: SplitColumns) => ({
+    isWhole: await (await loadDecoder()).areWhole(task, split),
+  }),
 );
 
-export const columnTask = defineTask(
-  'files.parquetColumn',
-  async (task, settings: TypedPlan['settings'], split: ColumnSplit): Promise<DecodedColumn> => {
-    const decoded = await withDecoder(split, ({ decodeColumn }) => decodeColumn(task, split, settings));
-    if (!decoded.causes || (settings.mode ?? 'failfast') !== 'failfast') return decoded;
-    const [[row, cause]] = decoded.causes;
-    throw fileError(split.source.name, `in row ${split.firstRow + row + 1}, ${cause} Correct it, or ${SKIP_ADVICE}.`);
-  },
-);
-
-export interface SplitColumns {
-  rows: number;
-  columns: DecodedColumn[];
-  /** The columns that can make a row bad, whether or not they are wanted, and whether that drops it. */
-  checked: { decoded: DecodedColumn; dropsRows: boolean }[];
+/** What to do with the columns that a split's task decodes. */
+export interface BatchPlan {
+  settings: TypedPlan['settings'];
+  /** The first so many are the batch. The others are decoded only because they can make a row bad. */
+  wanted: number;
 }
 
-function findBadRows(task: TaskContext, { rows, checked }: SplitColumns): { faults: SplitFaults; kept?: Int32Array } {
+export interface ParquetBatch extends Batch {
+  report: { rows: number; faults: SplitFaults };
+  /** The names of the columns that lost their nanoseconds. */
+  rounded: string[];
+}
+
+function findBadRows(
+  task: TaskContext,
+  { source, readings, firstRow, rows }: SplitColumns,
+  decoded: DecodedColumn[],
+  { mode = 'failfast' }: BatchPlan['settings'],
+): { faults: SplitFaults; kept?: Int32Array } {
   const faults = noFaults();
-  const bad = checked.filter(({ decoded }) => decoded.isBad);
+  const bad = [...decoded.keys()].filter((i) => decoded[i].isBad);
   if (bad.length === 0) return { faults };
-  const causes = new Map(bad.toReversed().flatMap(({ decoded }) => decoded.causes!));
-  const flags = bad.map(({ decoded }) => task.heap.view(decoded.isBad!));
+  const causes = new Map(bad.toReversed().flatMap((i) => decoded[i].causes!));
+  const flags = bad.map((i) => task.heap.view(decoded[i].isBad!));
+  const dropsRows = bad.map((i) => readings[i].isRequired || mode === 'dropmalformed');
   const kept: number[] = [];
   for (let row = 0; row < rows; row++) {
-    if (flags.some((isBad) => isBad[row])) addBadRow(faults, row, causes.get(row) ?? '');
-    if (!flags.some((isBad, i) => isBad[row] && bad[i].dropsRows)) kept.push(row);
+    if (flags.some((isBad) => isBad[row])) {
+      const cause = causes.get(row) ?? '';
+      if (mode === 'failfast')
+        throw fileError(source.name, `in row ${firstRow + row + 1}, ${cause} Correct it, or ${SKIP_ADVICE}.`);
+      addBadRow(faults, row, cause);
+    }
+    if (!flags.some((isBad, i) => isBad[row] && dropsRows[i])) kept.push(row);
   }
   return { faults, kept: kept.length < rows ? Int32Array.from(kept) : undefined };
 }
 
-/** Puts columns side by side. It copies nothing, unless there are bad rows to drop. */
 export const batchTask = defineTask(
   'files.parquetBatch',
-  (task, _: undefined, split: SplitColumns): Batch & { report: { rows: number; faults: SplitFaults } } => {
-    const { faults, kept } = findBadRows(task, split);
+  async (task, { settings, wanted }: BatchPlan, split: SplitColumns): Promise<ParquetBatch> => {
+    const decoded = await (await loadDecoder()).decodeColumns(task, split, settings);
+    const { faults, kept } = findBadRows(task, split, decoded, settings);
     const rows = kept?.length ?? split.rows;
     task.rows = rows;
     countBytesRead(task, 0);
-    const columns = split.columns.map(({ column }) => (kept ? gather(task, column, kept) : column));
-    return { rows, columns, report: { rows, faults } };
+    const columns = decoded.slice(0, wanted).map(({ column }) => (kept ? gather(task, column, kept) : column));
+    const rounded = split.readings.filter((_, i) => decoded[i].losses.nanoseconds).map(({ name }) => name);
+    return { rows, columns, report: { rows, faults }, rounded };
   },
 );

@@ -1,15 +1,18 @@
-// Reads one column of one split.
+// Reads the columns of one split.
 import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { allocateArray } from '../../../../engine/data/columns/scratch.ts';
 import { valueReader } from '../../../../engine/data/columns/read.ts';
-import type { Column, DataType } from '../../../../engine/data/columns/types.ts';
+import type { Column } from '../../../../engine/data/columns/types.ts';
 import { Unreadable } from '../../input/errors.ts';
 import type { Source } from '../../input/source.ts';
 import type { Range } from '../../input/splits.ts';
 import type { TypedColumn, TypedPlan } from '../../rows/typed-rows.ts';
 import type { Chunk } from '../footer/footer.ts';
 import { leavesOf, type ColumnNode, type Leaf, type RangeIndex } from '../footer/schema.ts';
+import { preload, type FileBytes } from '../pages/file-bytes.ts';
+import { rangesToPreload } from '../pages/page-reader.ts';
 import { findPages, readChunk, type ChunkRows, type PagePosition } from '../pages/read-chunk.ts';
+import { inParquet } from './damage.ts';
 import { assembleColumn } from './assemble.ts';
 import { convertColumn, findRounded, nullColumn, wholeNumberOf, type Converted } from './convert.ts';
 import type { Losses } from './leaf-values.ts';
@@ -26,90 +29,121 @@ export interface ColumnReading extends Pick<TypedColumn, 'name' | 'sourceType' |
 }
 
 /** Rows of one row group. */
-export interface ColumnPiece extends Range {
-  /** One for each leaf. */
+export interface StoredPiece extends Range {
+  isWholeGroup: boolean;
+  /** One for each leaf of the columns, in their order. */
   chunks: Chunk[];
   /** Where a large group is shared among splits: for each leaf, the first page of each share; and this one's number. */
   shares?: { starts: PagePosition[][]; own: number };
 }
 
-export interface ColumnSplit {
+export interface SplitColumns {
   source: Source;
-  reading: ColumnReading;
+  readings: ColumnReading[];
   /** In the file. */
   firstRow: number;
   rows: number;
-  pieces: ColumnPiece[];
+  pieces: StoredPiece[];
 }
 
 export interface DecodedColumn extends Converted {
   losses: Losses;
 }
 
-/** A column of a large row group, and the rows at which its splits start. */
-export interface SharedColumn extends Pick<ColumnSplit, 'source' | 'reading'> {
-  chunks: Chunk[];
+/** The columns of a large row group, and the rows at which its splits start. */
+export interface SharedGroup extends Pick<SplitColumns, 'source' | 'readings'>, Pick<StoredPiece, 'chunks'> {
   firstRows: number[];
 }
 
-export async function findShares(task: TaskContext, shared: SharedColumn): Promise<PagePosition[][]> {
-  const { source, reading, chunks, firstRows } = shared;
+/** Calls `read` for each column, with the position of its first leaf among the chunks. */
+async function mapColumns<T>(
+  task: TaskContext,
+  { source, readings }: Pick<SplitColumns, 'source' | 'readings'>,
+  pieces: readonly Pick<StoredPiece, 'chunks' | 'isWholeGroup'>[],
+  read: (file: FileBytes, reading: ColumnReading, firstLeaf: number) => Promise<T>,
+): Promise<T[]> {
+  const ranges = pieces.flatMap(({ chunks, isWholeGroup }) =>
+    chunks.flatMap((chunk) => rangesToPreload(chunk, isWholeGroup)),
+  );
+  const file = await inParquet(source, undefined, () => preload(task, source, ranges));
+  const results: T[] = [];
+  let firstLeaf = 0;
+  for (const reading of readings) {
+    results.push(await inParquet(source, reading.name, read.bind(undefined, file, reading, firstLeaf)));
+    firstLeaf += reading.node ? leavesOf(reading.node).length : 0;
+  }
+  return results;
+}
+
+export async function findShares(task: TaskContext, group: SharedGroup): Promise<PagePosition[][]> {
+  const { chunks, firstRows } = group;
   const starts: PagePosition[][] = [];
-  for (const [i, leaf] of leavesOf(reading.node!).entries())
-    starts.push(await findPages(task, source, chunks[i], leaf, firstRows));
+  await mapColumns(task, group, [{ chunks, isWholeGroup: false }], async (file, { node }) => {
+    for (const leaf of node ? leavesOf(node) : [])
+      starts.push(await findPages(file, chunks[starts.length], leaf, firstRows));
+  });
   return starts;
 }
 
-function indexColumn(task: TaskContext, { start, step }: RangeIndex, { firstRow, rows }: ColumnSplit): Column {
+function indexColumn(task: TaskContext, { start, step }: RangeIndex, { firstRow, rows }: SplitColumns): Column {
   const [values, slice] = allocateArray(task, 'f64', rows);
   for (let row = 0; row < rows; row++) values[row] = start + (firstRow + row) * step;
   return asIntegers(task, slice)!;
 }
 
-async function readStored(task: TaskContext, split: ColumnSplit, losses: Losses): Promise<Column> {
-  const { source, reading, rows, pieces } = split;
+async function readStored(
+  file: FileBytes,
+  split: SplitColumns,
+  reading: ColumnReading,
+  firstLeaf: number,
+  losses: Losses,
+): Promise<Column> {
+  const { task } = file;
+  const { rows, pieces } = split;
   const { node, index, obstacle, sourceType } = reading;
   if (obstacle) throw new Unreadable(obstacle);
   if (index) return indexColumn(task, index, split);
   if (!node || rows === 0) return nullColumn(task, sourceType, rows);
   const leaves = leavesOf(node);
   const read = async (leaf: Leaf): Promise<ChunkRows[]> => {
-    const i = leaves.indexOf(leaf);
+    const i = firstLeaf + leaves.indexOf(leaf);
     const chunks: ChunkRows[] = [];
     for (const piece of pieces)
-      chunks.push(
-        await readChunk(task, source, piece.chunks[i], leaf, piece, piece.shares?.starts[i][piece.shares.own]),
-      );
+      chunks.push(await readChunk(file, piece.chunks[i], leaf, piece, piece.shares?.starts[i][piece.shares.own]));
     return chunks;
   };
   return assembleColumn({ task, read, losses }, node, sourceType, rows);
 }
 
-export async function decodeColumn(
+export function decodeColumns(
   task: TaskContext,
-  split: ColumnSplit,
+  split: SplitColumns,
   settings: TypedPlan['settings'],
-): Promise<DecodedColumn> {
-  const { reading } = split;
-  const losses: Losses = {};
-  const stored = await readStored(task, split, losses);
-  const rounded = reading.doublesOf && findRounded(task, stored, reading.sourceType, reading.type);
-  if (rounded) {
-    throw new Unreadable(
-      `has the integer ${rounded}, which would be rounded among the doubles that it has in ${reading.doublesOf}. ` +
-        'Choose its type with the option schema.',
-    );
-  }
-  return { ...convertColumn(task, stored, reading, settings), losses };
+): Promise<DecodedColumn[]> {
+  return mapColumns(task, split, split.pieces, async (file, reading, firstLeaf) => {
+    const losses: Losses = {};
+    const stored = await readStored(file, split, reading, firstLeaf, losses);
+    const rounded = reading.doublesOf && findRounded(task, stored, reading.sourceType, reading.type);
+    if (rounded) {
+      throw new Unreadable(
+        `has the integer ${rounded}, which would be rounded among the doubles that it has in ${reading.doublesOf}. ` +
+          'Choose its type with the option schema.',
+      );
+    }
+    return { ...convertColumn(task, stored, reading, settings), losses };
+  });
 }
 
-/** Whether a `bigint` can hold each of a column's doubles or decimals. NaN counts as missing. */
-export async function isWholeColumn(task: TaskContext, split: ColumnSplit): Promise<boolean> {
-  const type: DataType = split.reading.sourceType;
-  const valueAt = valueReader(task.heap, await readStored(task, split, {}), type);
-  for (let row = 0; row < split.rows; row++) {
-    const value = valueAt(row);
-    if (value !== null && !Number.isNaN(value) && wholeNumberOf(value, type) === undefined) return false;
-  }
-  return true;
+/** Whether a `bigint` can hold each of the columns' doubles or decimals. NaN counts as missing. */
+export async function areWhole(task: TaskContext, split: SplitColumns): Promise<boolean> {
+  const answers = await mapColumns(task, split, split.pieces, async (file, reading, firstLeaf) => {
+    const type = reading.sourceType;
+    const valueAt = valueReader(task.heap, await readStored(file, split, reading, firstLeaf, {}), type);
+    for (let row = 0; row < split.rows; row++) {
+      const value = valueAt(row);
+      if (value !== null && !Number.isNaN(value) && wholeNumberOf(value, type) === undefined) return false;
+    }
+    return true;
+  });
+  return answers.every(Boolean);
 }

@@ -2,13 +2,14 @@
 import crc32 from 'crc-32';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { fingerprint } from '../../../../engine/core/common/fingerprint.ts';
-import type { TaskContext } from '../../../../engine/core/executor/task.ts';
-import { readBytes, type Source } from '../../input/source.ts';
+import { readBytes } from '../../input/source.ts';
+import type { Range } from '../../input/splits.ts';
 import type { Chunk } from '../footer/footer.ts';
 import type { Leaf } from '../footer/schema.ts';
 import { Cursor, decodeHybrid, decodeLegacyLevels, isOneRun, viewOf } from './bit-packing.ts';
 import type { Decompress } from './codecs.ts';
 import { decodePlain, decodeValues, MAX_PAGE_BYTES, type StoredValues } from './encodings.ts';
+import type { FileBytes, Span } from './file-bytes.ts';
 
 const READ_AHEAD_BYTES = 2 ** 20;
 /** A header is short, unless it has the statistics of long texts. */
@@ -88,20 +89,32 @@ export function countEqual(levels: Int32Array, level: number, from = 0, to = lev
   return count;
 }
 
+/** The bytes to read in advance for a chunk. A share of a large one needs only some of its pages. */
+export function rangesToPreload({ start, end, obstacle }: Chunk, isWhole: boolean): Range[] {
+  return !obstacle && (isWhole || end - start <= READ_AHEAD_BYTES) ? [{ from: start, to: end + HEADER_BYTES[0] }] : [];
+}
+
+function holds(span: Span, start: number, end: number): boolean {
+  return start >= span.start && end <= span.start + span.bytes.length;
+}
+
 export class PageReader {
-  private buffer: Uint8Array = new Uint8Array(0);
-  private bufferStart = 0;
+  private span: Span;
 
   constructor(
-    private readonly task: TaskContext,
-    private readonly source: Source,
+    private readonly file: FileBytes,
     private readonly chunk: Chunk,
     private readonly leaf: Leaf,
     private readonly decompress: Decompress,
-  ) {}
+  ) {
+    this.span = file.preloaded.find((span) => holds(span, chunk.start, chunk.end)) ?? {
+      start: 0,
+      bytes: new Uint8Array(0),
+    };
+  }
 
   async headerAt(start: number): Promise<PageHeader> {
-    this.task.checkCancelled();
+    this.file.task.checkCancelled();
     for (const length of HEADER_BYTES.slice(0, -1)) {
       const bytes = await this.read(start, start + length);
       try {
@@ -124,7 +137,7 @@ export class PageReader {
   }
 
   async data(header: PageHeader): Promise<DataPage> {
-    const { source } = this;
+    const { source } = this.file;
     if (header.size < LARGE_PAGE_BYTES || !('file' in source)) return this.decode(header);
     const key = fingerprint([source, header.start]);
     const page = largePages.get(key)?.deref() ?? (await this.decode(header));
@@ -160,19 +173,19 @@ export class PageReader {
   }
 
   private async body({ body, end, checksum }: PageHeader): Promise<Uint8Array> {
-    if (end > this.source.size) throw new Error('a page is cut short');
+    if (end > this.file.source.size) throw new Error('a page is cut short');
     const bytes = await this.read(body, end);
     if (checksum !== undefined && crc32.buf(bytes) !== checksum) throw new Error('a page fails its checksum');
     return bytes;
   }
 
   private async read(start: number, wantedEnd: number): Promise<Uint8Array> {
-    const end = Math.min(wantedEnd, this.source.size);
-    if (start < this.bufferStart || end > this.bufferStart + this.buffer.length) {
-      const ahead = Math.min(start + READ_AHEAD_BYTES, this.chunk.end) + HEADER_BYTES[0];
-      this.buffer = await readBytes(this.task, this.source, start, Math.max(end + HEADER_BYTES[0], ahead));
-      this.bufferStart = start;
+    const { task, source } = this.file;
+    const end = Math.min(wantedEnd, source.size);
+    if (!holds(this.span, start, end)) {
+      const ahead = Math.min(start + READ_AHEAD_BYTES, this.chunk.end);
+      this.span = { start, bytes: await readBytes(task, source, start, Math.max(end, ahead) + HEADER_BYTES[0]) };
     }
-    return this.buffer.subarray(start - this.bufferStart, end - this.bufferStart);
+    return this.span.bytes.subarray(start - this.span.start, end - this.span.start);
   }
 }

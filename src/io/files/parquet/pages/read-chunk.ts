@@ -1,12 +1,11 @@
 // Finds the pages of a column chunk that hold a range of rows.
-import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { Unreadable } from '../../input/errors.ts';
-import type { Source } from '../../input/source.ts';
 import type { Range } from '../../input/splits.ts';
 import type { Chunk } from '../footer/footer.ts';
 import type { Leaf } from '../footer/schema.ts';
 import { decompressorFor } from './codecs.ts';
 import { sliceValues, type StoredValues } from './encodings.ts';
+import type { FileBytes } from './file-bytes.ts';
 import { countEqual, PageReader, type DataPage, type PageHeader } from './page-reader.ts';
 
 /** Where a page starts in the file, and the rows and values of its chunk that start before it. */
@@ -21,9 +20,9 @@ export interface ChunkRows {
   pages: DataPage[];
 }
 
-async function openChunk(task: TaskContext, source: Source, chunk: Chunk, leaf: Leaf): Promise<PageReader> {
+async function openChunk(file: FileBytes, chunk: Chunk, leaf: Leaf): Promise<PageReader> {
   if (chunk.obstacle) throw new Unreadable(chunk.obstacle);
-  return new PageReader(task, source, chunk, leaf, await decompressorFor(chunk.codec));
+  return new PageReader(file, chunk, leaf, await decompressorFor(chunk.codec));
 }
 
 function after(position: PagePosition, header: PageHeader, rows: number, chunk: Chunk): PagePosition {
@@ -34,13 +33,12 @@ function after(position: PagePosition, header: PageHeader, rows: number, chunk: 
 
 /** The page in which each of these rows starts. They are in ascending order. */
 export async function findPages(
-  task: TaskContext,
-  source: Source,
+  file: FileBytes,
   chunk: Chunk,
   leaf: Leaf,
   rows: readonly number[],
 ): Promise<PagePosition[]> {
-  const reader = await openChunk(task, source, chunk, leaf);
+  const reader = await openChunk(file, chunk, leaf);
   const found: PagePosition[] = [];
   for (let position = { offset: chunk.start, rows: 0, values: 0 }; found.length < rows.length;) {
     if (position.values === chunk.values) throw new Error('it lacks some of its rows');
@@ -76,14 +74,13 @@ function slicePage(page: DataPage, leaf: Leaf, fromRow: number, toRow: number): 
 
 /** Decodes the rows `from` up to `to` of a chunk. `start` is a page at or before the first of them. */
 export async function readChunk(
-  task: TaskContext,
-  source: Source,
+  file: FileBytes,
   chunk: Chunk,
   leaf: Leaf,
   { from, to }: Range,
   start: PagePosition = { offset: chunk.start, rows: 0, values: 0 },
 ): Promise<ChunkRows> {
-  const reader = await openChunk(task, source, chunk, leaf);
+  const reader = await openChunk(file, chunk, leaf);
   const pages: DataPage[] = [];
   let position = start;
   // A list may go on in the next page, so its row is complete only once another has started.
