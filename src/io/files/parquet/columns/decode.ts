@@ -69,7 +69,7 @@ async function mapColumns<T>(
   const results: T[] = [];
   let firstLeaf = 0;
   for (const reading of readings) {
-    results.push(await inParquet(source, reading.name, read.bind(undefined, file, reading, firstLeaf)));
+    results.push(await inParquet(source, reading.name, () => read(file, reading, firstLeaf)));
     firstLeaf += reading.node ? leavesOf(reading.node).length : 0;
   }
   return results;

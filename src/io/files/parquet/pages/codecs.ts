@@ -1,3 +1,4 @@
+import { compressors } from 'hyparquet-compressors';
 import { Unreadable } from '../../input/errors.ts';
 import { Cursor } from './bit-packing.ts';
 
@@ -22,7 +23,6 @@ async function gzipCodec(): Promise<Decompress> {
 async function loadCodec(codec: string): Promise<Decompress> {
   if (codec === 'UNCOMPRESSED') return (input) => input;
   if (codec === 'GZIP') return gzipCodec();
-  const { compressors } = await import('hyparquet-compressors');
   const decompress = compressors[codec as keyof typeof compressors];
   if (!decompress)
     throw new Unreadable(`is compressed with ${codec}, which is not supported. Export it again with Snappy.`);
