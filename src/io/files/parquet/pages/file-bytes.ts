@@ -2,6 +2,7 @@
 import type { TaskContext } from '../../../../engine/core/executor/task.ts';
 import { readBytes, type Source } from '../../input/source.ts';
 import type { Range } from '../../input/splits.ts';
+import { LargePages } from './large-pages.ts';
 
 /** Reading this much costs less than another call. */
 const MAX_GAP_BYTES = 2 ** 16;
@@ -19,6 +20,7 @@ export interface FileBytes {
   task: TaskContext;
   source: Source;
   preloaded: Span[];
+  largePages: LargePages;
 }
 
 function joinNeighbours(ranges: readonly Range[]): Range[] {
@@ -42,5 +44,5 @@ export async function preload(task: TaskContext, source: Source, ranges: readonl
     task.checkCancelled();
     preloaded.push({ start: from, bytes: await readBytes(task, source, from, to) });
   }
-  return { task, source, preloaded };
+  return { task, source, preloaded, largePages: new LargePages() };
 }

@@ -10,19 +10,13 @@ import { Cursor, decodeHybrid, decodeLegacyLevels, isOneRun, viewOf } from './bi
 import type { Decompress } from './codecs.ts';
 import { decodePlain, decodeValues, MAX_PAGE_BYTES, type StoredValues } from './encodings.ts';
 import type { FileBytes, Span } from './file-bytes.ts';
+import { LARGE_PAGE_BYTES } from './large-pages.ts';
 
 const READ_AHEAD_BYTES = 2 ** 20;
 /** A header is short, unless it has the statistics of long texts. */
 const HEADER_BYTES = [256, 2 ** 14, 2 ** 24];
 const MAX_PAGE_VALUES = 2 ** 28;
 const LEGACY_LEVELS = 4;
-
-/**
- * DuckDB writes pages of up to 100 MB, which many splits share. An executor decodes such a page once, unless the garbage
- * collector takes it first.
- */
-const LARGE_PAGE_BYTES = 4 * 2 ** 20;
-const largePages = new Map<string, WeakRef<DataPage>>();
 
 type Struct = Record<`field_${number}`, number>;
 
@@ -137,13 +131,9 @@ export class PageReader {
   }
 
   async data(header: PageHeader): Promise<DataPage> {
-    const { source } = this.file;
+    const { source, largePages } = this.file;
     if (header.size < LARGE_PAGE_BYTES || !('file' in source)) return this.decode(header);
-    const key = fingerprint([source, header.start]);
-    const page = largePages.get(key)?.deref() ?? (await this.decode(header));
-    for (const [old, kept] of largePages) if (!kept.deref()) largePages.delete(old);
-    largePages.set(key, new WeakRef(page));
-    return page;
+    return largePages.get(fingerprint([source, header.start]), header.size, () => this.decode(header));
   }
 
   private async decode(header: PageHeader): Promise<DataPage> {
