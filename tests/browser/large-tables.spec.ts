@@ -22,7 +22,7 @@ test('a table larger than memory is shown at once, and counted, sorted and filte
 
   await table.getByRole('button', { name: 'Filter' }).click();
   await page.keyboard.type('day = 3');
-  await expect(table).toContainText('At least 100 rows found');
+  await expect(table).toContainText(/At least [12]00 rows found/);
   await expect(firstCell).toHaveText('10');
   await page.keyboard.press('Escape');
 

@@ -106,6 +106,7 @@ test('a newcomer runs the welcome notebook and files of their own, and again off
     const link = page.getByRole('link', { name: 'Third-party licences' });
     const [licenses] = await Promise.all([page.context().waitForEvent('page'), link.click()]);
     await expect(licenses).toHaveURL(`${server.url}licenses.txt`);
+    await licenses.waitForLoadState();
     const text = await licenses.locator('pre').textContent();
     expect(text).toMatch(/== @fontsource-variable\/inter [^=]*==[^=]*SIL OPEN FONT LICENSE/);
     expect(text).toMatch(/== saxes [^=]*==\s+The ISC License/);

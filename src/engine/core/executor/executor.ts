@@ -67,6 +67,7 @@ export class Executor implements ExecutorLink {
 
   private async runTask({ task, shared }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {
     context.checkCancelled();
+    this.memory.startTask(task);
     const value = await findTask(task)(context, shared, own);
     for (const finish of context.finishers) finish();
     const { rows, bytesRead, accumulatorUpdates } = context;

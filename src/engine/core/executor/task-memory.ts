@@ -16,11 +16,18 @@ export class TaskMemory implements Allocator {
   private readonly spare = new RangeSet();
   private readonly live = new Map<number, number>();
   private allocatedBytes = 0;
+  /** What the last task of each kind allocated. The next is likely to need as much, and asks for it at once. */
+  private readonly usualBytes = new Map<string, number>();
+  private task = '';
 
   constructor(
     readonly heap: Heap,
     private readonly reserve: (needed: number, wanted: number) => ByteRange | undefined,
   ) {}
+
+  startTask(name: string): void {
+    this.task = name;
+  }
 
   allocate<T extends ElementType>(type: T, length: number): Slice<T> {
     if (!Number.isInteger(length) || length < 0) throw new RangeError(`Cannot allocate ${length} elements.`);
@@ -52,6 +59,7 @@ export class TaskMemory implements Allocator {
       this.spare.add({ offset: offset + bytes, bytes: allocated - bytes });
     }
     this.live.clear();
+    this.usualBytes.set(this.task, this.allocatedBytes);
     this.allocatedBytes = 0;
     return kept;
   }
@@ -66,7 +74,8 @@ export class TaskMemory implements Allocator {
   }
 
   private reserveAndTake(bytes: number): ByteRange {
-    const range = this.reserve(bytes, bytes + MIN_RESERVATION_BYTES + Math.min(this.allocatedBytes, MAX_BYTES_AHEAD));
+    const ahead = Math.max(this.allocatedBytes, (this.usualBytes.get(this.task) ?? 0) - this.allocatedBytes - bytes);
+    const range = this.reserve(bytes, bytes + MIN_RESERVATION_BYTES + Math.min(ahead, MAX_BYTES_AHEAD));
     // The driver, which knows the budget, replaces this message.
     if (!range) throw new OutOfMemoryError(`${bytes} bytes were refused.`);
     this.spare.add(range);
