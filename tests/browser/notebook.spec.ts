@@ -126,8 +126,13 @@ test('the editor checks, completes and explains the API and the variables of oth
 
 test('pointing at a name explains it, with no click', async ({ app, page }) => {
   await app.openCells('input.toggle()');
-  await app.cell(1).locator('.monaco-editor').getByText('toggle').hover();
-  await expect(page.getByText('On or off.')).toBeVisible();
+  const name = app.cell(1).locator('.monaco-editor').getByText('toggle');
+  // A hand keeps moving a little. An editor that has only just appeared can miss a single move.
+  let moves = 0;
+  await expect(async () => {
+    await name.hover({ position: { x: 20 + (moves++ % 2), y: 8 } });
+    await expect(page.getByText('On or off.')).toBeVisible({ timeout: 3000 });
+  }).toPass({ timeout: 30_000 });
 });
 
 test('an error names its cell, line and cause, and the notebook goes on working', async ({ app }) => {

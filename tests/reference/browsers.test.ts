@@ -150,12 +150,14 @@ console.log('Several:', new Set(tasks.map((task) => task.executor)).size > 1)`;
     test('a reload keeps the notebook, and its file unless the page said that it could not', async () => {
       await tab.open('Kept', fence("`${await spark.read.csv('kept.csv').count()} rows`"));
       await tab.drop('kept.csv', 'x\n1\n2\n');
-      if (isPrivateWindow) await tab.expectText('.notices', 'could not be kept in this browser');
+      if (isPrivateWindow) await tab.expectText('.notices', 'could not be copied into this browser');
       else await tab.expectStoredFile('kept.csv');
       await tab.expectText('.top-saved');
       await tab.visit();
       await tab.expectText('.top-title', 'Kept');
-      expect(await tab.run(1, isPrivateWindow ? 'failed' : 'done')).toContain(isPrivateWindow ? 'kept.csv' : '2 rows');
+      expect(await tab.run(1, isPrivateWindow ? 'failed' : 'done')).toMatch(
+        isPrivateWindow ? /kept.csv.*dropped on the page again/ : /2 rows/,
+      );
     });
 
     const tables =

@@ -78,10 +78,10 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   const [isHovered, setIsHovered] = useState(false);
   const isIdleInCell = useRunner((runner) => (hasFocus || isHovered) && !runner.busy);
   useEffect(() => {
-    if (!isIdleInCell) return undefined;
+    if (!isIdleInCell || !isLive) return undefined;
     const timer = setTimeout(() => editor.current?.needLanguageService(), LANGUAGE_SERVICE_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [isIdleInCell]);
+  }, [isIdleInCell, isLive]);
 
   return (
     <div className="cell-editor" onPointerEnter={() => setIsHovered(true)} onPointerLeave={() => setIsHovered(false)}>
