@@ -126,7 +126,7 @@ test('the editor checks, completes and explains the API and the variables of oth
 
 test('pointing at a name explains it, with no click', async ({ app, page }) => {
   await app.openCells('input.toggle()');
-  const name = app.cell(1).locator('.monaco-editor').getByText('toggle');
+  const name = app.cell(1).locator('.monaco-editor').getByText('toggle').first();
   // A hand keeps moving a little. An editor that has only just appeared can miss a single move.
   let moves = 0;
   await expect(async () => {
