@@ -3,7 +3,7 @@ import { expectedBytesOf } from '../core/driver/flow.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineTask } from '../core/executor/task.ts';
 import type { Batch, Table } from '../data/columns/types.ts';
-import { buildGraph, indexVertices } from '../graph/operators/build.ts';
+import { buildGraph, endColumnsOf, indexVertices } from '../graph/operators/build.ts';
 import { positionOf } from '../graph/operators/join-vertices.ts';
 import { presentVertices, selectSample } from './graph.ts';
 import { keepRowsOfVertices, rowsWhere } from './keep-rows.ts';
@@ -43,10 +43,6 @@ export async function sampleByForestFire(
     retention: 'kept',
   });
   return { table: { schema, partitions: blocks }, kept: (await presentVertices(job, structure, sampling.keep)).ids };
-}
-
-export function endColumnsOf(edges: Table): number[] {
-  return ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
 }
 
 /** The rows of `vertices` that are an end of one of `edges`. */

@@ -9,8 +9,8 @@ import { fileNamesOf, withFileNames } from '../data/columns/table-source.ts';
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
 import type { LoweredGraph } from '../graph/graph.ts';
-import { buildGraph, type GraphTables } from '../graph/operators/build.ts';
-import { endColumnsOf, fitsForestFire, sampleByForestFire, verticesOfEdges } from './edges.ts';
+import { buildGraph, endColumnsOf, type GraphTables } from '../graph/operators/build.ts';
+import { fitsForestFire, sampleByForestFire, verticesOfEdges } from './edges.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
 import { sampleByEdge, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
 

@@ -40,7 +40,11 @@ export async function indexVertices(planner: Planner, sources: IdSource[]): Prom
   ];
 }
 
-export async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
+export function endColumnsOf(edges: Table): number[] {
+  return ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
+}
+
+async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
   return (await procedure.summarize(batches)).map(({ rows }) => rows);
 }
 
@@ -52,7 +56,7 @@ const SAMPLE_FIRST =
 export async function buildGraph(job: Job, tables: GraphTables): Promise<LoweredGraph> {
   const { edges, vertices: vertexTable, directed } = tables;
   if (mayFillBudget(edges.partitions, job.memoryBudget)) job.adviseOnRefusal(SAMPLE_FIRST);
-  const endColumns = ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
+  const endColumns = endColumnsOf(edges);
   const {
     blocks: ends,
     positions: [src, dst],
