@@ -1,9 +1,10 @@
 import type { ErrorData } from '../common/errors.ts';
+import type { Loop } from '../executor/loop.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Block, Dataset, DatasetSpec, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+import type { Block, Dataset, DatasetSpec, Lazy, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 
 /** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
 export interface Planner {
@@ -75,6 +76,17 @@ export interface Job extends Planner {
   onSuccess(report: (isReused: boolean) => void): void;
 }
 
+export interface LoopSpec<Shared, State, Phase extends string> {
+  loop: Loop<Shared, State, Phase>;
+  /** The same for every stage. Blocks in it are computed first. */
+  shared: NoInfer<Lazy<Shared>>;
+  state: NoInfer<State>;
+  /** Each phase's stages, as the monitor names them. `repeatable` is as for `Procedure.stage`. */
+  stages: Record<NoInfer<Phase>, { name: string; repeatable?: boolean }>;
+  /** The most tasks that any of its stages has. */
+  maxTasks: number;
+}
+
 /**
  * A loop of stages over working buffers. What it allocates, and what its stages return, lives until it ends or frees
  * it; what its result refers to lives on as the block.
@@ -86,6 +98,12 @@ export interface Procedure extends Planner, Allocator {
    * the stage then throws `IterationStateLost`, and the procedure starts over unless it catches that and restores a copy.
    */
   stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { repeatable?: boolean }): Promise<Output[]>;
+
+  /**
+   * Has the executors run a loop's stages one after another, at a few microseconds for each, and gives its last state.
+   * The log has them as ordinary stages, and a loss is handled as in `stage`.
+   */
+  loop<Shared, State, Phase extends string>(spec: LoopSpec<Shared, State, Phase>): Promise<State>;
 
   /** Computes the blocks and datasets in `value` and holds them to the end. Prefer giving blocks to `stage`. */
   hold<T>(value: T): Promise<Resolved<T>>;

@@ -1,12 +1,13 @@
 import { KindlingError } from '../common/errors.ts';
 import type { ProcedureName } from '../events/events.ts';
+import { runPhase, type LoopState } from '../executor/loop.ts';
 import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
 import { blocksIn, outlastsJobs, recipeOf, type Dataset, type Resolved, type StageSpec } from './dataset.ts';
 import type { JobState } from './job-state.ts';
-import { IterationStateLost, type Procedure } from './job.ts';
+import { IterationStateLost, type LoopSpec, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
@@ -97,6 +98,24 @@ class ProcedureRun extends NodePlanner implements Procedure {
     const { id } = stage.log;
     if (id !== undefined) this.latestStages = [...this.latestStages.filter((other) => !after.includes(other)), id];
     return outputs;
+  }
+
+  async loop<Shared, State, Phase extends string>(spec: LoopSpec<Shared, State, Phase>): Promise<State> {
+    const { loop, stages } = spec;
+    const shared = (await this.hold(spec.shared)) as Shared;
+    const state = { ...spec.state };
+    let finished: Phase | undefined;
+    let outputs: (readonly number[] | void)[] = [];
+    const results = (position: number): number[] => outputs.map((output) => output![position]);
+    const total = (position: number): number => results(position).reduce((sum, result) => sum + result, 0);
+    const reportIteration = this.reportIteration.bind(this);
+    for (;;) {
+      const step = loop.next({ heap: this.heap, finished, results, total, reportIteration }, shared, state);
+      if (!step) return state;
+      const input = { loop: loop.name, phase: step.phase, shared: shared as unknown, state: state as LoopState };
+      outputs = await this.stage({ ...stages[step.phase], task: runPhase, shared: input, partitions: step.tasks });
+      finished = step.phase;
+    }
   }
 
   hold<T>(value: T): Promise<Resolved<T>> {
