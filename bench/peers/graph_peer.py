@@ -1,4 +1,7 @@
-"""igraph on an edge list. The arguments are its path, and then the names of the works to time."""
+"""igraph on an edge list. The arguments are its path, and then the names of the works to time.
+
+With --undirected among them, each edge leads both ways.
+"""
 import json
 import statistics
 import sys
@@ -7,6 +10,7 @@ import time
 import igraph
 
 path, *asked = sys.argv[1:]
+is_directed = "--undirected" not in asked
 
 
 def triangles(graph):
@@ -25,16 +29,16 @@ def timed(work, runs):
 
 
 # Unlike Kindling, igraph is given the undirected and the simple graph outside its time.
-directed = igraph.Graph.Read_Ncol(path, weights=False)
-undirected = directed.as_undirected(mode="each")
+graph = igraph.Graph.Read_Ncol(path, weights=False, directed=is_directed)
+undirected = graph.as_undirected(mode="each")
 simple = undirected.copy().simplify()
 works = {
     # Its fastest reader, which takes the ids for positions, and so adds a vertex for each gap between them.
-    "load": lambda: igraph.Graph.Read_Edgelist(path).ecount(),
-    "converged": lambda: max(directed.pagerank()),
-    "components": lambda: len(directed.connected_components("weak")),
+    "load": lambda: igraph.Graph.Read_Edgelist(path, directed=is_directed).ecount(),
+    "converged": lambda: max(graph.pagerank()),
+    "components": lambda: len(graph.connected_components("weak")),
     "triangles": lambda: triangles(simple),
-    "strong": lambda: len(directed.connected_components("strong")),
+    "strong": lambda: len(graph.connected_components("strong")),
     "cores": lambda: sum(simple.coreness()),
     "louvain": lambda: undirected.community_multilevel().modularity,
 }

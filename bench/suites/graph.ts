@@ -1,20 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { inChromium, measuredInChromium } from '../harness/chromium.ts';
-import { generatedInput, rmatInput, type Input } from '../harness/inputs.ts';
+import { GRAPHS, GRID_SIDE, type BenchGraph } from '../harness/graphs.ts';
+import { rmatInput } from '../harness/inputs.ts';
 import { inGraphology, inIgraph, inSpark } from '../harness/peers.ts';
 import type { Measured } from '../harness/result.ts';
 import { peakRow, timingRow, type Case, type Row, type Suite, type Timing } from '../harness/suite.ts';
 
 type Timings = Record<string, Timing<number> | undefined>;
-
-const GRID_SIDE = 1000;
-
-function* gridLines(): Iterable<string> {
-  for (let v = 0; v < GRID_SIDE ** 2; v++) {
-    if ((v + 1) % GRID_SIDE > 0) yield `${v} ${v + 1}`;
-    if (v + GRID_SIDE < GRID_SIDE ** 2) yield `${v} ${v + GRID_SIDE}`;
-  }
-}
 
 /**
  * `afresh` times an algorithm on a graph that was loaded again, so that it also pays for every index that it needs.
@@ -71,14 +63,18 @@ const PEERS = {
   graphology: (args: string[]) => inGraphology<Timings>(args),
 };
 
-function compare(inputOf: () => Input, inputName: string, peerNames: (keyof typeof PEERS)[], works = EVERYTHING): Case {
+/** Times `works` on a graph, in Chromium and in each peer. Only igraph can be given an undirected one. */
+export function compare(graph: BenchGraph, peerNames: (keyof typeof PEERS)[], works = EVERYTHING): Case {
   return async () => {
-    const { name, path } = inputOf();
+    const { title, directed, source } = graph;
+    if (source && !existsSync(source)) return [{ work: `${title} is skipped, since there is no ${source}` }];
+    const { name, path } = graph.input();
     const kindling = await measuredInChromium<Record<Work, Timing<number>>>(`${HELPERS}
-      const g = spark.read.graph('${name}')
+      const g = spark.read.graph('${name}', { directed: ${directed} })
       report({ ${works.map((work) => `${work}: await ${WORK[work][1]}`).join(', ')} })`);
     const peers: Record<string, Measured<Timings> | undefined> = {};
-    for (const peer of peerNames) peers[peer] = await PEERS[peer]([path, ...works]);
+    for (const peer of peerNames)
+      peers[peer] = await PEERS[peer]([path, ...works, ...(directed ? [] : ['--undirected'])]);
     const rows = works.map((work) => {
       // A peer that is installed but lacks this algorithm gets no figure.
       const timings = Object.entries(peers)
@@ -86,34 +82,28 @@ function compare(inputOf: () => Input, inputName: string, peerNames: (keyof type
         .map(([name, peer]) => [name, peer?.result[work]] as const);
       const ours = kindling.result[work];
       for (const [peer, timing] of timings) checkAgreement(work, ours.value, peer, timing?.value);
-      return timingRow(`${WORK[work][0]}, ${inputName}`, ours, Object.fromEntries(timings));
+      return timingRow(`${WORK[work][0]}, ${title}`, ours, Object.fromEntries(timings));
     });
     return [...rows, peakRow(kindling, peers)];
   };
 }
 
-const rmat = (): Input => rmatInput(18);
-const grid = (): Input => generatedInput(`grid-${GRID_SIDE}.txt`, gridLines);
-const wordnet = (): Input =>
-  generatedInput('wordnet.txt', () =>
-    readFileSync('public/samples/wordnet/edges.csv', 'utf8').trim().replaceAll(',', ' ').split('\n').slice(1),
-  );
+const WITHOUT_LOUVAIN = EVERYTHING.filter((work) => work !== 'louvain');
 
 export const cases: Suite = {
-  rmat: compare(rmat, 'R-MAT 18', ['Spark', 'igraph', 'graphology']),
-  // GraphX's components would need a superstep for each step across the grid.
-  grid: compare(
-    grid,
-    'grid',
-    ['igraph'],
-    EVERYTHING.filter((work) => work !== 'louvain'),
-  ),
-  wordnet: compare(wordnet, 'WordNet', ['Spark', 'igraph', 'graphology']),
+  rmat: compare(GRAPHS.rmat, ['Spark', 'igraph', 'graphology']),
+  // GraphX's components would need a superstep for each step across a grid or a mesh.
+  grid: compare(GRAPHS.grid, ['igraph'], WITHOUT_LOUVAIN),
+  'undirected-grid': compare(GRAPHS.undirectedGrid, ['igraph'], WITHOUT_LOUVAIN),
+  mesh: compare(GRAPHS.mesh, ['igraph']),
+  wordnet: compare(GRAPHS.wordnet, ['Spark', 'igraph', 'graphology']),
+  enron: compare(GRAPHS.enron, ['igraph']),
+  gnutella: compare(GRAPHS.gnutella, ['igraph']),
 
   async strategies() {
     return inChromium<Row[]>(`${HELPERS}
       const rows = []
-      const graphs = { 'R-MAT 18': spark.read.graph('${rmat().name}'), 'R-MAT 18, skewed ids': Graph.rmat({ scale: 18, seed: 1 }) }
+      const graphs = { 'R-MAT 18': spark.read.graph('${rmatInput(18).name}'), 'R-MAT 18, skewed ids': Graph.rmat({ scale: 18, seed: 1 }) }
       for (const [input, g] of Object.entries(graphs)) {
         for (const strategy of ['BlockPartition2D', 'EdgePartition2D', 'EdgePartition1D', 'RandomVertexCut', 'CanonicalRandomVertexCut', 'DegreeBasedHashing']) {
           const cut = g.partitionBy(strategy)
@@ -134,7 +124,7 @@ export const cases: Suite = {
 
   async 'pregel-rank'() {
     const { builtIn, bySource, byEdge } = await inChromium<Record<string, Timing<number>>>(`${HELPERS}
-      const file = spark.read.graph('${rmat().name}')
+      const file = spark.read.graph('${rmatInput(18).name}')
       const g = file.outerJoinVertices(file.outDegrees).mapTriplets((e) => ({ share: 1 / e.src.outDegree }))
       const others = [(e) => e.sendToDst(1), (e) => e.sendToSrc(e.dst.id), (e) => e.sendToDst(e.src.id + e.attr.share), (e) => e.sendToDst(e.src.id > 9), (e) => e.sendToSrc([e.dst.id])]
       for (const sendMessage of others) {
