@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
+import type { DuckDBConnection } from '@duckdb/node-api';
 import { withTab, type Tab } from '../harness/chromium.ts';
+import { withDuckDb } from '../harness/duckdb.ts';
 import { INPUTS_FOLDER, type Input } from '../harness/inputs.ts';
 import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.ts';
 
@@ -16,15 +17,6 @@ const ORDERS = `SELECT i AS id, (hash(i) % 100000)::INT AS customer, (hash(i + 1
 /** Each column is decoded, and little else is done with it. */
 const EVERY_COLUMN = `SELECT count(*) AS n FROM FILE WHERE id + customer + item + price >= 0 AND city != code
   AND (paid OR due > DATE '2021-01-01' OR placed > TIMESTAMP '2021-01-01')`;
-
-async function withDuckDb<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-  const instance = await DuckDBInstance.create(':memory:', { threads: '2', enable_external_file_cache: 'false' });
-  try {
-    return await use(await instance.connect());
-  } finally {
-    instance.closeSync();
-  }
-}
 
 /** DuckDB writes the file, unless an earlier run has. */
 async function ordersInput(fileName: string, options: string): Promise<Input> {
