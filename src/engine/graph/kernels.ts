@@ -12,8 +12,13 @@ interface Kernels {
   countBySource(sources: Address, edges: number, counts: Address): void;
   subtractSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;
   placeBySource(...groups: [...Parameters<Kernels['subtractSkipped']>, placedTargets: Address, origins: Address]): void;
-  appendGroups(first: number, last: number, ...partitionAndLists: Address[]): void;
-  dropDuplicates(first: number, last: number, starts: Address, ends: Address, neighbors: Address, seen: Address): void;
+
+  findSourceOffsets(sourceCount: number, targetCount: number, skipsLoops: boolean, ...arrays: Address[]): void;
+  extendLists(first: number, last: number, ...arrays: Address[]): void;
+  layOutLists(first: number, last: number, place: number, starts: Address, ends: Address): void;
+  findCursors(count: number, ...arrays: Address[]): void;
+  listEnds(targetCount: number, listsLoopsOnce: boolean, ...arrays: Address[]): void;
+  dropDuplicates(first: number, last: number, ...arrays: Address[]): void;
 }
 
 export const graphKernels = defineKernels<Kernels>(code);

@@ -1,2 +1,3 @@
+export * from './adjacency';
 export * from './lists';
 export * from './sums';
