@@ -3,7 +3,7 @@ import { mix32 } from '../../core/common/murmur.ts';
 import type { Allocator, Heap } from '../../core/memory/heap.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { allocateZeros, GrowingArray, tableCapacity } from './scratch.ts';
-import { findTexts, moveSlots, type Texts } from './text-table.ts';
+import { findTexts, moveSlots, recode, type Texts } from './text-table.ts';
 import type { ByteRuns } from './types.ts';
 
 const encoder = new TextEncoder();
@@ -27,7 +27,10 @@ export class RunsView {
   readonly bytes: Uint8Array;
   readonly size: number;
 
-  constructor(heap: Heap, runs: ByteRuns) {
+  constructor(
+    heap: Heap,
+    readonly runs: ByteRuns,
+  ) {
     this.offsets = heap.view(runs.offsets);
     this.bytes = heap.view(runs.bytes);
     this.size = this.offsets.length - 1;
@@ -159,28 +162,17 @@ export class DictionaryBuilder extends RunsBuilder {
     return this.addBytes(encoded, 0, length);
   }
 
-  /** Writes to `target` this dictionary's code for each of `codes`, which are entries of `source`. */
-  addCoded(source: RunsView, codes: Int32Array, target: Int32Array): void {
-    const { bytes, offsets } = source;
-    if (source.size > 4 * codes.length) {
-      for (let i = 0; i < codes.length; i++) target[i] = this.addBytes(bytes, offsets[codes[i]], offsets[codes[i] + 1]);
-      return;
-    }
+  /** Writes to `target`, which is in the shared memory, this dictionary's code for each of `codes`, which are entries of `source`. */
+  addCoded({ runs, size }: RunsView, codes: Int32Array, target: Int32Array): void {
     // A column of nothing but nulls may have no entry at all.
-    if (source.size === 0) return void target.fill(this.addText(''), 0, codes.length);
-    const [known, knownSlice] = allocateZeros(this.allocator, 'i32', source.size);
-    for (let i = 0; i < codes.length; i++) {
-      const entry = codes[i];
-      if (known[entry] === 0) known[entry] = this.addBytes(bytes, offsets[entry], offsets[entry + 1]) + 1;
-      target[i] = known[entry] - 1;
-    }
-    this.allocator.free(knownSlice);
+    if (size === 0) return void target.fill(this.addText(''), 0, codes.length);
+    recode(this.allocator, runs, codes, target, (texts, found) => this.addAll(texts, found));
   }
 
   /** Frees the hash table, so nothing can be added afterwards. */
   override finish(): ByteRuns {
     this.allocator.free(this.slotsSlice);
-    return super.finish();
+    return { ...super.finish(), isDistinct: true };
   }
 
   private entryEquals(code: number, source: Uint8Array, start: number, end: number): boolean {

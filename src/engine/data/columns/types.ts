@@ -36,6 +36,8 @@ export type PlainEncoding = 'u8' | 'i32' | 'f32' | 'f64' | 'i64';
 export interface ByteRuns {
   offsets: Slice<'i32'>;
   bytes: Slice<'u8'>;
+  /** Set where it is known that no two entries are equal, so that their codes can be compared instead. */
+  isDistinct?: true;
 }
 
 /**

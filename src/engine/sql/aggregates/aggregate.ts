@@ -1,17 +1,20 @@
-import { arrayOf, tupleOf } from '../../data/columns/data-types.ts';
+import { arrayOf, isIntegral, tupleOf } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
-import type { Bound } from '../bound.ts';
+import { semanticKey, type Bound } from '../bound.ts';
 import { evaluateAt, evaluateTyped } from '../codegen/evaluate.ts';
-import type { AggregateCall } from '../logical.ts';
-import { fieldColumns, groupSparsely, numberInOrder, countGroups } from '../vectors/group.ts';
-import type { Groups, TypedColumn } from '../vectors/group.ts';
+import type { AggregateCall, Primitive } from '../logical.ts';
+import { fieldColumns, groupSparsely, type TypedColumn } from '../vectors/group.ts';
+import { countGroups, isOrdered, numberInOrder, type Groups } from '../vectors/numbering.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import type { Aggregator } from './aggregator.ts';
 import { bracketedPercentile } from './bracketed-percentile.ts';
 import { guardedInputs } from './guarded-calls.ts';
-import { AGGREGATORS, flatten, groupWithin, listsOf, type Aggregator } from './primitives.ts';
+import { flatten, groupWithin, listsOf } from './lists.ts';
+import { AGGREGATORS } from './primitives.ts';
+import { maxValue, minValue } from './selecting.ts';
 
 function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
   const { firstRows } = groupWithin(space, groups, values);
@@ -45,7 +48,11 @@ const overDistinct: Aggregator = {
 
 function aggregatorOf(call: AggregateCall): Aggregator {
   if (call.percentiles?.brackets) return bracketedPercentile;
-  return call.distinct ? overDistinct : AGGREGATORS[call.primitive];
+  if (call.distinct) return overDistinct;
+  const { primitive, args } = call;
+  if ((primitive === 'min_by' || primitive === 'max_by') && semanticKey(args[0]) === semanticKey(args[1]))
+    return primitive === 'min_by' ? minValue : maxValue;
+  return AGGREGATORS[primitive];
 }
 
 export function stateTypeOf(call: AggregateCall): DataType {
@@ -82,9 +89,12 @@ function groupsOf(
     return { groups: { ...sparse, sizes }, firstRows: new Int32Array() };
   }
   // With few groups, aggregating some empty ones costs less than renumbering every row.
-  const isFew = sparse.count <= rows / 4;
-  const { firstRows, ...groups } = isFew ? countGroups(space, sparse) : numberInOrder(space, sparse);
-  return { groups, firstRows, used: isFew ? gatherInts(space, groups.ids, firstRows) : undefined };
+  if (isOrdered(sparse) || sparse.count > rows / 2) {
+    const groups = numberInOrder(space, sparse);
+    return { groups, firstRows: groups.firstRows };
+  }
+  const [groups, firstRows] = countGroups(space, sparse);
+  return { groups, firstRows, used: gatherInts(space, groups.ids, firstRows) };
 }
 
 /** Turns -0 into 0 in place, since the two are one key, whichever comes first. */
@@ -95,6 +105,16 @@ function withoutNegativeZeros(space: Workspace, column: Column): Column {
   if (values instanceof Float64Array || values instanceof Float32Array)
     for (let row = 0; row < values.length; row++) values[row] += 0;
   return column;
+}
+
+/** These read integers as doubles themselves, so `avg` of integers needs no converted copy of them. */
+const READS_INTEGERS: readonly Primitive[] = ['count', 'sum', 'moments'];
+
+function argumentsOf({ primitive, distinct, args }: AggregateCall): Bound[] {
+  if (distinct || !READS_INTEGERS.includes(primitive)) return args;
+  return args.map((arg) =>
+    arg.kind === 'cast' && arg.type.kind === 'double' && isIntegral(arg.args[0].type) ? arg.args[0] : arg,
+  );
 }
 
 /** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
@@ -110,7 +130,7 @@ export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls
         return aggregatorOf(call).reduce(scratch, part, evaluateAt(scratch, rows, own.positions, own.args), call);
       }
       if (phase === 'partial')
-        return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
+        return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, argumentsOf(call)), call);
       const states = rows.columns[keys.length + i];
       const column = { column: states.get(), type: states.type };
       const aggregator = aggregatorOf(call);

@@ -17,7 +17,9 @@ import type { AggregateCall, Bracket } from '../logical.ts';
 import { fieldColumns } from '../vectors/group.ts';
 import { nullsOf } from '../vectors/words.ts';
 import { sequentialInts, withScratch, workspaceOf, zeroInts, type Workspace } from '../vectors/workspace.ts';
-import { flatten, listsOf, percentileOf, type Aggregator } from './primitives.ts';
+import type { Aggregator } from './aggregator.ts';
+import { flatten, joinLists, listsOf } from './lists.ts';
+import { percentileOf } from './percentile.ts';
 
 /** A bracket holds about one value in this many. */
 const SAMPLES_PER_PARTITION = 512;
@@ -165,10 +167,7 @@ export const bracketedPercentile: Aggregator = {
     const [, weights] = (weighed as Encoded<'struct'>).fields as Encoded<'plain'>[];
     return listsOf(space, { ids: zeroInts(space, weights.values.length), count: 1 }, weighed);
   },
-  combine(space, groups, states) {
-    const [elementGroups, weighed] = flatten(space, groups, states);
-    return listsOf(space, elementGroups, weighed.column);
-  },
+  combine: joinLists,
   merge(space, groups, states, call) {
     const [value, weight] = fieldColumns(flatten(space, groups, states)[1]);
     const valueAt = valueReader(space.heap, value.column, value.type) as (row: number) => Long;

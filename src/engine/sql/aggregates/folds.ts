@@ -6,7 +6,8 @@ import { ChunkedColumn } from '../codegen/column-sinks.ts';
 import type { Shape } from '../functions/statistics.ts';
 import type { FoldedPrimitive } from '../logical.ts';
 import { mergeHistograms, addToHistogram, type Histogram } from '../values/histogram.ts';
-import type { Groups, TypedColumn } from '../vectors/group.ts';
+import type { TypedColumn } from '../vectors/group.ts';
+import type { Groups } from '../vectors/numbering.ts';
 import type { Workspace } from '../vectors/workspace.ts';
 
 /** The state of no rows is null. Neither method changes a state that it is given. */

@@ -7,7 +7,7 @@ import { argsOf, isVolatile, semanticKey, type Bound } from '../bound.ts';
 import { evaluate } from '../codegen/evaluate.ts';
 import type { AggregateCall } from '../logical.ts';
 import { lookupKey } from '../values/ordering.ts';
-import { orderByGroup } from '../vectors/group.ts';
+import { orderByGroup } from '../vectors/numbering.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { newInts, type Workspace } from '../vectors/workspace.ts';
 

@@ -4,7 +4,7 @@ import { allocateArray, tableCapacity } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
 import { evaluateTyped } from '../codegen/evaluate.ts';
-import { fitsDirectTable, orderByGroup } from '../vectors/group.ts';
+import { fitsDirectTable, orderByGroup } from '../vectors/numbering.ts';
 import { hashRows } from '../vectors/hash.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { extentOf, nullsOf } from '../vectors/words.ts';
@@ -37,7 +37,7 @@ export function int32KeysOf(
 function buildLookup(space: Workspace, built: Rows, keys: readonly JoinKey[]): Lookup | undefined {
   const { ids, nulls } = int32KeysOf(space, built, keys) ?? {};
   if (!ids) return undefined;
-  const { min, max } = extentOf(ids);
+  const { min, max } = extentOf(space, ids);
   if (!fitsDirectTable(max - min, Math.max(ids.length, 2 ** 16))) return undefined;
   const [rowOf, rows] = allocateArray(space, 'i32', max - min + 1);
   rowOf.fill(-1);

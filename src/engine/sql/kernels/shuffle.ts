@@ -9,7 +9,7 @@ import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../codegen/evaluate.ts';
 import { comparator } from '../values/ordering.ts';
-import { orderByGroup } from '../vectors/group.ts';
+import { orderByGroup } from '../vectors/numbering.ts';
 import { hashRows } from '../vectors/hash.ts';
 import { Rows } from '../vectors/rows.ts';
 import { newInts, workspaceOf, type Workspace } from '../vectors/workspace.ts';
@@ -23,7 +23,7 @@ export interface ShuffleBatch extends Batch {
 }
 
 function byDestination(space: Workspace, rows: Rows, ids: Int32Array, partitions: number): ShuffleBatch {
-  const starts = new Int32Array(partitions + 1);
+  const starts = newInts(space, partitions + 1);
   const order = orderByGroup(space, { ids, count: partitions }, starts);
   const capacity = Math.min(partitions, rows.count);
   const [destinationArray, destinations] = allocateArray(space, 'i32', capacity);

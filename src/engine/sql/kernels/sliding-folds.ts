@@ -3,7 +3,7 @@ import { valueReader } from '../../data/columns/read.ts';
 import type { Column } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { FOLDS, type MergingFold } from '../aggregates/folds.ts';
-import { addMoments } from '../aggregates/primitives.ts';
+import { addMoments } from '../aggregates/moments.ts';
 import { ChunkedColumn } from '../codegen/column-sinks.ts';
 import type { Moments } from '../functions/statistics.ts';
 import type { AggregateCall, FoldedPrimitive } from '../logical.ts';

@@ -1,10 +1,11 @@
 import { mix32 } from '../../core/common/murmur.ts';
 import type { Encoded } from '../../data/columns/concat.ts';
 import { elementType } from '../../data/columns/data-types.ts';
-import { hashBytes, RunsView } from '../../data/columns/dictionary.ts';
+import { gatherSlice } from '../../data/columns/gather.ts';
+import { hashTexts, pickTexts, textsOf } from '../../data/columns/text-table.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
-import { nullsOf, int32ValuesOf, wordPairsOf } from './words.ts';
-import { newInts, zeroInts, type Workspace } from './workspace.ts';
+import { nullsOf, int32ValuesOf, wordKernels, wordPairsOf } from './words.ts';
+import { newInts, viewAddresses, zeroInts, type Workspace } from './workspace.ts';
 
 const NULL_HASH = 0x5bd1e995;
 
@@ -13,27 +14,20 @@ function combine(hash: number, next: number): number {
 }
 
 function hashNumbers(space: Workspace, column: Encoded<'plain'>, key: TypedColumn, hashes: Int32Array): void {
+  const kernels = wordKernels(space.heap);
   const integers = int32ValuesOf(space, column, key.type);
-  if (integers) {
-    for (let i = 0; i < hashes.length; i++) hashes[i] = mix32(integers[i]);
-    return;
-  }
-  const pairs = wordPairsOf(space, column, key.type);
-  // An integer that fits 32 bits gets the same hash here as above, since its high word only repeats its sign.
-  for (let i = 0; i < hashes.length; i++)
-    hashes[i] = mix32(pairs[2 * i] ^ mix32(pairs[2 * i + 1] ^ (pairs[2 * i] >> 31)));
+  if (integers) kernels.hashInts(hashes.length, ...viewAddresses(integers, hashes));
+  else kernels.hashPairs(hashes.length, ...viewAddresses(wordPairsOf(space, column, key.type), hashes));
 }
 
-function hashStrings(space: Workspace, column: Encoded<'dictionary'>, hashes: Int32Array): void {
-  const { bytes, offsets, size } = new RunsView(space.heap, column.dictionary);
-  const codes = space.heap.view(column.codes);
-  if (size >= codes.length) {
-    for (let i = 0; i < codes.length; i++) hashes[i] = hashBytes(bytes, offsets[codes[i]], offsets[codes[i] + 1]);
-    return;
-  }
-  const entryHashes = newInts(space, size);
-  for (let entry = 0; entry < size; entry++) entryHashes[entry] = hashBytes(bytes, offsets[entry], offsets[entry + 1]);
-  for (let i = 0; i < codes.length; i++) hashes[i] = entryHashes[codes[i]];
+function hashStrings(space: Workspace, { codes, dictionary }: Encoded<'dictionary'>): Int32Array {
+  const { heap } = space;
+  const entries = textsOf(dictionary);
+  // A column of nothing but nulls may have no entry at all.
+  if (entries.starts.length === 0) return zeroInts(space, codes.length);
+  if (entries.starts.length <= 2 * codes.length)
+    return heap.view(gatherSlice(space, hashTexts(space, entries), heap.view(codes)));
+  return heap.view(hashTexts(space, pickTexts(space, dictionary, heap.view(codes))));
 }
 
 function hashValues(space: Workspace, key: TypedColumn, rows: number): Int32Array {
@@ -41,13 +35,11 @@ function hashValues(space: Workspace, key: TypedColumn, rows: number): Int32Arra
   if (column.encoding === 'struct') {
     return hashRows(space, fieldColumns(key), rows);
   }
+  if (column.encoding === 'dictionary') return hashStrings(space, column);
+  if (column.encoding === 'serialized') return space.heap.view(hashTexts(space, textsOf(column.values)));
   const hashes = newInts(space, rows);
   if (column.encoding === 'plain') hashNumbers(space, column, key, hashes);
-  else if (column.encoding === 'dictionary') hashStrings(space, column, hashes);
-  else if (column.encoding === 'serialized') {
-    const { bytes, offsets } = new RunsView(space.heap, column.values);
-    for (let i = 0; i < rows; i++) hashes[i] = hashBytes(bytes, offsets[i], offsets[i + 1]);
-  } else {
+  else {
     const { offsets, first, length, elements } = usedElements(space, column);
     const elementHashes = hashRows(space, [{ column: elements, type: elementType(type) }], length);
     for (let i = 0; i < rows; i++) {
@@ -60,13 +52,14 @@ function hashValues(space: Workspace, key: TypedColumn, rows: number): Int32Arra
 
 /** A hash of each row's key, equal in every partition and encoding. A single 32-bit integer key has no collisions. */
 export function hashRows(space: Workspace, keys: readonly TypedColumn[], rows: number): Int32Array {
+  const kernels = wordKernels(space.heap);
   let hashes: Int32Array | undefined;
   for (const key of keys) {
     const own = hashValues(space, key, rows);
     const nulls = nullsOf(space, key.column);
-    if (nulls) for (let i = 0; i < rows; i++) if (nulls[i]) own[i] = NULL_HASH;
-    if (hashes) for (let i = 0; i < rows; i++) own[i] = combine(hashes[i], own[i]);
-    hashes = own;
+    if (nulls) kernels.replaceNulls(rows, NULL_HASH, ...viewAddresses(nulls, own, own));
+    if (hashes) kernels.combineHashes(rows, ...viewAddresses(hashes, own));
+    hashes ??= own;
   }
   return hashes ?? zeroInts(space, rows);
 }

@@ -1,24 +1,44 @@
-import { concatSlices, type Encoded } from '../../data/columns/concat.ts';
+import { defineKernels, type Address } from '../../core/memory/kernels.ts';
+import type { Encoded } from '../../data/columns/concat.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import { storageType } from '../../data/columns/storage.ts';
-import type { Column, DataType } from '../../data/columns/types.ts';
-import { newInts, type Workspace } from './workspace.ts';
+import type { Column, DataType, PlainEncoding } from '../../data/columns/types.ts';
+import code from './assembly/words.ts?wasm';
+import { newInts, viewAddresses, type Workspace } from './workspace.ts';
 
-const NAN_HIGH_WORD = 0x7ff80000;
+type Loop = (count: number, ...arrays: Address[]) => void;
 
-/** The values of a plain column as doubles. It must not hold 64-bit integers. */
+export const wordKernels = defineKernels<
+  Record<`${Exclude<PlainEncoding, 'f64'>}ToDoubles`, Loop> & {
+    bytesToInts: Loop;
+    normalizeDoubles: Loop;
+    wholeDoublesToLongs: Loop;
+    hashInts: Loop;
+    hashPairs: Loop;
+    combineHashes: Loop;
+    replaceNulls(count: number, word: number, ...arrays: Address[]): void;
+    extent(count: number, ...arrays: Address[]): bigint;
+  }
+>(code);
+
+/** The values of a plain column as doubles, to which 64-bit integers are rounded. */
 export function doublesOf(space: Workspace, column: Column): Float64Array {
   const { values } = column as Encoded<'plain'>;
-  return space.heap.view(values.$slice === 'f64' ? values : concatSlices(space, [values], 'f64')) as Float64Array;
+  if (values.$slice === 'f64') return space.heap.view(values) as Float64Array;
+  const [doubles, slice] = allocateArray(space, 'f64', values.length);
+  wordKernels(space.heap)[`${values.$slice}ToDoubles`](values.length, values.offset, slice.offset);
+  return doubles;
 }
 
 /** The values of a plain column, if they are integers of at most 32 bits. */
-export function int32ValuesOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array | undefined {
-  const encoding = column.values.$slice;
-  if (storageType(type).kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
-  return space.heap.view(
-    encoding === 'i32' ? column.values : concatSlices(space, [column.values], 'i32'),
-  ) as Int32Array;
+export function int32ValuesOf(space: Workspace, { values }: Encoded<'plain'>, type: DataType): Int32Array | undefined {
+  if (storageType(type).kind === 'double') return undefined;
+  if (values.$slice === 'i32') return space.heap.view(values) as Int32Array;
+  if (values.$slice !== 'u8') return undefined;
+  const [integers, slice] = allocateArray(space, 'i32', values.length);
+  wordKernels(space.heap).bytesToInts(values.length, values.offset, slice.offset);
+  return integers;
 }
 
 /**
@@ -29,20 +49,8 @@ export function wordPairsOf(space: Workspace, column: Encoded<'plain'>, type: Da
   if (column.values.$slice === 'i64') return wordsOf(space.heap.view(column.values));
   const values = doublesOf(space, column);
   const pairs = newInts(space, 2 * values.length);
-  if (storageType(type).kind === 'double') {
-    const doubles = new Float64Array(pairs.buffer, pairs.byteOffset, values.length);
-    for (let i = 0; i < values.length; i++) {
-      doubles[i] = values[i] + 0;
-      if (values[i] === values[i]) continue;
-      pairs[2 * i] = 0;
-      pairs[2 * i + 1] = NAN_HIGH_WORD;
-    }
-    return pairs;
-  }
-  for (let i = 0; i < values.length; i++) {
-    pairs[2 * i] = values[i];
-    pairs[2 * i + 1] = Math.floor(values[i] / 2 ** 32);
-  }
+  const convert = storageType(type).kind === 'double' ? 'normalizeDoubles' : 'wholeDoublesToLongs';
+  wordKernels(space.heap)[convert](values.length, ...viewAddresses(values, pairs));
   return pairs;
 }
 
@@ -51,13 +59,7 @@ export function nullsOf(space: Workspace, column: Column): Uint8Array | undefine
 }
 
 /** The minimum and the maximum. Both are 0 for an empty array. */
-export function extentOf(values: Int32Array): { min: number; max: number } {
-  let min = values.length > 0 ? values[0] : 0;
-  let max = min;
-  for (let i = 0; i < values.length; i++) {
-    const value = values[i];
-    if (value < min) min = value;
-    if (value > max) max = value;
-  }
-  return { min, max };
+export function extentOf(space: Workspace, values: Int32Array): { min: number; max: number } {
+  const both = values.length > 0 ? wordKernels(space.heap).extent(values.length, ...viewAddresses(values)) : 0n;
+  return { min: Number(BigInt.asIntN(32, both)), max: Number(both >> 32n) };
 }

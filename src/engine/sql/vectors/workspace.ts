@@ -36,6 +36,14 @@ export function withScratch<T>(outer: Workspace, work: (space: Workspace) => T):
   return result;
 }
 
+/** The addresses of arrays in the shared memory, as arguments for a WebAssembly kernel. An absent one gives 0. */
+export function viewAddresses(...views: (ArrayBufferView | undefined)[]): number[] {
+  return views.map((view) => {
+    if (view?.buffer instanceof ArrayBuffer && view.byteLength > 0) throw new TypeError('The array is not shared.');
+    return view?.byteOffset ?? 0;
+  });
+}
+
 /** An uninitialised array. */
 export function newInts(space: Allocator, length: number): Int32Array {
   return allocateArray(space, 'i32', length)[0];

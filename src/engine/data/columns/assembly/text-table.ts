@@ -102,3 +102,42 @@ export function moveSlots(oldWords: usize, mask: usize, oldSlots: usize, slots: 
     store<u64>(slots + slot * WORD, load<u64>(oldSlots + from * WORD));
   }
 }
+
+export function hashTexts(count: usize, source: usize, starts: usize, ends: usize, hashes: usize): void {
+  for (let i: usize = 0; i < count; i++)
+    setWord(hashes, i, hashOf(source + wordAt(starts, i), source + wordAt(ends, i)));
+}
+
+export function pickTexts(count: usize, entries: usize, offsets: usize, starts: usize, ends: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const entry = wordAt(entries, i);
+    setWord(starts, i, wordAt(offsets, entry));
+    setWord(ends, i, wordAt(offsets, entry + 1));
+  }
+}
+
+/** Lists each of `codes` once, without a branch, so `used` needs a spare element. `isUsed` starts as zeros. */
+export function listUsedEntries(count: usize, codes: usize, isUsed: usize, used: usize): usize {
+  let found: usize = 0;
+  for (let i: usize = 0; i < count; i++) {
+    const entry = wordAt(codes, i);
+    setWord(used, found, entry);
+    found += 1 - wordAt(isUsed, entry);
+    setWord(isUsed, entry, 1);
+  }
+  return found;
+}
+
+/** Writes `codes` to `target`, with `found[i]` for each `used[i]`. `table` has a word for each entry. */
+export function replaceCodes(
+  count: usize,
+  usedCount: usize,
+  codes: usize,
+  target: usize,
+  table: usize,
+  used: usize,
+  found: usize,
+): void {
+  for (let i: usize = 0; i < usedCount; i++) setWord(table, wordAt(used, i), wordAt(found, i));
+  for (let i: usize = 0; i < count; i++) setWord(target, i, wordAt(table, wordAt(codes, i)));
+}
