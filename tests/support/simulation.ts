@@ -27,6 +27,8 @@ export class Simulation {
   killsLeft = 0;
   killChance = 0.05;
   now = 0;
+  /** A shift runs in one piece, so shifts take their times one after another from this. */
+  shiftTime = 0;
   timers = [];
   executors = new Map();
   lastExecutorId = 0;
@@ -99,13 +101,43 @@ export class Simulation {
         });
         const deadline = this.now + total + 0.2 * this.random();
       });
-    const provider = this.driver.addExecutor(id, { runBatch }, 1 / slowdown);
+    const runShift = (order) =>
+      new Promise((resolve) => {
+        this.messages++;
+        const sent = structuredClone(order);
+        this.after(0.2 * this.random(), async () => {
+          if (state.gone) return;
+          this.shiftTime = Math.max(this.shiftTime, this.now);
+          const reply = structuredClone(await state.executor.runShift(sent));
+          this.after(this.shiftTime - this.now + 0.2 * this.random(), () => resolve(reply));
+        });
+      });
+    const provider = this.driver.addExecutor(id, { runBatch, runShift }, 1 / slowdown);
     const requestMemory = (needed, wanted) => {
       if (!state.alive) throw new Error('The driver does not answer the dead.');
       provider.requestMemory(needed, wanted);
     };
-    state.executor = new Executor(heap, { requestMemory }, () => Promise.reject(new Error('No files here.')));
+    const readFile = () => Promise.reject(new Error('No files here.'));
+    state.executor = new Executor(heap, { requestMemory }, readFile, this.shiftTiming(id, state));
     this.executors.set(id, state);
+  }
+
+  /** An executor reads its clock as each of a loop's tasks starts and ends, so that is where it is killed. */
+  shiftTiming(id, state) {
+    const { random } = this;
+    return {
+      now: () => {
+        if (state.alive && this.killsLeft > 0 && random() < this.killChance / 2) {
+          this.killsLeft--;
+          this.kill(id);
+        }
+        return (this.shiftTime += random() * state.slowdown);
+      },
+      sleep: (_words, _index, _value, milliseconds) => (this.shiftTime += milliseconds),
+      get maxMilliseconds() {
+        return 20 * random();
+      },
+    };
   }
 
   scheduleKill(within) {

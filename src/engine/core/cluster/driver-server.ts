@@ -1,6 +1,7 @@
 import { Driver, type DriverSettings } from '../driver/driver.ts';
 import type { Emit, EngineEvent } from '../events/events.ts';
-import { Executor } from '../executor/executor.ts';
+import { Executor, THREAD_TIMING } from '../executor/executor.ts';
+import { MIN_SHIFT_MS } from '../executor/loop-shift.ts';
 import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import { systemClock, type Clock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
@@ -22,8 +23,8 @@ class EventBuffer {
     private readonly emitMetrics: () => void,
   ) {}
 
-  readonly emit: Emit = (event) => {
-    this.events.push({ ...event, time: this.clock.now() });
+  readonly emit: Emit = (event, time = this.clock.now()) => {
+    this.events.push({ ...event, time });
     this.flushSoon();
   };
 
@@ -135,8 +136,13 @@ export function createDriverServer(
       ports.set(id, port);
     },
     addInlineExecutor(id, readFile) {
-      const link: ExecutorLink = { runBatch: (batch) => nextTurn().then(() => executor.runBatch(batch)) };
-      const executor: Executor = new Executor(heap, driver.addExecutor(id, link, 1), readFile);
+      const link: ExecutorLink = {
+        runBatch: (batch) => nextTurn().then(() => executor.runBatch(batch)),
+        runShift: (order) => nextTurn().then(() => executor.runShift(order)),
+      };
+      // The driver shares this thread, and can do nothing during a shift.
+      const timing = { ...THREAD_TIMING, maxMilliseconds: MIN_SHIFT_MS };
+      const executor: Executor = new Executor(heap, driver.addExecutor(id, link, 1), readFile, timing);
     },
   };
 }

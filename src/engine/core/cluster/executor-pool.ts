@@ -2,7 +2,7 @@ import type { ExecutorThread } from '../executor/executor.ts';
 import type { Thread, ThreadHost } from '../host/host.ts';
 import { connect, transfer, type Reachable, type Remote } from '../host/rpc.ts';
 import type { SharedMemory } from '../memory/heap.ts';
-import type { ExecutorLoss } from '../scheduler/task-scheduler.ts';
+import type { ExecutorLoss } from '../scheduler/executor-handle.ts';
 import type { DriverServer } from './driver-server.ts';
 
 /** The first probes run before the loop is compiled. */

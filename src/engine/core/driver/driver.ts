@@ -4,7 +4,8 @@ import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
-import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
+import type { ExecutorLoss } from '../scheduler/executor-handle.ts';
+import { TaskScheduler } from '../scheduler/task-scheduler.ts';
 import type { SchedulerName } from '../scheduler/task-set.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
 import { JobRunner, type JobOutcome, type JobRequest } from './job-runner.ts';
@@ -44,12 +45,13 @@ export class Driver {
   private readonly lastMetrics = new Map<string, string>();
 
   constructor(settings: DriverSettings, environment: DriverEnvironment) {
-    const { heap, emit, firstJobId } = environment;
+    const { heap, emit, clock, firstJobId } = environment;
     const store = new BlockStore(heap, settings.memory);
     this.scheduler = new TaskScheduler(store.memory, settings.scheduler, environment);
     this.state = {
       store,
       emit,
+      clock,
       scheduler: this.scheduler,
       inProgress: new Map(),
       accumulatorUpdates: [],

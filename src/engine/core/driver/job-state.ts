@@ -2,6 +2,7 @@ import { CancelledError, type ErrorData } from '../common/errors.ts';
 import type { Emit } from '../events/events.ts';
 import { JobPrintout } from '../executor/printout.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
+import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
@@ -13,6 +14,7 @@ export interface DriverState {
   readonly store: BlockStore;
   readonly scheduler: TaskScheduler;
   readonly emit: Emit;
+  readonly clock: Clock;
   /** Blocks that some stage is making now, so that two jobs do not make one twice. The promises never reject. */
   readonly inProgress: Map<string, Promise<void>>;
   /** Returned by the next job to end. That may not be the job that made them, since blocks outlive a stopped job. */
@@ -36,8 +38,7 @@ export class JobState {
   readonly stagesOfDataset = new Map<string, readonly number[]>();
   /** The stages whose results the driver read to describe a dataset, such as the one that samples a file to find its types. */
   readonly planningStages = new Map<string, readonly number[]>();
-  /** The first stage of each kind, for the log to group the repeats with. */
-  readonly firstStages = new Map<string, number>();
+  private readonly firstStages = new Map<string, number>();
   readonly failureHandlers: ((error: ErrorData) => boolean | Promise<boolean>)[] = [];
   readonly successHandlers: (() => void)[] = [];
   /** While the plan rests on a guess, these count only if the attempt succeeds. */
@@ -69,8 +70,20 @@ export class JobState {
     return next;
   }
 
-  addAccumulatorUpdate(update: AccumulatorUpdate): void {
-    (this.failureHandlers.length > 0 ? this.heldUpdates : this.driver.accumulatorUpdates).push(update);
+  /** Takes what a committed task accumulated. `keptAs` is the key of its dataset, if that outlasts the job. */
+  addAccumulatorUpdates(updates: readonly AccumulatorUpdate[], keptAs: string | undefined): void {
+    // Browsing an output must not add to accumulators. The exception is a stage whose blocks outlast the job, since a
+    // cell's next action skips that stage and would miss its updates.
+    if (this.isQuestion && keptAs === undefined) return;
+    const pending = this.failureHandlers.length > 0 ? this.heldUpdates : this.driver.accumulatorUpdates;
+    for (const update of updates) pending.push({ ...update, keptAs });
+  }
+
+  /** The earlier stage of this kind that the log groups `stage` with, if there is one. */
+  firstStageOf(kind: string, stage: number): number | undefined {
+    const first = this.firstStages.get(kind);
+    if (first === undefined) this.firstStages.set(kind, stage);
+    return first;
   }
 
   /** Asks every handler, since each may have something to learn. */

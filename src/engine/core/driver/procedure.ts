@@ -1,6 +1,7 @@
 import { KindlingError } from '../common/errors.ts';
 import type { ProcedureName } from '../events/events.ts';
-import { runPhase, type LoopState } from '../executor/loop.ts';
+import { LoopBoard } from '../executor/loop-board.ts';
+import type { LoopState } from '../executor/loop.ts';
 import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
@@ -8,6 +9,8 @@ import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Sli
 import { blocksIn, outlastsJobs, recipeOf, type Dataset, type Resolved, type StageSpec } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { IterationStateLost, type LoopSpec, type Procedure } from './job.ts';
+import { LoopLog } from './loop-log.ts';
+import { LoopRun } from './loop-run.ts';
 import { NodePlanner } from './planner.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
@@ -75,7 +78,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       after,
       operators: spec.operators ?? this.result.operators,
       recipe,
-      keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
+      keptAs: this.keptAs,
       taskCount: recipe.own.length,
       repeatable: spec.repeatable ?? true,
     });
@@ -95,27 +98,26 @@ class ProcedureRun extends NodePlanner implements Procedure {
       this.free(made);
       throw error;
     }
-    const { id } = stage.log;
-    if (id !== undefined) this.latestStages = [...this.latestStages.filter((other) => !after.includes(other)), id];
+    this.follow(after, stage.log.id);
     return outputs;
   }
 
   async loop<Shared, State, Phase extends string>(spec: LoopSpec<Shared, State, Phase>): Promise<State> {
-    const { loop, stages } = spec;
-    const shared = (await this.hold(spec.shared)) as Shared;
-    const state = { ...spec.state };
-    let finished: Phase | undefined;
-    let outputs: (readonly number[] | void)[] = [];
-    const results = (position: number): number[] => outputs.map((output) => output![position]);
-    const total = (position: number): number => results(position).reduce((sum, result) => sum + result, 0);
-    const reportIteration = this.reportIteration.bind(this);
-    for (;;) {
-      const step = loop.next({ heap: this.heap, finished, results, total, reportIteration }, shared, state);
-      if (!step) return state;
-      const input = { loop: loop.name, phase: step.phase, shared: shared as unknown, state: state as LoopState };
-      outputs = await this.stage({ ...stages[step.phase], task: runPhase, shared: input, partitions: step.tasks });
-      finished = step.phase;
-    }
+    const { loop, shared, stages, state, maxTasks } = spec;
+    const { scope, identity: procedure, result } = this;
+    this.checkOpen();
+    return scope.track(async () => {
+      await this.hold(shared);
+      const after = this.latestStages;
+      const board = LoopBoard.create(this, loop.name, state as LoopState, maxTasks);
+      const log = new LoopLog(scope.job, board, { procedure, operators: result.operators, stages, after });
+      try {
+        return (await new LoopRun(scope, board, log, { shared, maxTasks, keptAs: this.keptAs }).runToEnd()) as State;
+      } finally {
+        this.free(board.layout);
+        this.follow(after, log.id);
+      }
+    });
   }
 
   hold<T>(value: T): Promise<Resolved<T>> {
@@ -185,6 +187,15 @@ class ProcedureRun extends NodePlanner implements Procedure {
       this.memory.retain(allocation);
       this.allocations.add(allocation);
     }
+  }
+
+  private get keptAs(): string | undefined {
+    return outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined;
+  }
+
+  /** `stage` came after `earlier`, and takes their place as a parent of whatever comes next. */
+  private follow(earlier: readonly number[], stage: number | undefined): void {
+    if (stage !== undefined) this.latestStages = [...this.latestStages.filter((id) => !earlier.includes(id)), stage];
   }
 
   /** One branch of a procedure may still be running when another has failed. */

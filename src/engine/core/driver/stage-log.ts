@@ -51,9 +51,7 @@ export class StageLog {
       const stages = job.stagesOf(blocks);
       return (blocks.some(isCombined) ? stages.slice(-1) : stages).map((parent) => ({ stage: parent, bytes }));
     });
-    const kind = datasetKey ?? `${procedure?.id} ${name}`;
-    const repeats = job.firstStages.get(kind);
-    job.firstStages.set(kind, repeats ?? stage);
+    const repeats = job.firstStageOf(datasetKey ?? `${procedure?.id} ${name}`, stage);
     if (datasetKey) job.stagesOfDataset.set(datasetKey, [stage]);
     const lineage = { parents, shuffles, procedure, repeats };
     job.driver.emit({ type: 'stage-started', job: job.id, stage, name, operators, taskCount, ...lineage });

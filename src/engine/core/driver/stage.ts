@@ -14,6 +14,13 @@ import type { WindowedRun } from './windowed-run.ts';
 /** As in Spark. A task is retried only if its executor was lost: one that threw would throw again. */
 export const MAX_ATTEMPTS = 4;
 
+export function tooManyLosses(stageName: string, partition: number, lastCause: string): KindlingError {
+  return new KindlingError(
+    `Task ${partition} of "${stageName}" lost its executor ${MAX_ATTEMPTS} times (last: ${lastCause}). ` +
+      'If the task itself brings executors down, give it less to hold at once, for example with more partitions.',
+  );
+}
+
 export interface StageRun extends StageDescription {
   /** The key of the dataset that it computes or helps to compute, if that dataset outlasts the job. */
   keptAs: string | undefined;
@@ -174,13 +181,7 @@ export class Stage {
   }
 
   private noteCommitted(output: TaskOutput): void {
-    const { keptAs } = this.run;
-    const { job } = this.scope;
-    // Browsing an output must not add to accumulators. The exception is a stage whose blocks outlast the job, since a
-    // cell's next action skips that stage and would miss its updates.
-    if (!job.isQuestion || keptAs !== undefined) {
-      for (const update of output.accumulatorUpdates) job.addAccumulatorUpdate({ ...update, keptAs });
-    }
+    this.scope.job.addAccumulatorUpdates(output.accumulatorUpdates, this.run.keptAs);
     this.tasksDone++;
     this.tasksUnderWay--;
   }
@@ -193,11 +194,7 @@ export class Stage {
       const deaths = (this.deaths.get(task.partition) ?? 0) + (planned ? 0 : 1);
       this.deaths.set(task.partition, deaths);
       this.attempts.set(task.partition, task.attempt + 1);
-      if (deaths < MAX_ATTEMPTS) continue;
-      throw new KindlingError(
-        `Task ${task.partition} of "${this.run.name}" lost its executor ${MAX_ATTEMPTS} times (last: ${cause}). ` +
-          'If the task itself brings executors down, give it less to hold at once, for example with more partitions.',
-      );
+      if (deaths >= MAX_ATTEMPTS) throw tooManyLosses(this.run.name, task.partition, cause);
     }
     if (lost.length > 0 && !this.run.repeatable) throw new IterationStateLost(lost[0].cause);
     return undefined;

@@ -1,5 +1,6 @@
-import type { StreamRecord, EngineEvent, EventOf } from './events.ts';
+import type { StreamRecord, EngineEvent, EventOf, TaskEnding } from './events.ts';
 import {
+  addEndedTasks,
   cancelRunning,
   endStage,
   endTasks,
@@ -89,7 +90,10 @@ export class EventLog {
       case 'tasks-launched':
         return this.changeStage(event);
       case 'tasks-ended':
-        this.creditExecutor(event);
+        for (const task of event.tasks) this.creditExecutor(event.executor, task);
+        return this.changeStage(event);
+      case 'tasks-ran':
+        for (const task of event.tasks) this.creditExecutor(task.executor, task);
         return this.changeStage(event);
       case 'iteration-ended': {
         const { procedure, name, iteration, figures } = event;
@@ -138,25 +142,25 @@ export class EventLog {
     removeOldest(this.streams, MAX_ENDED_STREAMS, hasEnded);
   }
 
-  private changeStage(event: EventOf<'stage-resized' | 'stage-ended' | 'tasks-launched' | 'tasks-ended'>): void {
+  private changeStage(event: EventOf<'stage-resized' | 'stage-ended' | `tasks-${string}`>): void {
     const job = this.findJob(event.job);
     const stage = job && findStage(job, event.stage);
     if (!stage) return;
     if (event.type === 'stage-resized') return resizeStage(job, stage, event.taskCount);
     if (event.type === 'stage-ended') return endStage(job, stage, event.status, event.time);
+    const slowdownOf = (executor: number): number => this.findExecutor(executor)?.slowdown ?? 1;
     this.taskCount -= stage.tasks.length;
     if (event.type === 'tasks-ended') endTasks(job, stage, event);
-    else launchTasks(job, stage, event, this.findExecutor(event.executor)?.slowdown ?? 1);
+    else if (event.type === 'tasks-ran') addEndedTasks(job, stage, event.tasks, slowdownOf);
+    else launchTasks(job, stage, event, slowdownOf(event.executor));
     this.taskCount += stage.tasks.length;
   }
 
-  private creditExecutor(event: EventOf<'tasks-ended'>): void {
-    const executor = this.findExecutor(event.executor);
+  private creditExecutor(id: number, { status, start, end }: TaskEnding): void {
+    const executor = this.findExecutor(id);
     if (!executor) return;
-    for (const { status, start, end } of event.tasks) {
-      if (status === 'succeeded') executor.tasksSucceeded++;
-      if (status !== 'lost') executor.busyMilliseconds += end - start;
-    }
+    if (status === 'succeeded') executor.tasksSucceeded++;
+    if (status !== 'lost') executor.busyMilliseconds += end - start;
   }
 
   private endEverything({ time: end, cause }: EventOf<'driver-stopped'>): void {

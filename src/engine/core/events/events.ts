@@ -26,6 +26,8 @@ export interface TaskEnding {
   bytesWritten: number;
 }
 
+export type EndedTask = TaskEnding & { executor: number; attempt: number };
+
 interface InStage {
   job: number;
   stage: number;
@@ -94,6 +96,8 @@ export type EventBody =
   | ({ type: 'stage-ended'; status: Ending } & InStage)
   | ({ type: 'tasks-launched'; executor: number; tasks: { partition: number; attempt: number }[] } & InStage)
   | ({ type: 'tasks-ended'; executor: number; tasks: TaskEnding[] } & InStage)
+  /** Tasks of a loop, which the driver mostly hears of only when they have ended. */
+  | ({ type: 'tasks-ran'; tasks: EndedTask[] } & InStage)
   | {
       type: 'iteration-ended';
       job: number;
@@ -118,7 +122,8 @@ export type EngineEvent = EventBody & { time: number };
 
 export type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
 
-export type Emit = (event: EventBody) => void;
+/** `time` is for what happened earlier than now. */
+export type Emit = (event: EventBody, time?: number) => void;
 
 export function statusOfError(error: unknown): 'failed' | 'cancelled' {
   return (error as { name?: string } | undefined)?.name === 'CancelledError' ? 'cancelled' : 'failed';

@@ -1,4 +1,4 @@
-import type { EventOf, TaskEnding } from './events.ts';
+import type { EndedTask, EventOf, TaskEnding } from './events.ts';
 import type { JobRecord, StageGroup, StageRecord, Work } from './records.ts';
 
 // How the events of stages and tasks change their job's record. Totals are kept as they come, so that no view has to
@@ -112,7 +112,6 @@ export function launchTasks(
 export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tasks-ended'>): void {
   const { tasks } = stage;
   const endings = new Map<number, TaskEnding>(event.tasks.map((ending) => [ending.partition, ending]));
-  const work = { tasksDone: 0, lost: 0, rows: 0, bytesRead: 0, bytesWritten: 0 };
   // The batch is this executor's latest run of tasks in the stage.
   let position = tasks.findLastIndex((task) => task.executor === event.executor);
   for (; tasks[position]?.executor === event.executor && tasks[position].status === 'running'; position--) {
@@ -123,6 +122,37 @@ export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tas
       continue;
     }
     Object.assign(tasks[position], ending);
+  }
+  countEndings(job, stage, event.tasks);
+}
+
+/** A task that was logged as running has its record completed. */
+export function addEndedTasks(
+  job: JobRecord,
+  stage: StageRecord,
+  tasks: EndedTask[],
+  slowdownOf: (executor: number) => number,
+): void {
+  const running = stage.tasks.filter(({ status }) => status === 'running');
+  let retried = 0;
+  for (const task of tasks) {
+    const { partition, attempt, executor, status, start, end, rows, bytesRead, bytesWritten } = task;
+    const launched = running.find((record) => record.partition === partition);
+    if (launched) {
+      Object.assign(launched, task);
+      continue;
+    }
+    if (attempt > 1) retried++;
+    const slowdown = slowdownOf(executor);
+    stage.tasks.push({ partition, attempt, executor, slowdown, status, start, end, rows, bytesRead, bytesWritten });
+  }
+  if (retried > 0) addWork(job, stage, { retried });
+  countEndings(job, stage, tasks);
+}
+
+function countEndings(job: JobRecord, stage: StageRecord, endings: TaskEnding[]): void {
+  const work = { tasksDone: 0, lost: 0, rows: 0, bytesRead: 0, bytesWritten: 0 };
+  for (const ending of endings) {
     if (ending.status === 'lost') work.lost++;
     if (ending.status === 'succeeded') work.tasksDone++;
     work.rows += ending.rows;

@@ -19,6 +19,11 @@ const stage = { ...inStage, name: text, operators, taskCount: number, parents: v
 const dataset = { key: text, name: text, site, job: number };
 const amount = { blocks: number, bytes: number };
 const holdings = v.array(v.object({ executor: v.optional(number), ...amount }));
+const taskEnding = {
+  ...v.entriesFromList(['partition', 'start', 'end', 'rows', 'bytesWritten'], number),
+  status: v.picklist([...ending.options, 'lost']),
+  bytesRead: v.optional(number),
+};
 
 const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
   'job-started': { job: number, name: text, site, origin },
@@ -33,21 +38,8 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
   'stage-resized': { ...inStage, taskCount: number },
   'stage-ended': { ...inStage, status: ending },
   'tasks-launched': { ...inStage, executor: number, tasks: v.array(v.object({ partition: number, attempt: number })) },
-  'tasks-ended': {
-    ...inStage,
-    executor: number,
-    tasks: v.array(
-      v.object({
-        partition: number,
-        status: v.picklist([...ending.options, 'lost']),
-        start: number,
-        end: number,
-        rows: number,
-        bytesRead: v.optional(number),
-        bytesWritten: number,
-      }),
-    ),
-  },
+  'tasks-ended': { ...inStage, executor: number, tasks: v.array(v.object(taskEnding)) },
+  'tasks-ran': { ...inStage, tasks: v.array(v.object({ ...taskEnding, executor: number, attempt: number })) },
   'iteration-ended': {
     job: number,
     name: text,

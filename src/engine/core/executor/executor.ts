@@ -3,9 +3,12 @@ import type { ReadFile } from '../host/host.ts';
 import { connect, serve } from '../host/rpc.ts';
 import { Heap, type SharedMemory } from '../memory/heap.ts';
 import type { ByteRange } from '../memory/range-set.ts';
+import { LoopBoard } from './loop-board.ts';
+import { Shift } from './loop-shift.ts';
 import { Printout } from './printout.ts';
 import { Control } from './protocol.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
+import type { ShiftOrder, ShiftReply } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
 import { countBytesRead, findTask, type TaskContext } from './task.ts';
 
@@ -15,17 +18,35 @@ const PROBE_TRIES = 3;
 /** How soon an executor that is waiting for memory notices that the driver has declared it lost. */
 const LOSS_CHECK_MS = 20;
 
-/** Runs the batches that the driver sends, one at a time. */
+/** How an executor keeps time in loops, so that a simulation can replace it. */
+export interface ShiftTiming {
+  now: () => number;
+  sleep: (words: Int32Array, index: number, value: number, milliseconds: number) => void;
+  /** After this long it returns to its event loop, for messages such as a new slowdown. */
+  maxMilliseconds: number;
+}
+
+export const THREAD_TIMING: ShiftTiming = {
+  now: () => performance.now(),
+  sleep: (words, index, value, milliseconds) => void Atomics.wait(words, index, value, milliseconds),
+  maxMilliseconds: 250,
+};
+
+/** Runs the batches and shifts that the driver sends, one at a time. */
 export class Executor implements ExecutorLink {
   /** For teaching: everything takes this many times as long. The scheduler is not told, and has to measure it. */
   slowdown = 1;
   private readonly memory: TaskMemory;
   private control: Int32Array;
+  private loopInput: unknown;
+  /** How far this thread's clock is ahead of the driver's, plus the least time that an order has taken to arrive. */
+  private clockOffset = Infinity;
 
   constructor(
     private readonly heap: Heap,
     private readonly provider: MemoryProvider,
     private readonly readFile: ReadFile,
+    private readonly timing = THREAD_TIMING,
   ) {
     // Until the first batch names the real control words, the executor waits on the heap's unused first bytes.
     this.control = new Int32Array(heap.memory.buffer, 0, Control.length);
@@ -51,6 +72,36 @@ export class Executor implements ExecutorLink {
     }
     Atomics.store(this.control, Control.working, 0);
     return { results, returned: this.memory.takeSurplus() };
+  }
+
+  async runShift({ executor, board: layout, input, control, sentAt }: ShiftOrder): Promise<ShiftReply> {
+    const { memory, timing } = this;
+    this.clockOffset = Math.min(this.clockOffset, timing.now() - sentAt);
+    this.control = this.heap.view(control);
+    Atomics.store(this.control, Control.working, 1);
+    if (input) this.loopInput = input.shared;
+    const board = new LoopBoard(this.heap, layout);
+    const handedIn = new Shift(board, this.loopInput, {
+      ...timing,
+      executor,
+      control: this.control,
+      now: () => timing.now() - this.clockOffset,
+      createContext: (partition) => this.createContext(partition),
+      runTask: (name, context, run) => {
+        const start = this.slowdown > 1 ? performance.now() : 0;
+        memory.startTask(name);
+        try {
+          run();
+          for (const finish of context.finishers) finish();
+        } finally {
+          memory.finishTask(undefined);
+        }
+        if (this.slowdown > 1) this.throttle(performance.now() - start);
+      },
+    }).work();
+    if (board.hasEnded) this.loopInput = undefined;
+    Atomics.store(this.control, Control.working, 0);
+    return { handedIn, returned: memory.takeSurplus() };
   }
 
   /** Steps of a fixed loop in a millisecond. The best of a few tries, since being descheduled only ever slows one. */
@@ -145,7 +196,10 @@ export function runExecutorThread(port: MessagePort, readFile: ReadFile): void {
       const driver = connect<MemoryProvider>(driverPort);
       const provider: MemoryProvider = { requestMemory: (needed, wanted) => void driver.requestMemory(needed, wanted) };
       executor = new Executor(new Heap(memory), provider, readFile);
-      serve<ExecutorLink>(driverPort, { runBatch: (batch) => executor.runBatch(batch) });
+      serve<ExecutorLink>(driverPort, {
+        runBatch: (batch) => executor.runBatch(batch),
+        runShift: (order) => executor.runShift(order),
+      });
     },
     setSlowdown: (factor) => void (executor.slowdown = factor),
     heartbeat: () => executor.probeSpeed(),

@@ -1,5 +1,5 @@
 import type { Heap } from '../memory/heap.ts';
-import { defineTask, type TaskContext } from './task.ts';
+import type { TaskContext } from './task.ts';
 
 /** The few numbers that a loop carries from one stage to the next. All else is in buffers that `shared` names. */
 export type LoopState = Record<string, number>;
@@ -68,9 +68,3 @@ export function findLoop(name: string): Loop<unknown, LoopState, string> {
   if (!loop) throw new Error(`This executor has no loop ${name}.`);
   return loop as Loop<unknown, LoopState, string>;
 }
-
-export const runPhase = defineTask(
-  'loop.phase',
-  (task, step: { loop: string; phase: string; shared: unknown; state: LoopState }) =>
-    findLoop(step.loop).phases[step.phase](task, step.shared, step.state),
-);

@@ -1,6 +1,7 @@
 import type { ErrorData } from '../common/errors.ts';
 import type { ByteRange } from '../memory/range-set.ts';
 import type { Slice } from '../memory/slice.ts';
+import type { BoardLayout } from './loop-board.ts';
 import type { Printed } from './printout.ts';
 import type { AccumulatorUpdate } from './task.ts';
 
@@ -14,7 +15,11 @@ export const Control = {
   answered: 2,
   reservedOffset: 3,
   reservedBytes: 4,
-  length: 5,
+  /** Set by the driver when other work waits for an executor that is in a loop. */
+  recalled: 5,
+  /** Set by the driver: how many of the last tasks in each of a loop's stages to leave to faster executors. */
+  tasksLeftToOthers: 6,
+  length: 7,
 } as const;
 
 /** Tasks of one stage that an executor runs one after another. */
@@ -43,9 +48,34 @@ export interface BatchReply {
   returned: ByteRange[];
 }
 
+/** Sends an executor to work at a loop's board. */
+export interface ShiftOrder {
+  executor: number;
+  board: BoardLayout;
+  /** Left out if the executor's last shift had the same. */
+  input?: { shared: unknown };
+  control: Slice<'i32'>;
+  /** The driver's clock. */
+  sentAt: number;
+}
+
+/** A loop's task that has something for the driver. */
+export interface HandedInTask {
+  partition: number;
+  error: ErrorData | undefined;
+  printed: Printed;
+  accumulatorUpdates: AccumulatorUpdate[];
+}
+
+export interface ShiftReply {
+  handedIn: HandedInTask[];
+  returned: ByteRange[];
+}
+
 /** The calls that the driver makes to an executor. The promise never settles if the executor dies. */
 export interface ExecutorLink {
   runBatch(batch: TaskBatch): Promise<BatchReply>;
+  runShift(order: ShiftOrder): Promise<ShiftReply>;
 }
 
 /** The calls that an executor makes to the driver. The answer comes through the control words. */

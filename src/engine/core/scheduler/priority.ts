@@ -53,6 +53,16 @@ export function priority({ tasks, executors, batchWeight }: Offer): Map<number, 
   return batches;
 }
 
+/**
+ * The same rule for a loop, where executors claim tasks themselves: how many of a stage's last tasks one of this speed
+ * leaves, because the others would finish them, and the half task that each has left on average, before it finished one.
+ */
+export function tasksLeftToOthers(speed: number, speeds: readonly number[]): number {
+  if (speed >= SLOW_THRESHOLD) return 0;
+  const fast = speeds.filter((other) => other >= SLOW_THRESHOLD);
+  return fast.reduce((total, other) => total + Math.floor(other / speed - 0.5), 0);
+}
+
 /** When the work would end if it could be divided at will. */
 function balancedEnd(lanes: Lane[], weight: number): number {
   let [end, work, speed] = [Infinity, weight, 0];

@@ -3,8 +3,9 @@ import type { Emit } from '../events/events.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import type { Clock } from '../host/clock.ts';
 import type { MemoryManager } from '../memory/memory-manager.ts';
-import { ExecutorHandle } from './executor-handle.ts';
-import { priority } from './priority.ts';
+import { ExecutorHandle, type ExecutorLoss } from './executor-handle.ts';
+import { LoopManager, type LoopLosses, type OpenLoop, type RunningShift } from './loop-manager.ts';
+import { priority, tasksLeftToOthers } from './priority.ts';
 import { roundRobin } from './round-robin.ts';
 import { SpeedTracker } from './speed-tracker.ts';
 import { TaskSetManager, type RunningBatch } from './task-set-manager.ts';
@@ -25,13 +26,10 @@ const REOFFER_MS = 20;
 /** Policies see only this many tasks at a time, so that a stage of very many is not quadratic to schedule. */
 const MAX_TASKS_OFFERED = 256;
 
-const MAX_STAGE_KINDS_REMEMBERED = 1000;
+/** How often a running loop's journal is read into the log. */
+const CATCH_UP_MS = 16;
 
-export interface ExecutorLoss {
-  cause: string;
-  /** True if the executor was removed to shrink the cluster. */
-  planned: boolean;
-}
+const MAX_STAGE_KINDS_REMEMBERED = 1000;
 
 interface SchedulerEnvironment {
   clock: Clock;
@@ -40,12 +38,14 @@ interface SchedulerEnvironment {
   terminateExecutor(id: number, cause: string): void;
 }
 
-/** Places ready tasks on executors, oldest job first, and commits what comes back. */
+type Waiting = TaskSetManager | LoopManager;
+
+/** Places ready tasks and loops on executors, oldest job first, and commits what comes back. */
 export class TaskScheduler {
   readonly speeds = new SpeedTracker();
   private readonly executors = new Map<number, ExecutorHandle>();
-  private readonly running = new Map<number, RunningBatch>();
-  private readonly sets: TaskSetManager[] = [];
+  private readonly running = new Map<number, RunningBatch | RunningShift>();
+  private readonly queue: Waiting[] = [];
   /** What one unit of weight took at speed 1, the last time that a stage of the kind ran. */
   private readonly millisecondsPerWeight = new Map<string, number>();
   private cancelReoffer: (() => void) | undefined;
@@ -71,15 +71,32 @@ export class TaskScheduler {
   /** Resolves when none of the set's tasks is running, which may be before all have run. */
   run(taskSet: TaskSet): Promise<TaskSetOutcome> {
     return new Promise((resolve) => {
-      const stopListening = taskSet.job.onStop(() => this.cancel(set));
-      const set = new TaskSetManager(taskSet, this.environment.emit, (outcome) => {
-        stopListening();
-        this.sets.splice(this.sets.indexOf(set), 1);
+      const set: TaskSetManager = new TaskSetManager(taskSet, this.environment.emit, (outcome) => {
+        dequeue();
         this.speeds.noteStage(set.workByExecutor);
         resolve(outcome);
       });
-      const later = this.sets.findIndex(({ spec }) => spec.job.id > taskSet.job.id);
-      this.sets.splice(later < 0 ? this.sets.length : later, 0, set);
+      const dequeue = this.enqueue(set);
+      this.launchTasks();
+    });
+  }
+
+  /** Sends executors to a loop's open board. Resolves when the board is halted and all have left it. */
+  runLoop(spec: OpenLoop): Promise<LoopLosses> {
+    return new Promise((resolve) => {
+      const loop = new LoopManager(spec, (losses) => {
+        dequeue();
+        stopWatching();
+        this.catchUp(loop);
+        resolve(losses);
+      });
+      const watch = (): void => {
+        this.catchUp(loop);
+        this.steerShifts();
+        stopWatching = this.environment.clock.after(CATCH_UP_MS, watch);
+      };
+      let stopWatching = this.environment.clock.after(CATCH_UP_MS, watch);
+      const dequeue = this.enqueue(loop);
       this.launchTasks();
     });
   }
@@ -101,36 +118,110 @@ export class TaskScheduler {
     this.executors.get(id)?.markLost();
     this.speeds.forget(id);
     const batch = this.running.get(id);
-    batch?.set.noteLost(batch, loss, this.environment.clock.now());
+    const now = this.environment.clock.now();
+    if (batch && 'tasks' in batch) batch.work.noteLost(batch, loss, now);
+    for (const work of this.queue) if (work instanceof LoopManager) work.noteLost(id, loss, now);
     // Waiting tasks may refer to blocks that are lost now, so every stage gets to look at its inputs again.
-    for (const set of this.sets.slice()) set.dropWaiting();
+    for (const work of this.queue.slice()) work.dropWaiting();
   }
 
   executorGone(id: number): void {
     const batch = this.running.get(id);
     this.executors.delete(id);
     this.memory.releaseReservation(id);
-    if (batch) this.endBatch(batch);
+    if (batch) this.endRun(batch);
   }
 
-  private launchTasks(): void {
+  /** Gives the function that takes it out again. */
+  private enqueue(work: Waiting): () => void {
+    const { job } = work.spec;
+    const stopListening = job.onStop(() => this.cancel(work));
+    const later = this.queue.findIndex(({ spec }) => spec.job.id > job.id);
+    this.queue.splice(later < 0 ? this.queue.length : later, 0, work);
+    return () => {
+      stopListening();
+      this.queue.splice(this.queue.indexOf(work), 1);
+    };
+  }
+
+  private freeExecutors(): number[] {
+    return this.aliveExecutors().filter((id) => !this.running.has(id));
+  }
+
+  private hasWaitingTasks(): boolean {
+    return this.queue.some((work) => work instanceof TaskSetManager && work.waiting.length > 0);
+  }
+
+  private launchTasks(order: readonly Waiting[] = this.queue): void {
     this.cancelReoffer?.();
     this.cancelReoffer = undefined;
+    for (const work of order) {
+      if (this.freeExecutors().length === 0) break;
+      if (work instanceof LoopManager) this.launchShifts(work);
+      else if (work.waiting.length > 0) this.launchBatches(work);
+    }
+    this.steerShifts();
+    if (this.freeExecutors().length > 0 && this.hasWaitingTasks()) {
+      this.cancelReoffer = this.environment.clock.after(REOFFER_MS, () => this.launchTasks());
+    }
+  }
+
+  private launchBatches(set: TaskSetManager): void {
+    const pace = this.millisecondsPerWeight.get(set.kind);
+    const tasks = set.waiting.slice(0, MAX_TASKS_OFFERED);
+    // After an executor is lost, tasks are sent singly, so that one that crashes does not use up others' attempts.
+    const batchWeight = pace === undefined || set.hasRetries ? 0 : BATCH_MS / pace;
+    const { random } = this.environment;
+    const batches = POLICIES[this.policy]({ tasks, executors: this.offers(set, pace), batchWeight, random });
+    for (const [id, batch] of batches) if (batch.length > 0) this.launch(set, this.executors.get(id)!, batch);
+  }
+
+  private launchShifts(loop: LoopManager): void {
     const { clock, random } = this.environment;
-    const hasFreeExecutor = (): boolean => this.aliveExecutors().some((id) => !this.running.has(id));
-    for (const set of this.sets) {
-      if (!hasFreeExecutor()) return;
-      if (set.waiting.length === 0) continue;
-      const pace = this.millisecondsPerWeight.get(set.kind);
-      const tasks = set.waiting.slice(0, MAX_TASKS_OFFERED);
-      // After an executor is lost, tasks are sent singly, so that one that crashes does not use up others' attempts.
-      const batchWeight = pace === undefined || set.hasRetries ? 0 : BATCH_MS / pace;
-      const batches = POLICIES[this.policy]({ tasks, executors: this.offers(set, pace), batchWeight, random });
-      for (const [id, batch] of batches) if (batch.length > 0) this.launch(set, this.executors.get(id)!, batch);
+    const speeds = this.speeds.relativeSpeeds();
+    const crew = this.freeExecutors()
+      .map((id) => ({ id, rank: this.policy === 'priority' ? speeds.get(id)! : random() }))
+      .sort((a, b) => b.rank - a.rank)
+      .slice(0, loop.vacancies)
+      .map(({ id }): RunningShift => ({ work: loop, executor: this.executors.get(id)! }));
+    for (const shift of crew) {
+      this.running.set(shift.executor.id, shift);
+      loop.running.add(shift);
     }
-    if (hasFreeExecutor() && this.sets.some((set) => set.waiting.length > 0)) {
-      this.cancelReoffer = clock.after(REOFFER_MS, () => this.launchTasks());
+    this.steerShifts();
+    for (const shift of crew) {
+      const { executor } = shift;
+      void executor.sendToLoop(loop.spec, { board: loop.spec.board.layout, sentAt: clock.now() }).then(
+        ({ handedIn, returned }) => {
+          if (!executor.alive) return;
+          for (const range of returned) this.memory.unreserve(executor.id, range);
+          this.catchUp(loop);
+          loop.noteHandedIn(executor, handedIn);
+          this.endRun(shift);
+        },
+        (error: Error) => this.environment.terminateExecutor(executor.id, error.message),
+      );
     }
+  }
+
+  /** Recalls executors from loops while other work waits, and keeps slow ones from the last tasks of a stage. */
+  private steerShifts(): void {
+    const loops = this.queue.filter((work) => work instanceof LoopManager);
+    if (loops.length === 0) return;
+    const isRecalled = this.hasWaitingTasks() || loops.some((loop) => loop.running.size === 0 && loop.vacancies > 0);
+    const speeds = this.speeds.relativeSpeeds();
+    for (const loop of loops) {
+      const crew = [...loop.running].map(({ executor }) => executor).filter(({ alive }) => alive);
+      const crewSpeeds = crew.map(({ id }) => speeds.get(id)!);
+      const changes = crew.map((executor, i) =>
+        executor.steerShift(isRecalled, this.policy === 'priority' ? tasksLeftToOthers(crewSpeeds[i], crewSpeeds) : 0),
+      );
+      if (changes.includes(true)) loop.spec.board.wake();
+    }
+  }
+
+  private catchUp(loop: LoopManager): void {
+    for (const workByExecutor of loop.spec.catchUp()) this.speeds.noteStage(workByExecutor);
   }
 
   private offers(set: TaskSetManager, pace: number | undefined): ExecutorOffer[] {
@@ -138,7 +229,7 @@ export class TaskScheduler {
     return [...this.speeds.relativeSpeeds()].map(([id, speed]) => {
       const batch = this.running.get(id);
       if (!batch) return { id, speed, busyFor: 0 };
-      if (batch.set !== set) return { id, speed, busyFor: Infinity };
+      if (!('tasks' in batch) || batch.work !== set) return { id, speed, busyFor: Infinity };
       const expected = totalWeight(batch.tasks) / speed;
       const elapsed = pace === undefined ? 0 : (now - batch.launchedAt) / pace;
       // An overdue executor is expected to need as much more time as it is already late.
@@ -147,7 +238,7 @@ export class TaskScheduler {
   }
 
   private launch(set: TaskSetManager, executor: ExecutorHandle, tasks: PendingTask[]): void {
-    const batch: RunningBatch = { set, executor, tasks, launchedAt: this.environment.clock.now() };
+    const batch: RunningBatch = { work: set, executor, tasks, launchedAt: this.environment.clock.now() };
     this.running.set(executor.id, batch);
     set.noteLaunched(batch);
     const { name, task, shared } = set.spec;
@@ -158,7 +249,7 @@ export class TaskScheduler {
   }
 
   private receive(batch: RunningBatch, { results, returned }: BatchReply): void {
-    const { set, executor, tasks } = batch;
+    const { work: set, executor, tasks } = batch;
     if (!executor.alive) return;
     for (const range of returned) this.memory.unreserve(executor.id, range);
     const allocations = results.flatMap((result) => ('output' in result ? result.output.allocations : []));
@@ -170,7 +261,7 @@ export class TaskScheduler {
       const milliseconds = results.reduce((total, result) => total + result.milliseconds, 0);
       this.notePace(set.kind, (milliseconds * this.speeds.relativeSpeeds().get(executor.id)!) / totalWeight(tasks));
     }
-    this.endBatch(batch);
+    this.endRun(batch);
   }
 
   private notePace(kind: string, pace: number): void {
@@ -179,21 +270,27 @@ export class TaskScheduler {
     this.millisecondsPerWeight.set(kind, Math.max((earlier + pace) / 2, Number.EPSILON));
   }
 
-  private endBatch(batch: RunningBatch): void {
-    batch.cancelTermination?.();
-    this.running.delete(batch.executor.id);
-    batch.set.noteEnded(batch);
-    this.launchTasks();
+  private endRun(run: RunningBatch | RunningShift): void {
+    run.cancelTermination?.();
+    this.running.delete(run.executor.id);
+    if ('tasks' in run) {
+      run.work.noteEnded(run);
+      return this.launchTasks();
+    }
+    run.work.noteEnded(run);
+    // A loop always has more to do, so younger jobs would never get a turn if it came first again.
+    const turn = (work: Waiting): number => (work === run.work ? 2 : work instanceof LoopManager ? 1 : 0);
+    this.launchTasks(this.queue.toSorted((a, b) => turn(a) - turn(b)));
   }
 
-  private cancel(set: TaskSetManager): void {
-    for (const batch of set.running) {
-      if (!batch.executor.alive) continue;
-      batch.executor.cancelBatch();
-      batch.cancelTermination = this.environment.clock.after(CANCEL_GRACE_MS, () =>
-        this.environment.terminateExecutor(batch.executor.id, 'a stopped task did not end'),
+  private cancel(work: Waiting): void {
+    for (const run of work.running) {
+      if (!run.executor.alive) continue;
+      run.executor.cancelBatch();
+      run.cancelTermination = this.environment.clock.after(CANCEL_GRACE_MS, () =>
+        this.environment.terminateExecutor(run.executor.id, 'a stopped task did not end'),
       );
     }
-    set.dropWaiting();
+    work.dropWaiting();
   }
 }

@@ -6,7 +6,7 @@ import type { Work } from './speed-tracker.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
 
 export interface RunningBatch {
-  set: TaskSetManager;
+  work: TaskSetManager;
   executor: ExecutorHandle;
   tasks: PendingTask[];
   launchedAt: number;
@@ -53,8 +53,7 @@ export class TaskSetManager {
       const span = { partition: task.partition, start, end: (start += result.milliseconds) };
       if (result.printed?.lines.length) this.spec.print(task.partition, result.printed);
       if ('error' in result) {
-        const memoryError = result.error.name === 'OutOfMemoryError' ? executor.memoryError : undefined;
-        this.noteFailure(task, { ...result.error, message: memoryError ?? result.error.message });
+        this.noteFailure(task, executor.explain(result.error));
         endings.push({ ...span, status: statusOfError(result.error), rows: 0, bytesWritten: 0 });
         return;
       }

@@ -25,7 +25,7 @@ async function simulate(seed) {
   for (let depth = upTo(3); depth > 0; depth--) {
     const partitions = upTo(6);
     [plan, expected] = [shuffled([plan], { partitions, retention: retention() }), plainRedeal(expected, partitions)];
-    const loop = { rounds: upTo(4), inPlace: random() < 0.5 };
+    const loop = { rounds: upTo(4), inPlace: random() < 0.5, onExecutors: random() < 0.5 };
     jobs.push({ plan: iterated([plan], loop), expected: plainIterate(expected, loop) });
   }
   jobs.push({ plan, expected });

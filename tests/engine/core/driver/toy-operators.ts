@@ -1,4 +1,5 @@
 import { defineOperator } from '../../../../src/engine/core/driver/operator.ts';
+import { defineLoop } from '../../../../src/engine/core/executor/loop.ts';
 import { defineTask } from '../../../../src/engine/core/executor/task.ts';
 import { subslice } from '../../../../src/engine/core/memory/slice.ts';
 
@@ -43,15 +44,35 @@ export function plainRedeal(inputs, partitions) {
 
 const fold = (start, values) => values.reduce((total, value) => (total * 3 + value) % MODULUS, start);
 
-const step = defineTask('toy.step', (task, { from, to }, own) => {
+function takeStep(task, { from, to }, own) {
   const previous = task.heap.view(from);
   const start = from.offset === to.offset ? previous[task.partition] : fold(0, previous);
   task.heap.view(to)[task.partition] = fold(start, task.heap.view(own));
+}
+
+const step = defineTask('toy.step', takeStep);
+
+const steps = defineLoop('toy.steps', {
+  phases: {
+    step(task, { input, buffers }, { round }) {
+      takeStep(task, { from: buffers[round % 2], to: buffers[(round + 1) % 2] }, input[task.partition]);
+    },
+  },
+  next(turn, { input, rounds }, state) {
+    if (turn.finished) state.round++;
+    return state.round < rounds ? { phase: 'step', tasks: input.length } : undefined;
+  },
 });
 
-async function iterate(procedure, { input, rounds, inPlace }) {
+async function iterate(procedure, { input, rounds, inPlace, onExecutors }) {
   let from = await procedure.zeros('i32', input.blocks.length);
   let to = inPlace ? from : procedure.allocate('i32', from.length);
+  if (onExecutors) {
+    const shared = { input, rounds, buffers: [from, to] };
+    const stages = { step: { name: 'Step', repeatable: !inPlace } };
+    const { round } = await procedure.loop({ loop: steps, shared, state: { round: 0 }, stages, maxTasks: from.length });
+    return shared.buffers[round % 2];
+  }
   for (let round = 0; round < rounds; round++) {
     const partitions = input.blocks;
     await procedure.stage({ name: 'Step', task: step, shared: { from, to }, partitions, repeatable: !inPlace });
