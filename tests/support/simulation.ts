@@ -44,7 +44,7 @@ export class Simulation {
         callService: async (_name, request) => this.session.engine.checkpoints.read(request),
         firstJobId: 1,
         clock: { now: () => this.now, after: (delay, callback) => this.after(delay, callback) },
-        emit: (event) => this.log.append([{ ...event, time: this.now }]),
+        emit: (event, time = this.now) => this.log.append([{ ...event, time }]),
         openFile: (name) => Promise.reject(new Error(`A simulation has no file ${name}.`)),
         terminateExecutor: (id) => this.kill(id),
       },

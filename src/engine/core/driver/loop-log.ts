@@ -26,8 +26,6 @@ export class LoopLog {
   private readonly launched = new Map<number, number>();
   private workByExecutor = new Map<number, Work>();
   private isOpen = false;
-  private start: number;
-  private latest: number;
 
   constructor(
     private readonly job: JobState,
@@ -35,7 +33,6 @@ export class LoopLog {
     private readonly description: LoopDescription,
   ) {
     this.entry = board.current;
-    this.start = this.latest = job.driver.clock.now();
   }
 
   get stage(): LoopDescription['stages'][string] {
@@ -48,9 +45,10 @@ export class LoopLog {
     const { position } = board.current;
     const ended: Map<number, Work>[] = [];
     for (this.logTasks(); this.entry.position !== position; this.logTasks()) {
-      this.end('succeeded', this.latest);
+      const next = board.journal.entryAt(this.entry.end);
+      this.end('succeeded', next.start);
       ended.push(this.workByExecutor);
-      this.begin(board.journal.entryAt(this.entry.end));
+      this.begin(next);
     }
     board.noteLogged(this.entry);
     return ended;
@@ -68,7 +66,8 @@ export class LoopLog {
   }
 
   private begin(entry: Entry): void {
-    const { job, description, latest: time } = this;
+    const { job, description } = this;
+    const time = entry.start;
     const { procedure, operators } = description;
     this.entry = entry;
     for (const report of this.board.journal.reportsOf(entry)) {
@@ -84,7 +83,6 @@ export class LoopLog {
     const taskCount = entry.tasks;
     job.driver.emit({ type: 'stage-started', job: job.id, stage, name, operators, taskCount, ...lineage }, time);
     this.isOpen = true;
-    this.start = time;
     this.attempts = [];
     this.hasSucceeded = [];
     this.workByExecutor = new Map();
@@ -118,18 +116,14 @@ export class LoopLog {
   }
 
   private describeTask(partition: number, status: TaskEnding['status']): EndedTask {
-    const { executor, start, end, rows, bytesRead } = this.board.journal.recordOf(this.entry, partition);
     const attempt = (this.attempts[partition] ?? 0) + 1;
-    // Executors know the driver's clock only to within the time that a message takes.
-    const [from, to] = [Math.max(start, this.start), Math.max(end, this.start)];
-    return { partition, attempt, executor, status, start: from, end: to, rows, bytesRead, bytesWritten: 0 };
+    return { partition, attempt, status, ...this.board.journal.recordOf(this.entry, partition), bytesWritten: 0 };
   }
 
   private emitEnded(tasks: EndedTask[]): void {
     if (tasks.length === 0) return;
-    for (const { partition, attempt, executor, end } of tasks) {
+    for (const { partition, attempt, executor } of tasks) {
       this.attempts[partition] = attempt;
-      this.latest = Math.max(this.latest, end);
       if (this.launched.get(executor) === partition) this.launched.delete(executor);
     }
     this.job.driver.emit({ type: 'tasks-ran', job: this.job.id, stage: this.id!, tasks });

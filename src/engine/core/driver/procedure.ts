@@ -109,7 +109,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     return scope.track(async () => {
       await this.hold(shared);
       const after = this.latestStages;
-      const board = LoopBoard.create(this, loop.name, state as LoopState, maxTasks);
+      const board = LoopBoard.create(this, loop.name, state as LoopState, maxTasks, scope.job.driver.clock.now());
       const log = new LoopLog(scope.job, board, { procedure, operators: result.operators, stages, after });
       try {
         return (await new LoopRun(scope, board, log, { shared, maxTasks, keptAs: this.keptAs }).runToEnd()) as State;

@@ -39,7 +39,6 @@ export class Executor implements ExecutorLink {
   private readonly memory: TaskMemory;
   private control: Int32Array;
   private loopInput: unknown;
-  /** How far this thread's clock is ahead of the driver's, plus the least time that an order has taken to arrive. */
   private clockOffset = Infinity;
 
   constructor(
@@ -76,7 +75,7 @@ export class Executor implements ExecutorLink {
 
   async runShift({ executor, board: layout, input, control, sentAt }: ShiftOrder): Promise<ShiftReply> {
     const { memory, timing } = this;
-    this.clockOffset = Math.min(this.clockOffset, timing.now() - sentAt);
+    this.driverTime(sentAt);
     this.control = this.heap.view(control);
     Atomics.store(this.control, Control.working, 1);
     if (input) this.loopInput = input.shared;
@@ -85,7 +84,7 @@ export class Executor implements ExecutorLink {
       ...timing,
       executor,
       control: this.control,
-      now: () => timing.now() - this.clockOffset,
+      now: (past) => this.driverTime(past),
       createContext: (partition) => this.createContext(partition),
       runTask: (name, context, run) => {
         const start = this.slowdown > 1 ? performance.now() : 0;
@@ -114,6 +113,13 @@ export class Executor implements ExecutorLink {
       shortest = Math.min(shortest, performance.now() - start);
     }
     return PROBE_STEPS / Math.max(shortest, 0.001);
+  }
+
+  /** Threads' clocks need not agree, so it moves its own on whenever that is behind a time that has already come. */
+  private driverTime(past = -Infinity): number {
+    const own = this.timing.now();
+    this.clockOffset = Math.min(this.clockOffset, own - past);
+    return Math.max(past, own - this.clockOffset);
   }
 
   private async runTask({ task, shared }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {

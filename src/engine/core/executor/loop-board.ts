@@ -54,7 +54,7 @@ export class LoopBoard {
     this.journal = new LoopJournal(heap, layout.journal, layout.stateKeys.length);
   }
 
-  static create(allocator: Allocator, loop: string, state: LoopState, maxTasks: number): LoopBoard {
+  static create(allocator: Allocator, loop: string, state: LoopState, maxTasks: number, start: number): LoopBoard {
     const board = new LoopBoard(allocator.heap, {
       loop,
       stateKeys: Object.keys(state),
@@ -63,7 +63,7 @@ export class LoopBoard {
       results: allocator.allocate('f64', maxTasks * MAX_TASK_RESULTS),
     });
     board.words.fill(0);
-    board.journal.write(0, { phase: BEFORE_FIRST_STAGE, tasks: 0, state: Object.values(state), reports: [] }, 0);
+    board.journal.write(0, { phase: BEFORE_FIRST_STAGE, tasks: 0, start, state: Object.values(state), reports: [] }, 0);
     return board;
   }
 
@@ -180,7 +180,8 @@ export class LoopBoard {
       throw new Error(`The phase ${step.phase} of ${loop.name} cannot have ${tasks} tasks.`);
     }
     const phase = step ? this.phases.indexOf(step.phase) : AFTER_LAST_STAGE;
-    const header = { phase, tasks, state: this.layout.stateKeys.map((key) => state[key]), reports };
+    const start = this.journal.endTimeOf(finished);
+    const header = { phase, tasks, start, state: this.layout.stateKeys.map((key) => state[key]), reports };
     if (!this.journal.write(finished.end, header, Atomics.load(words, Word.logged))) return false;
     Atomics.store(words, Word.current, finished.end);
     Atomics.add(words, Word.open, tasks);

@@ -11,6 +11,8 @@ export interface StageHeader {
   /** The position of its phase among the loop's. Negative in the entries before the first stage and after the last. */
   phase: number;
   tasks: number;
+  /** When the stage before it ended. */
+  start: number;
   state: number[];
   reports: IterationReport[];
 }
@@ -20,6 +22,7 @@ export interface Entry {
   position: number;
   phase: number;
   tasks: number;
+  start: number;
   records: number;
   end: number;
 }
@@ -34,7 +37,7 @@ export interface TaskRecord {
   bytesRead: number | undefined;
 }
 
-const Header = { phase: 0, tasks: 1, length: 2, state: 3 } as const;
+const Header = { phase: 0, tasks: 1, start: 2, length: 3, state: 4 } as const;
 /** The first number holds two words: the status and the executor. */
 const Field = { words: 0, start: 1, end: 2, rows: 3, bytesRead: 4, count: 5 } as const;
 
@@ -66,8 +69,8 @@ export class LoopJournal {
   }
 
   /** Writes an entry with all its tasks waiting, unless that would overwrite anything from `keptFrom` on. */
-  write(position: number, { phase, tasks, state, reports }: StageHeader, keptFrom: number): boolean {
-    const header = [phase, tasks, 0, ...state];
+  write(position: number, { phase, tasks, start, state, reports }: StageHeader, keptFrom: number): boolean {
+    const header = [phase, tasks, start, 0, ...state];
     for (const { iteration, figures } of reports) {
       header.push(iteration, Object.keys(figures).length);
       for (const [name, value] of Object.entries(figures)) {
@@ -86,7 +89,15 @@ export class LoopJournal {
     const tasks = this.get(position + Header.tasks);
     const records = (position + this.get(position + Header.length)) | 0;
     const end = (records + tasks * Field.count) | 0;
-    return { position, phase: this.get(position + Header.phase), tasks, records, end };
+    const [phase, start] = [this.get(position + Header.phase), this.get(position + Header.start)];
+    return { position, phase, tasks, start, records, end };
+  }
+
+  /** When the last of its tasks ended, once all have. */
+  endTimeOf({ tasks, start, records }: Entry): number {
+    let time = start;
+    for (let task = 0; task < tasks; task++) time = Math.max(time, this.get(records + task * Field.count + Field.end));
+    return time;
   }
 
   stateOf({ position }: Entry, index: number): number {

@@ -19,8 +19,8 @@ export interface ShiftHost {
   executor: number;
   control: Int32Array;
   maxMilliseconds: number;
-  /** On the driver's clock. */
-  now(): number;
+  /** On the driver's clock. `past` is a time that is known to have come. */
+  now(past?: number): number;
   sleep(words: Int32Array, index: number, value: number, milliseconds: number): void;
   /** Runs one task, with its memory and any slowdown. */
   runTask(name: string, context: TaskContext, run: () => void): void;
@@ -78,7 +78,7 @@ export class Shift {
 
     const context = host.createContext(partition);
     let error: HandedInTask['error'];
-    journal.noteStart(entry, partition, host.executor, host.now());
+    journal.noteStart(entry, partition, host.executor, host.now(entry.start));
     try {
       host.runTask(name, context, () => board.storeResults(partition, board.taskOf(entry)(context, shared, state)));
     } catch (thrown) {

@@ -25,7 +25,7 @@ const counting = defineLoop('toy.counting', {
   next(turn, { rounds, widest, failsAfter }, state) {
     if (turn.finished) {
       state.sum += turn.total(0);
-      turn.reportIteration(++state.round, { sum: state.sum, 'über': -Infinity });
+      turn.reportIteration(++state.round, { sum: state.sum, über: -Infinity });
     }
     if (state.round === failsAfter) throw new Error('It diverged.');
     return state.round < rounds ? { phase: 'count', tasks: tasksInRound(state.round, widest) } : undefined;
@@ -61,9 +61,9 @@ test.each([0, 3])('the log has every stage, task and round, with %i executors lo
     expect(job.groups).toHaveLength(1);
     expect(job.work.retried).toBe(job.work.lost);
     expect(job.iterations.map(({ iteration, figures }) => [iteration, figures])).toEqual(
-      expected.map((_, i) => [i + 1, { sum: sumOf(expected.slice(0, i + 1)), 'über': -Infinity }]),
+      expected.map((_, i) => [i + 1, { sum: sumOf(expected.slice(0, i + 1)), über: -Infinity }]),
     );
-    const outside = job.stages.filter((stage) => stage.tasks.some((t) => t.start < stage.start || t.end > stage.end));
+    const outside = job.stages.filter(({ start, end }, i) => succeeded[i].some((t) => t.start < start || t.end > end));
     expect(outside).toEqual([]);
     expect(simulation.kills).toBe(kills);
     expect(simulation.leakedBytes()).toBe(0);
@@ -111,21 +111,27 @@ describe('a failure', () => {
   });
 });
 
-test.each([1, 3])('younger jobs get a turn beside an endless loop on %i executors, and Stop ends it', async (executors) => {
-  const { simulation, submit } = start({ executors });
-  const shape = { partitions: 5, length: 3 };
-  const [endless, table, loop] = await simulation.run(async () => {
-    const first = submit({ rounds: Infinity, widest: 8 }, 1);
-    await new Promise((resolve) => simulation.after(50, resolve));
-    const others = await Promise.all([collect(simulation.session, numbers([], shape)), submit({ rounds: 9, widest: 4 })]);
-    simulation.driver.cancel(1);
-    return [await first, ...others];
-  });
-  expect(table).toEqual(plainNumbers(shape));
-  expect(loop.value.round).toBe(9);
-  expect(endless.error.name).toBe('CancelledError');
-  expect(simulation.leakedBytes()).toBe(0);
-});
+test.each([1, 3])(
+  'younger jobs get a turn beside an endless loop on %i executors, and Stop ends it',
+  async (executors) => {
+    const { simulation, submit } = start({ executors });
+    const shape = { partitions: 5, length: 3 };
+    const [endless, table, loop] = await simulation.run(async () => {
+      const first = submit({ rounds: Infinity, widest: 8 }, 1);
+      await new Promise((resolve) => simulation.after(50, resolve));
+      const others = await Promise.all([
+        collect(simulation.session, numbers([], shape)),
+        submit({ rounds: 9, widest: 4 }),
+      ]);
+      simulation.driver.cancel(1);
+      return [await first, ...others];
+    });
+    expect(table).toEqual(plainNumbers(shape));
+    expect(loop.value.round).toBe(9);
+    expect(endless.error.name).toBe('CancelledError');
+    expect(simulation.leakedBytes()).toBe(0);
+  },
+);
 
 describe('a slow executor', () => {
   test('leaves as many last tasks as the others would finish sooner', () => {
