@@ -1,6 +1,5 @@
 // The partition strategies, which assign each edge to a partition. Ids are hashed as two 32-bit halves.
 import { absorbWord, scrambleWord, mix32 } from '../../core/common/murmur.ts';
-import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 
 const WORD = 2 ** 32;
 
@@ -94,7 +93,10 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
     // partition of this vertex's column.
     keyOf(high, low, block) {
       const mixed = hashed === 'id' ? mixedModulo(high, low, count * rows * lastRows) : mix32(block + 1) >>> 2;
-      const column = columns * columns === count ? mixed % columns : Math.floor((mixed % count) / rows);
+      // In a square grid GraphX gives a vertex the same column as row. For blocks, that would put every edge between
+      // nearby vertices on the diagonal.
+      const isDiagonal = hashed === 'id' && columns * columns === count;
+      const column = isDiagonal ? mixed % columns : Math.floor((mixed % count) / rows);
       const shift = column === columns - 1 ? 8 : 0;
       return ((column * rows) << 20) | (shift << 16) | ((mixed % lastRows) << 8) | (mixed % rows);
     },
@@ -150,8 +152,8 @@ export function strategyOf({ strategy, count }: Partitioning): Strategy {
   }
 }
 
-const EDGES_PER_PARTITION = 2 ** 19;
-const MAX_DEFAULT_PARTITIONS = 64;
+const EDGES_PER_PARTITION = 2 ** 18;
+const MAX_DEFAULT_SIDE = 8;
 
 /**
  * The default is a grid, which needs few mirrors and no degrees. It is not GraphX's `EdgePartition2D`, which uses only
@@ -159,6 +161,7 @@ const MAX_DEFAULT_PARTITIONS = 64;
  * empty. bench/suites/graph.ts compares them.
  */
 export function defaultPartitioning(edges: number): Partitioning {
-  const count = Math.min(MAX_DEFAULT_PARTITIONS, defaultPartitionCount(edges, EDGES_PER_PARTITION));
-  return { strategy: 'BlockPartition2D', count };
+  // A square has the fewest mirrors, and an even side keeps two or four executors equally busy.
+  const side = 2 * Math.max(1, Math.ceil(Math.sqrt(edges / EDGES_PER_PARTITION) / 2));
+  return { strategy: 'BlockPartition2D', count: Math.min(MAX_DEFAULT_SIDE, side) ** 2 };
 }

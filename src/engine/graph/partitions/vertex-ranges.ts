@@ -1,7 +1,7 @@
 import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 
-const VERTICES_PER_RANGE = 2 ** 15;
-const MAX_RANGES = 64;
+const VERTICES_PER_RANGE = 2 ** 14;
+const MAX_RANGES = 128;
 
 /** The vertices' master copies are divided into `count` ranges of `size` consecutive indices, one for each task. */
 export interface VertexRanges {
@@ -11,7 +11,9 @@ export interface VertexRanges {
 }
 
 export function vertexRanges(vertexCount: number): VertexRanges {
-  const count = Math.min(MAX_RANGES, defaultPartitionCount(vertexCount, VERTICES_PER_RANGE));
+  // A power of two divides evenly among 2, 4, 8 or 16 executors.
+  const needed = defaultPartitionCount(vertexCount, VERTICES_PER_RANGE);
+  const count = Math.min(MAX_RANGES, 2 ** Math.ceil(Math.log2(needed)));
   return { vertexCount, count, size: Math.max(1, Math.ceil(vertexCount / count)) };
 }
 
