@@ -51,10 +51,11 @@ export function duckDbEngine(run: (sql: string) => Promise<Record<string, unknow
 /** The source of a cell that sets `timings` to Kindling's. */
 export function kindlingCell(workload: Workload): string {
   return `let answer
+    const tables = []
     const engine = {
       async load(table, { name }) {
         const rows = spark.read.csv(name).cache()
-        await rows.count()
+        tables.push(rows)
         rows.createOrReplaceTempView(table)
       },
       async materialize(sql) {
@@ -65,6 +66,8 @@ export function kindlingCell(workload: Workload): string {
       async forget() {
         await answer?.unpersist()
         await spark.cluster.dropKeptResults()
+        // That also forgets the columns of the tables' files, which no engine is timed on finding.
+        for (const rows of tables) await rows.count()
       },
       firstRow: (sql) => spark.sql(sql).first(),
     }
