@@ -37,12 +37,25 @@ beforeEach(async () => {
   firstJob = manager.log.jobs.length;
 });
 
+/**
+ * A refusal of memory lets go of the splits under way and halves the window, from four to two and then to one. Timing
+ * decides whether that happens, but it cannot cost more than this, however long the file is.
+ */
+const MAX_SPLITS_LET_GO = 4 + 2;
+
+function bytesParsedBy({ stages }) {
+  const parsing = stages.filter(({ name }) => name.startsWith('Parse')).flatMap(({ tasks }) => tasks);
+  const wasRefused = stages.some(({ tasks }) => tasks.some(({ status }) => status === 'failed'));
+  const parsed = parsing.filter(({ status }) => status === 'succeeded');
+  const again = parsed.filter((task, i) => parsed.findIndex(({ partition }) => partition === task.partition) < i);
+  const excused = wasRefused ? again.slice(0, MAX_SPLITS_LET_GO) : [];
+  return sum(parsed.filter((task) => !excused.includes(task)).map(({ bytesRead }) => bytesRead));
+}
+
 /** How many times over this test has read the file. */
 async function passes() {
   await expect.poll(() => manager.log.jobs.every(({ status }) => status !== 'running')).toBe(true);
-  const stages = manager.log.jobs.slice(firstJob).flatMap((job) => job.stages);
-  const tasks = stages.filter(({ name }) => name.startsWith('Parse')).flatMap((stage) => stage.tasks);
-  return sum(tasks.map(({ bytesRead = 0 }) => bytesRead)) / statSync(path).size;
+  return sum(manager.log.jobs.slice(firstJob).map(bytesParsedBy)) / statSync(path).size;
 }
 
 async function inOnePass(action) {
