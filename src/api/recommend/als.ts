@@ -1,4 +1,4 @@
-import { SPARK_SEED } from '../../algorithms/recommend/training/als.ts';
+import { SPARK_SEED } from '../../algorithms/recommend/training/starting-factors.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';

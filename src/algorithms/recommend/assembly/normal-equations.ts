@@ -1,11 +1,8 @@
 import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { PANEL_ROWS, addProduct } from './products';
 import { gram, penalty, rank, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
-import { SHORT_ROW, addFirstBand, addLastBands } from './short-rows';
+import { SHORT_ROW, addShortRows } from './short-rows';
 import { addFour, clear, copy, FLOAT, floatAt, LANES, setFloat, setScaled } from './vectors';
-
-/** Few enough ratings that the second pass finds their vectors in the first-level cache. */
-const SHORT_ROWS_PER_CHUNK: usize = 256;
 
 /** Writes the described row's matrix (its upper triangle) and right side. `panel` has room for `PANEL_ROWS` rows. */
 export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usize): void {
@@ -16,14 +13,6 @@ export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usi
   if (rowBytes === SHORT_ROW) addShortRows(matrix, rightSide);
   else addByPanels(matrix, rightSide, panel);
   for (let k: usize = 0; k < rank; k++) setFloat(matrix + k * rowBytes, k, floatAt(matrix + k * rowBytes, k) + penalty);
-}
-
-function addShortRows(matrix: usize, rightSide: usize): void {
-  for (let first: usize = 0; first < ratingCount; first += SHORT_ROWS_PER_CHUNK) {
-    const end = min(first + SHORT_ROWS_PER_CHUNK, ratingCount);
-    addFirstBand(matrix, first * FLOAT, end * FLOAT);
-    addLastBands(matrix, rightSide, first * FLOAT, end * FLOAT);
-  }
 }
 
 function addByPanels(matrix: usize, rightSide: usize, panel: usize): void {

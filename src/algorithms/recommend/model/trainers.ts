@@ -14,9 +14,10 @@ import { indexRatings } from '../ratings/index-ratings.ts';
 import { timesOf } from '../ratings/times.ts';
 import type { Weights } from '../scoring/weights.ts';
 import type { SolverName } from '../solvers/row-solver.ts';
-import { SPARK_BLOCKS, trainAls } from '../training/als.ts';
+import { trainAls } from '../training/als.ts';
 import { trainBiases } from '../training/baselines.ts';
 import { trainEase, type EaseSettings } from '../training/ease/train.ts';
+import { SPARK_BLOCKS } from '../training/starting-factors.ts';
 import { type SvdSettings, trainSvdPlusPlus } from '../training/svd-plus-plus.ts';
 import { baselineModel, type Model, type Trial } from './model.ts';
 import { chooseModel } from './selection.ts';
@@ -76,7 +77,7 @@ export interface AlsPlanSettings {
 
 export const als = defineTrainer<AlsPlanSettings>(
   'als',
-  (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks = SPARK_BLOCKS, ...settings }) => {
+  (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks, ...settings }) => {
     const isImplicit = !settings.biases && (implicitPrefs ?? baseline.names.ratingCol === undefined);
     if (!isImplicit) requireRatings(baseline, 'Explicit ALS');
     // A grid may try both values of implicitPrefs with one alpha.
@@ -86,7 +87,8 @@ export const als = defineTrainer<AlsPlanSettings>(
     const weights = trainAls(job, baseline.ratings, {
       ...settings,
       objective: { feedback, alpha: alpha ?? DEFAULT_ALPHA, regParam, ridge: 0, nonnegative },
-      start: { seed, numBlocks, users: baseline.users.index },
+      start: { seed, numBlocks: numBlocks ?? SPARK_BLOCKS, users: baseline.users.index },
+      hasTaskPerBlock: numBlocks !== undefined,
     });
     return { ...baseline, ranker: weights, rater: weights };
   },

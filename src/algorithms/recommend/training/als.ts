@@ -1,20 +1,18 @@
-import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
-import { sumOf } from '../../../engine/data/columns/concat.ts';
-import type { IdIndex, Ids } from '../../../engine/data/ids/id-index.ts';
-import { FLOAT_BYTES, strideOf, kernelsOf } from '../kernels.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { Ids } from '../../../engine/data/ids/id-index.ts';
+import { strideOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
-import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
+import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
 import type { FactorWeights } from '../scoring/weights.ts';
 import type { Objective } from '../solvers/normal-equations.ts';
-import { RowSolver, type OtherSide, type SolverName } from '../solvers/row-solver.ts';
+import type { SolverName } from '../solvers/row-solver.ts';
+import { alsLoop, factorsAfter, type Side } from './als-loop.ts';
 import { trainBiases } from './baselines.ts';
-import { taskRanges } from './task-ranges.ts';
-import { scramble, XorShift } from './xor-shift.ts';
-
-const ROWS_BETWEEN_CHECKS = 32;
+import { allocateGram } from './gram.ts';
+import { balancedSpans, wholeBlocks, type RowCosts } from './row-spans.ts';
+import { SPARK_BLOCKS, SPARK_SEED, type StartSettings } from './starting-factors.ts';
 
 export interface AlsSettings {
   rank: number;
@@ -22,7 +20,9 @@ export interface AlsSettings {
   objective: Objective;
   solver: SolverName;
   biases: boolean;
-  start: InitSettings;
+  start: Lazy<StartSettings>;
+  /** Set if the user chose the number of blocks. Otherwise they are cut finer, by their cost. */
+  hasTaskPerBlock?: boolean;
 }
 
 /**
@@ -41,223 +41,101 @@ export function trainAls(
   return planner.procedure(name, alternate, { ratings, settings }, ratings.retention);
 }
 
-interface Side {
-  name: string;
-  blocks: RatingBlocks;
-  costs: number[];
-  factors: Slice<'f32'>;
-  biases: Slice<'f32'> | undefined;
-  gram?: Slice<'f32'>;
-}
+const STAGES = {
+  start: { name: 'Draw starting factors' },
+  sumGram: { name: 'Sum YᵀY' },
+  mergeGram: { name: 'Merge YᵀY' },
+  solveItems: { name: 'Solve items' },
+  solveUsers: { name: 'Solve users' },
+};
 
 async function alternate(
   procedure: Procedure,
   { ratings, settings }: { ratings: Ratings; settings: AlsSettings },
 ): Promise<FactorWeights> {
-  const { rank, maxIter, objective } = settings;
-  const isExplicit = objective.feedback === 'explicit';
+  const { rank, maxIter, objective, solver } = settings;
   const baseline = settings.biases ? await procedure.hold(trainBiases(procedure, ratings)) : undefined;
   const biases = baseline?.biases ?? { mean: 0, items: await procedure.zeros('f32', ratings.itemCount) };
-  const users: Side = {
-    name: 'users',
-    blocks: ratings.byUser,
-    costs: await costsOf(procedure, ratings.byUser, settings),
-    factors: await initialFactors(procedure, ratings.userCount, rank, settings.start),
-    biases: baseline?.biases.users,
-  };
-  const items: Side = {
-    name: 'items',
-    blocks: ratings.byItem,
-    costs: await costsOf(procedure, ratings.byItem, settings),
-    factors: await procedure.zeros('f32', ratings.itemCount * strideOf(rank)),
-    biases: baseline?.biases.items,
-  };
-
-  const losses: number[] = [];
-  for (let iteration = 1; iteration <= maxIter; iteration++) {
-    const itemSums = await solveSide(procedure, items, users, settings, biases.mean);
-    const userSums = await solveSide(procedure, users, items, settings, biases.mean);
-    const loss = (userSums.objective + itemSums.penalty) / ratings.count;
-    if (!Number.isFinite(loss)) {
-      throw new NumericalError(
-        `ALS diverged in iteration ${iteration}: its numbers outgrew 32-bit floats. The ratings run from ` +
-          `${ratings.scale.min} to ${ratings.scale.max}; scale them down, lower alpha or raise regParam.`,
-      );
-    }
-    losses.push(loss);
-    const rmse = Math.sqrt(Math.max(0, userSums.objective - userSums.penalty) / ratings.count);
-    procedure.reportIteration(iteration, isExplicit ? { loss, rmse } : { loss });
+  const [byUser, byItem, start] = await procedure.hold([ratings.byUser, ratings.byItem, settings.start] as const);
+  const users = await prepareSide(procedure, byUser, ratings.userCount, baseline?.biases.users, settings);
+  const items = await prepareSide(procedure, byItem, ratings.itemCount, baseline?.biases.items, settings);
+  const lossBuffer = procedure.allocate('f64', maxIter);
+  const { halves } = await procedure.loop({
+    loop: alsLoop,
+    shared: {
+      rank,
+      maxIter,
+      objective,
+      solver,
+      start,
+      ratingCount: ratings.count,
+      mean: biases.mean,
+      users,
+      items,
+      losses: lossBuffer,
+    },
+    state: { halves: 0, itemPenalty: 0 },
+    stages: STAGES,
+    maxTasks: Math.max(
+      start.numBlocks,
+      ...[users, items].flatMap(({ spans, gram }) => [spans.length, gram?.ranges.length ?? 0]),
+    ),
+  });
+  const losses = [...procedure.heap.view(lossBuffer).subarray(0, halves / 2)];
+  if (!losses.every(Number.isFinite)) {
+    throw new NumericalError(
+      `ALS diverged in iteration ${losses.length}: its numbers outgrew 32-bit floats. The ratings run from ` +
+        `${ratings.scale.min} to ${ratings.scale.max}; scale them down, lower alpha or raise regParam.`,
+    );
   }
   return {
     kind: 'factors',
     rank,
-    userFactors: users.factors,
-    itemFactors: items.factors,
+    userFactors: factorsAfter(users, maxIter),
+    itemFactors: factorsAfter(items, maxIter),
     biases,
     objective,
-    itemGram: items.gram,
-    predicts: isExplicit ? 'rating' : 'preference',
+    itemGram: items.gram?.matrix,
+    predicts: objective.feedback === 'explicit' ? 'rating' : 'preference',
     range: baseline?.range,
     losses,
   };
 }
 
-/** Factorising a row's matrix costs about as much as adding `rank` ratings to it. */
-async function costsOf(procedure: Procedure, blocks: RatingBlocks, { rank, solver }: AlsSettings): Promise<number[]> {
-  const rowCost = solver === 'cholesky' ? rank : 1;
-  return (await procedure.summarize(blocks)).map(({ rows, others }) => others.length + rows * rowCost);
-}
-
-interface LossSums {
-  objective: number;
-  penalty: number;
-}
-
-/** Half an iteration. It writes a new buffer, so a task that is run again starts from the same previous factors. */
-async function solveSide(
+async function prepareSide(
   procedure: Procedure,
-  side: Side,
-  other: Side,
+  blocks: readonly RatingBlock[],
+  rows: number,
+  biases: Slice<'f32'> | undefined,
   settings: AlsSettings,
-  mean: number,
-): Promise<LossSums> {
-  const { rank, objective, solver } = settings;
-  if (objective.feedback !== 'explicit') {
-    procedure.free(other.gram);
-    other.gram = await gramOf(procedure, other.factors, strideOf(rank));
+): Promise<Side> {
+  const { objective, solver } = settings;
+  const stride = strideOf(settings.rank);
+  const startsFromPrevious = solver === 'cg' || objective.nonnegative;
+  const factors = [procedure.allocate('f32', rows * stride)];
+  if (startsFromPrevious) factors.unshift(await procedure.zeros('f32', rows * stride));
+  return {
+    blocks,
+    spans: settings.hasTaskPerBlock ? wholeBlocks(blocks) : balancedSpans(procedure.heap, blocks, costsOf(settings)),
+    factors,
+    biases,
+    gram: objective.feedback === 'explicit' ? undefined : allocateGram(procedure, rows, stride),
+  };
+}
+
+/** Conjugate gradient goes over a row's ratings, and over YᵀY, about this many times. */
+const GRADIENT_PASSES = 8;
+/** Factorising is mostly short, dependent steps. It was measured to cost as much as adding this many ratings, plus `rank`. */
+const RATINGS_PER_FACTORISATION = 20;
+
+function costsOf({ rank, solver, objective }: AlsSettings): RowCosts {
+  const stride = strideOf(rank);
+  if (solver === 'cg' && !objective.nonnegative) {
+    const perRating = GRADIENT_PASSES * stride;
+    return { perRating, perRow: perRating * (objective.feedback === 'explicit' ? GRADIENT_PASSES : stride) };
   }
-  const previous = side.factors;
-  side.factors = procedure.allocate('f32', previous.length);
-  const sums = await procedure.stage({
-    name: `Solve ${side.name}`,
-    task: solveTask,
-    shared: {
-      objective,
-      solver,
-      other: { rank, factors: other.factors, gram: other.gram, biases: other.biases },
-      previous,
-      next: side.factors,
-      mean,
-      biases: side.biases,
-    },
-    partitions: side.blocks,
-    weights: side.costs,
-  });
-  procedure.free(previous);
-  return { objective: sumOf(sums.map((block) => block.objective)), penalty: sumOf(sums.map((block) => block.penalty)) };
-}
-
-interface SolveInput {
-  objective: Objective;
-  solver: SolverName;
-  other: OtherSide;
-  previous: Slice<'f32'>;
-  next: Slice<'f32'>;
-  mean: number;
-  biases?: Slice<'f32'>;
-}
-
-const solveTask = defineTask('als.solve', (task, input: SolveInput, block: RatingBlock): LossSums => {
-  const { other, previous, next, mean } = input;
-  const solver = new RowSolver(task, input.objective, other, {
-    solver: input.solver,
-    maxRowLength: block.maxRowLength,
-  });
-  const offsets = task.heap.view(block.offsets);
-  const biases = input.biases && task.heap.view(input.biases);
-  const rowBytes = strideOf(other.rank) * FLOAT_BYTES;
-  let objective = 0;
-  let penalty = 0;
-  for (let row = 0; row < block.rows; row++) {
-    if (row % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
-    const index = block.firstRow + row;
-    const x = next.offset + index * rowBytes;
-    const ownBias = biases ? mean + biases[index] : 0;
-    objective += solver.solve(block, offsets[row], offsets[row + 1], ownBias, x, previous.offset + index * rowBytes);
-    penalty += solver.penaltyAt(x);
-  }
-  task.rows = block.others.length;
-  return { objective, penalty };
-});
-
-export const SPARK_SEED = 1994790107;
-export const SPARK_BLOCKS = 10;
-
-interface InitSettings {
-  seed: number | bigint;
-  numBlocks: number;
-  users: Block<IdIndex>;
-}
-
-interface InitInput extends Omit<InitSettings, 'users'> {
-  users: IdIndex;
-  factors: Slice<'f32'>;
-  rank: number;
-}
-
-/**
- * The users' first vectors, as Spark draws them: random directions of length 1, from one generator for each block of
- * users. A user's block is their id modulo `numBlocks`, or their index where the ids are not Spark's 32-bit integers.
- */
-async function initialFactors(
-  procedure: Procedure,
-  userCount: number,
-  rank: number,
-  start: InitSettings,
-): Promise<Slice<'f32'>> {
-  const factors = procedure.allocate('f32', userCount * strideOf(rank));
-  const shared = { ...start, factors, rank };
-  await procedure.stage({ name: 'Draw starting factors', task: startTask, shared, partitions: start.numBlocks });
-  return factors;
-}
-
-const startTask = defineTask('als.start', (task, { seed, numBlocks, users, rank, ...input }: InitInput) => {
-  const block = task.partition;
-  const random = new XorShift(scramble(new XorShift(BigInt(seed)).nextLong() ^ BigInt(block)));
-  const column = users.ids.encoding === 'plain' ? task.heap.view(users.ids.values) : undefined;
-  const ids = column instanceof Int32Array ? column : undefined;
-  const factors = task.heap.view(input.factors);
-  const vector = new Float32Array(strideOf(rank));
-  for (let user = 0; user < users.count; user++) {
-    const remainder = (ids ? ids[user] : user) % numBlocks;
-    if (remainder !== block && remainder + numBlocks !== block) continue;
-    let square = 0;
-    for (let k = 0; k < rank; k++) {
-      vector[k] = random.nextGaussian();
-      square += vector[k] * vector[k];
-    }
-    const length = Math.sqrt(square);
-    for (let k = 0; k < vector.length; k++) factors[user * vector.length + k] = vector[k] / length;
-    task.rows++;
-  }
-});
-
-const ROWS_PER_TASK = 8192;
-
-const outerProductsTask = defineTask('als.outerProducts', (task, stride: number, factors: Slice<'f32'>) => {
-  const sum = task.zeros('f32', stride * stride);
-  task.rows = factors.length / stride;
-  kernelsOf(task.heap).addOuterProducts(sum.offset, factors.offset, task.rows, stride * FLOAT_BYTES);
-  return sum;
-});
-
-/** YᵀY, which stands in implicit ALS for all the pairs that have no rating. */
-async function gramOf(procedure: Procedure, factors: Slice<'f32'>, stride: number): Promise<Slice<'f32'>> {
-  const ranges = taskRanges(factors.length / stride, ROWS_PER_TASK);
-  const partitions = ranges.map(({ start, end }) => subslice(factors, start * stride, end * stride));
-  const partials = await procedure.stage({ name: 'Sum YᵀY', task: outerProductsTask, shared: stride, partitions });
-  const upperTriangles = partials.map((partial) => procedure.heap.view(partial));
-  const gram = procedure.allocate('f32', stride * stride);
-  const entries = procedure.heap.view(gram);
-  for (let i = 0; i < stride; i++) {
-    for (let j = i; j < stride; j++) {
-      let sum = 0;
-      for (const triangle of upperTriangles) sum += triangle[i * stride + j];
-      entries[i * stride + j] = entries[j * stride + i] = sum;
-    }
-  }
-  procedure.free(partials);
-  return gram;
+  const perRating = (stride * stride) / 2;
+  return { perRating, perRow: perRating * (rank + RATINGS_PER_FACTORISATION) };
 }
 
 /** The settings of the ALS models that are trained when the user has given none. */
