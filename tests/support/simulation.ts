@@ -41,7 +41,7 @@ export class Simulation {
       {
         heap,
         random: this.random,
-        callService: async (_name, request) => this.session.engine.checkpoints.read(request),
+        callService: async (_name, request) => this.session.engine.checkpoints.answer(request, heap),
         firstJobId: 1,
         clock: { now: () => this.now, after: (delay, callback) => this.after(delay, callback) },
         emit: (event, time = this.now) => this.log.append([{ ...event, time }]),

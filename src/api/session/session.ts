@@ -1,4 +1,3 @@
-import { newCheckpointId } from '../../engine/core/cluster/checkpoint-store.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
@@ -209,15 +208,17 @@ export class Session {
     if (this.dryRun)
       return { plan: this.dryRun.freeze(plan), facts: (await this.run(action(undefined))).facts as Facts };
     const { origin } = this;
-    const id = newCheckpointId(name);
-    return this.run(action(id), ({ facts, captured }, heap, sample) => {
-      const checkpoint = this.engine.checkpoints.add(id, captured!, heap, () => this.hooks.checkStopped(origin));
-      const leaf = operator([], checkpoint) as Plan<Lowered>;
-      // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
-      const copy = { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) };
-      this.dial.noteSample(copy, sample);
-      return { plan: copy, facts: facts as Facts };
-    });
+    const { checkpoints } = this.engine;
+    const checkStopped = (): void => this.hooks.checkStopped(origin);
+    return checkpoints.take(name, checkStopped, (id) =>
+      this.run(action(id), ({ facts, captured }, heap, sample) => {
+        const leaf = operator([], checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
+        // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
+        const copy = { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) };
+        this.dial.noteSample(copy, sample);
+        return { plan: copy, facts: facts as Facts };
+      }),
+    );
   }
 
   /** A checkpoint for a caller that cannot wait. Later jobs wait instead, so that none changes the sources first. */

@@ -39,7 +39,10 @@ const near = (values: number[], digits = 3) => values.map((value) => expect.clos
 describe.each([
   [1, 3],
   [7, 2],
+  [9, 5],
   [10, 97],
+  [11, 270],
+  [12, 40],
   [32, 250],
   [45, 30],
 ])('a row at rank %i with %i ratings', (rank, count) => {

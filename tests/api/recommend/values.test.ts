@@ -146,16 +146,15 @@ test('a model of a source that reads the clock outlives its memory, and a later 
 
 test('a copy that is stopped, or finds no memory, fails the fit and no later one', async () => {
   const { checkpoints } = session.engine;
-  const add = checkpoints.add.bind(checkpoints);
-  const spy = vi.spyOn(checkpoints, 'add');
+  const take = checkpoints.take.bind(checkpoints);
+  const spy = vi.spyOn(checkpoints, 'take');
   onTestFinished(() => spy.mockRestore());
   const fit = () => Recommender.popularity(heldOut);
   const fitFailingWith = (error: Error) => {
-    spy.mockImplementationOnce((id, captured, heap) =>
-      add(id, captured, heap, () => {
-        throw error;
-      }),
-    );
+    const fail = () => {
+      throw error;
+    };
+    spy.mockImplementationOnce((name, _checkStopped, runJob) => take(name, fail, runJob));
     return fit();
   };
   await expect(fitFailingWith(new CancelledError())).rejects.toThrow(CancelledError);

@@ -2,7 +2,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import { refuseUnused } from '../../../engine/core/common/options.ts';
-import { capture, lowerCheckpoint } from '../../../engine/core/driver/checkpoint.ts';
+import { capture, copyEarly, lowerCheckpoint } from '../../../engine/core/driver/checkpoint.ts';
 import type { Captured, Checkpoint, CheckpointId } from '../../../engine/core/driver/checkpoint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
@@ -175,7 +175,9 @@ export const fit = defineOperator(
   'fit',
   async (job, [plan]: [Plan<Model>], id: CheckpointId | undefined): Promise<Fitted> => {
     const model = await job.lower(plan);
-    const facts = { ...(await summarizeModel(job, model)), dataKey: fingerprint(await job.lower(plan.inputs[0])) };
+    const { byUser, byItem } = model.ratings;
+    const [summary] = await Promise.all([summarizeModel(job, model), id && copyEarly(job, id, [...byUser, ...byItem])]);
+    const facts = { ...summary, dataKey: fingerprint(await job.lower(plan.inputs[0])) };
     if (!facts.hasRatings) {
       job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
     }

@@ -11,6 +11,9 @@ import { binEntries, binShift, countBins, shareOfBins, type BinnedEntries, type 
 import type { RatingBlock, RatingBlocks } from './ratings.ts';
 
 const RATINGS_PER_BLOCK = 131_072;
+/** Smaller blocks are worth their tasks until there is one for each of this many cores. */
+const MIN_RATINGS_PER_BLOCK = 65_536;
+export const BLOCKS_FOR_ALL_CORES = 16;
 const MIN_BLOCKS = 4;
 const MAX_BLOCKS = 64;
 const WAVES = 4;
@@ -30,7 +33,12 @@ interface Grouping {
 
 /** A power of two, so that the blocks divide evenly among the usual numbers of cores. */
 export function defaultBlockCount(ratings: number): number {
-  return Math.min(MAX_BLOCKS, Math.max(MIN_BLOCKS, 2 ** Math.ceil(Math.log2(ratings / RATINGS_PER_BLOCK))));
+  const blocksOf = (size: number, most: number): number => Math.min(most, 2 ** Math.ceil(Math.log2(ratings / size)));
+  return Math.max(
+    MIN_BLOCKS,
+    blocksOf(MIN_RATINGS_PER_BLOCK, BLOCKS_FOR_ALL_CORES),
+    blocksOf(RATINGS_PER_BLOCK, MAX_BLOCKS),
+  );
 }
 
 /** Within a row, ratings keep the order of `partitions`. */
@@ -72,7 +80,8 @@ export function transpose(
   return blocks;
 }
 
-function gatherBlocks(planner: Planner, binned: Dataset<BinnedEntries>, grouping: Grouping): RatingBlocks {
+/** The second stage of a grouping. */
+export function gatherBlocks(planner: Planner, binned: Dataset<BinnedEntries>, grouping: Grouping): RatingBlocks {
   const { name, keyCount, blockCount, retention } = grouping;
   const shared = { binned, keyCount, blockCount };
   return planner.dataset({ name: `Group ${name}`, task: gatherTask, shared, partitions: blockCount, retention }).blocks;

@@ -4,13 +4,15 @@ import type { Planner } from '../../../engine/core/driver/job.ts';
 import { mayFillBudget } from '../../../engine/core/driver/refusal.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../engine/core/memory/heap.ts';
+import { sliceBatch } from '../../../engine/data/columns/concat.ts';
+import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import { numbersOf } from '../../../engine/data/columns/read.ts';
 import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type IdIndex, type Ids } from '../../../engine/data/ids/id-index.ts';
 import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
-import type { Entries } from './bins.ts';
+import { binEntries, type BinnedEntries, type Entries } from './bins.ts';
 import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
-import { defaultBlockCount, groupEntries, transpose } from './group.ts';
+import { BLOCKS_FOR_ALL_CORES, defaultBlockCount, gatherBlocks, transpose } from './group.ts';
 import type { Ratings } from './ratings.ts';
 import { ratingStatistics } from './statistics.ts';
 
@@ -47,8 +49,8 @@ export async function indexRatings(
   if (count === 0) throw new KindlingError('There are no ratings to train on: the data has no rows.');
 
   const grouping = { blockCount: numBlocks ?? defaultBlockCount(count), retention: 'kept' } as const;
-  const entries = entriesOf(planner, table, columns, { users, items });
-  const byUser = groupEntries(planner, entries.blocks, { ...grouping, name: 'ratings by user', keyCount: userCount });
+  const binned = binByUser(planner, table, columns, { users, items }, defaultBlockCount(count));
+  const byUser = gatherBlocks(planner, binned, { ...grouping, name: 'ratings by user', keyCount: userCount });
   const byItem = transpose(
     planner,
     byUser,
@@ -81,17 +83,41 @@ interface EntriesInput {
   items: IdIndex;
 }
 
-const entriesTask = defineTask(
-  'ratings.entries',
-  (task, { columns, users, items }: EntriesInput, batch: Batch): Entries => {
-    task.rows = batch.rows;
-    return {
-      keys: lookUpIds(task, users, batch.columns[columns.user]),
-      others: lookUpIds(task, items, batch.columns[columns.item]),
-      values: columns.rating === undefined ? undefined : valuesOf(task, batch.columns[columns.rating]),
-    };
-  },
-);
+function entriesIn(task: TaskContext, { columns, users, items }: EntriesInput, batch: Batch): Entries {
+  task.rows = batch.rows;
+  return {
+    keys: lookUpIds(task, users, batch.columns[columns.user]),
+    others: lookUpIds(task, items, batch.columns[columns.item]),
+    values: columns.rating === undefined ? undefined : valuesOf(task, batch.columns[columns.rating]),
+  };
+}
+
+const entriesTask = defineTask('ratings.entries', entriesIn);
+
+/** The first stage of grouping a table by user. A table of few partitions is cut finer. */
+function binByUser(
+  planner: Planner,
+  table: Table,
+  columns: RatingColumns,
+  { users, items }: { users: Ids; items: Ids },
+  blockCount: number,
+): Dataset<BinnedEntries> {
+  // Each part would look up all of its partition's dictionary.
+  const hasText = [users, items].some(({ type }) => type.kind === 'string');
+  const parts = hasText ? 1 : Math.ceil(Math.min(blockCount, BLOCKS_FOR_ALL_CORES) / table.partitions.length);
+  return planner.dataset({
+    name: 'Sort ratings by user',
+    task: binByUserTask,
+    shared: { columns, users: users.index, items: items.index, parts },
+    partitions: table.partitions.flatMap((batch) => Array.from({ length: parts }, () => batch)),
+    retention: 'once',
+  });
+}
+
+const binByUserTask = defineTask('ratings.binByUser', (task, input: EntriesInput & { parts: number }, batch: Batch) => {
+  const { start, end } = evenRanges(batch.rows, input.parts)[task.partition % input.parts];
+  return binEntries(task, entriesIn(task, input, sliceBatch(batch, start, end)), input.users.count);
+});
 
 /** The column's own memory, unless it holds bigints. */
 function valuesOf(task: TaskContext, column: Column): Entries['values'] {

@@ -1,8 +1,8 @@
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
+import { defineLoop } from '../../../engine/core/executor/loop.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
-import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import { viewBlock, rowLengths, type RatingBlock, type Ratings } from '../ratings/ratings.ts';
 import { ITEM_DAMPING, USER_DAMPING, type Biases, type FactorWeights } from '../scoring/weights.ts';
@@ -48,40 +48,71 @@ const popularityTask = defineTask(
 );
 
 async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<FactorWeights> {
+  const { count, byUser, byItem } = ratings;
   const { mean, min, max } = ratings.scale;
   const users = await procedure.zeros('f32', ratings.userCount);
   const items = procedure.allocate('f32', ratings.itemCount);
-  const losses: number[] = [];
-  for (let iteration = 1; iteration <= BIAS_ITERATIONS; iteration++) {
-    const itemSums = await procedure.stage({
-      name: 'Fit item biases',
-      task: biasTask,
-      shared: { own: items, other: users, mean, damping: ITEM_DAMPING },
-      partitions: ratings.byItem,
-    });
-    const userSums = await procedure.stage({
-      name: 'Fit user biases',
-      task: biasTask,
-      shared: { own: users, other: items, mean, damping: USER_DAMPING },
-      partitions: ratings.byUser,
-    });
-    const loss =
-      (sumOf(userSums.map((sums) => sums.objective)) + sumOf(itemSums.map((sums) => sums.penalty))) / ratings.count;
-    losses.push(loss);
-    procedure.reportIteration(iteration, { loss });
-  }
-  return { ...withoutFactors({ mean, users, items }), predicts: 'rating', range: [min, max], losses };
+  const losses = procedure.allocate('f64', BIAS_ITERATIONS);
+  await procedure.loop({
+    loop: biasLoop,
+    shared: {
+      users: { blocks: byUser, biases: users, damping: USER_DAMPING },
+      items: { blocks: byItem, biases: items, damping: ITEM_DAMPING },
+      mean,
+      count,
+      losses,
+    },
+    state: { iterations: 0, itemPenalty: 0 },
+    stages: { items: { name: 'Fit item biases' }, users: { name: 'Fit user biases' } },
+    maxTasks: Math.max(byUser.length, byItem.length),
+  });
+  const weights = withoutFactors({ mean, users, items });
+  return { ...weights, predicts: 'rating', range: [min, max], losses: [...procedure.heap.view(losses)] };
 }
 
-interface BiasInput {
-  own: Slice<'f32'>;
-  other: Slice<'f32'>;
-  mean: number;
+interface BiasSide {
+  blocks: RatingBlock[];
+  biases: Slice<'f32'>;
   damping: number;
 }
 
-const biasTask = defineTask('biases.fit', (task, { own, other, mean, damping }: BiasInput, block: RatingBlock) => {
+interface BiasProblem {
+  users: BiasSide;
+  items: BiasSide;
+  mean: number;
+  count: number;
+  losses: Slice<'f64'>;
+}
+
+const biasLoop = defineLoop<BiasProblem, { iterations: number; itemPenalty: number }, 'items' | 'users'>('biases', {
+  phases: {
+    items: (task, { users, items, mean }) => fitBlock(task, items, users.biases, mean),
+    users: (task, { users, items, mean }) => fitBlock(task, users, items.biases, mean),
+  },
+  next(turn, { users, items, count, losses }, state) {
+    if (turn.finished === 'items') {
+      state.itemPenalty = turn.total(1);
+      return { phase: 'users', tasks: users.blocks.length };
+    }
+    if (turn.finished === 'users') {
+      const loss = (turn.total(0) + state.itemPenalty) / count;
+      // If this is run again, it writes the same.
+      turn.heap.view(losses)[state.iterations++] = loss;
+      turn.reportIteration(state.iterations, { loss });
+    }
+    return state.iterations < BIAS_ITERATIONS ? { phase: 'items', tasks: items.blocks.length } : undefined;
+  },
+});
+
+/** Gives the objective of its rows, and the penalty's part of that. */
+function fitBlock(
+  task: TaskContext,
+  { blocks, biases: own, damping }: BiasSide,
+  other: Slice<'f32'>,
+  mean: number,
+): [number, number] {
   const { heap } = task;
+  const block = blocks[task.partition];
   const [ownBiases, otherBiases] = [heap.view(own), heap.view(other)];
   const [offsets, others, values] = viewBlock(heap, block);
   let objective = 0;
@@ -99,5 +130,5 @@ const biasTask = defineTask('biases.fit', (task, { own, other, mean, damping }: 
     penalty += damping * bias * bias;
   }
   task.rows = values.length;
-  return { objective, penalty };
-});
+  return [objective, penalty];
+}

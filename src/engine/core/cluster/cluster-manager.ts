@@ -37,7 +37,7 @@ export interface ManagerForKernel extends JobRunner {
 export interface KernelForManager extends KernelForDrafts {
   /** Starts local mode there, and serves the deployment on `port`. */
   deployLocally(start: Omit<DeploymentStart, 'memory'>, port: MessagePort): void;
-  readCheckpoint(request: CheckpointRequest): unknown;
+  serveCheckpoint(request: CheckpointRequest): unknown;
 }
 
 interface Running {
@@ -231,7 +231,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
     return {
       openFile: (name) => this.host.files.open(name),
       callService: (name, request) => {
-        if (name === CHECKPOINT_SERVICE) return this.kernel?.remote.readCheckpoint(request as CheckpointRequest);
+        if (name === CHECKPOINT_SERVICE) return this.kernel?.remote.serveCheckpoint(request as CheckpointRequest);
         if (name === DRAFT_SERVICE) return this.drafts!.answerDriver(request as DraftRequest);
         return this.services[name].answerDriver!(request);
       },

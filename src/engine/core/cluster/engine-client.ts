@@ -45,7 +45,7 @@ export class EngineClient {
     });
     serve<Reachable<KernelForManager>>(port, {
       deployLocally: (start, served) => this.deployLocally(start, served),
-      readCheckpoint: (request) => this.checkpoints.read(request),
+      serveCheckpoint: async (request) => this.checkpoints.answer(request, (await this.memory).heap),
       fillDraft: (write, draft) => this.writes.get(write)!(draft),
       copyChunks: (chunks) => this.copyChunks(chunks),
     });

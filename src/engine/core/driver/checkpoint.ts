@@ -21,6 +21,8 @@ export interface CheckpointId extends Fingerprinted {
 export interface Captured {
   outline: unknown;
   blocks: Dataset;
+  /** The key of the block that each of them came from. */
+  originals: string[];
 }
 
 export interface Checkpoint {
@@ -36,10 +38,16 @@ export interface SavedSlice {
   array: number;
 }
 
-/** Asks the kernel for a block's value, or for some bytes of one array. */
+/** Asks the kernel for a block's value, or for some bytes of one array, or to make an early copy. */
 export type CheckpointRequest = { key: string } & (
-  { partition: number } | { array: number; start: number; end: number }
+  { partition: number } | { array: number; start: number; end: number } | EarlyCopy
 );
+
+/** Has the kernel copy these blocks' values now. They are listed by their keys. */
+export interface EarlyCopy {
+  key: string;
+  values: [string, unknown][];
+}
 
 /** The name for `Job.callService` that reaches the kernel's checkpoints. */
 export const CHECKPOINT_SERVICE = 'checkpoints';
@@ -70,7 +78,17 @@ export async function capture(job: Job, plan: Plan, value: unknown, id: Checkpoi
       found instanceof Dataset ? found.blocks.map(placeholder) : placeholder(found),
     ),
     blocks: datasetOf(id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
+    originals: [...partitionOf.keys()],
   };
+}
+
+/** For blocks that will be captured and are ready early: the kernel copies them while the executors make the rest. */
+export async function copyEarly(job: Job, { $fingerprint: key }: CheckpointId, blocks: Block[]): Promise<void> {
+  const copy = async (procedure: Procedure): Promise<void> => {
+    const values = (await procedure.hold(blocks)).map((value, i): [string, unknown] => [blocks[i].$fingerprint, value]);
+    await job.callService(CHECKPOINT_SERVICE, { key, values } satisfies EarlyCopy);
+  };
+  await job.summarize(job.procedure('Copy for a checkpoint', copy, key, 'once'));
 }
 
 /** An action that only captures its input. */
