@@ -1,8 +1,13 @@
 import { uniformFrom } from '../../src/engine/core/common/random.ts';
+import { drawRmatEdges } from '../../src/engine/graph/operators/rmat.ts';
 
-/** Uniform numbers in [0, 1). The bytes of every generated input depend on this seeding. */
+// The bytes of every generated input depend on this seeding.
+const DISCARDED_WORDS = 16;
+const stateOf = (seed: number): Int32Array => Int32Array.of(0x9e3779b9, 0x243f6a88, 0xb7e15162, seed);
+
+/** Uniform numbers in [0, 1). */
 export function uniformRandom(seed: number): () => number {
-  return uniformFrom(Int32Array.of(0x9e3779b9, 0x243f6a88, 0xb7e15162, seed), 16);
+  return uniformFrom(stateOf(seed), DISCARDED_WORDS);
 }
 
 function normal(random: () => number): number {
@@ -18,20 +23,44 @@ function permutation(length: number, random: () => number): Int32Array {
   return order;
 }
 
-/** Graph500's R-MAT with, by default, 16 edges for each vertex. Duplicates and loops are kept, as they are there. */
-export function* rmatLines(scale: number, random: () => number, edges = 16 * 2 ** scale): Generator<string> {
-  const [topLeft, topRight, bottomLeft] = [0.57, 0.19, 0.19];
-  const top = topLeft + topRight;
-  const ids = permutation(2 ** scale, random);
-  for (let edge = 0; edge < edges; edge++) {
-    let [src, dst] = [0, 0];
-    for (let bit = 0; bit < scale; bit++) {
-      const draw = random();
-      src = (src << 1) | Number(draw >= top);
-      dst = (dst << 1) | Number((draw >= topLeft && draw < top) || draw >= top + bottomLeft);
-    }
-    yield `${ids[src]} ${ids[dst]}`;
+const EDGES_PER_CHUNK = 2 ** 14;
+/** An id has at most ten digits, and a space or a line break follows it. */
+const MAX_ID_BYTES = 11;
+const [ZERO, SPACE, LINE_FEED] = new TextEncoder().encode('0 \n');
+
+function edgeListOf(sources: Int32Array, targets: Int32Array): Uint8Array {
+  const text = new Uint8Array(2 * sources.length * MAX_ID_BYTES);
+  let start = text.length;
+  function prepend(id: number, ending: number): void {
+    text[--start] = ending;
+    do text[--start] = ZERO + (id % 10);
+    while ((id = (id / 10) | 0) > 0);
   }
+  for (let edge = sources.length - 1; edge >= 0; edge--) {
+    prepend(targets[edge], LINE_FEED);
+    prepend(sources[edge], SPACE);
+  }
+  return text.subarray(start);
+}
+
+/**
+ * Graph500's R-MAT with shuffled ids and, by default, 16 edges for each vertex, as chunks of whole lines. Duplicates
+ * and loops are kept, as they are there.
+ */
+export function* rmatText(scale: number, seed: number, edges = 16 * 2 ** scale): Generator<Uint8Array> {
+  const state = stateOf(seed);
+  const ids = permutation(2 ** scale, uniformFrom(state, DISCARDED_WORDS));
+  for (let left = edges; left > 0; left -= EDGES_PER_CHUNK) {
+    const [sources, targets] = [0, 1].map(() => new Int32Array(Math.min(left, EDGES_PER_CHUNK)));
+    drawRmatEdges(state, scale, sources, targets);
+    for (const ends of [sources, targets]) for (let edge = 0; edge < ends.length; edge++) ends[edge] = ids[ends[edge]];
+    yield edgeListOf(sources, targets);
+  }
+}
+
+export function* rmatLines(scale: number, seed: number): Generator<string> {
+  const decoder = new TextDecoder();
+  for (const chunk of rmatText(scale, seed)) yield* decoder.decode(chunk).trimEnd().split('\n');
 }
 
 export interface RatingsShape {

@@ -10,7 +10,7 @@ const MIXED_ROWS = 500_000;
 
 function withTextIds(fileName: string, spell: (id: string) => string): Input {
   return generatedInput(fileName, function* () {
-    for (const line of rmatLines(RMAT_SCALE, uniformRandom(1))) yield line.replace(/\d+/g, spell);
+    for (const line of rmatLines(RMAT_SCALE, 1)) yield line.replace(/\d+/g, spell);
   });
 }
 

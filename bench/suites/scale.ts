@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { inChromium, measuredInChromium, withTab } from '../harness/chromium.ts';
-import { rmatLines, uniformRandom } from '../harness/generators.ts';
-import { generatedInput, MILLION_RATINGS, ratingsInput, rmatInput } from '../harness/inputs.ts';
+import { MILLION_RATINGS, ratingsInput, rmatInput } from '../harness/inputs.ts';
 import { TEN_MILLION_RATINGS, type Input } from '../harness/inputs.ts';
 import type { Row, Suite, Timing } from '../harness/suite.ts';
 
@@ -61,8 +60,7 @@ export const cases: Suite = {
     }),
 
   async growth() {
-    const tenTimes = generatedInput('rmat-21-42m.txt', () => rmatLines(21, uniformRandom(1), 10 * RMAT_18_EDGES));
-    const graphs = [rmatInput(18), tenTimes];
+    const graphs = [rmatInput(18), rmatInput(21, 10 * RMAT_18_EDGES)];
     const ratings = [MILLION_RATINGS, TEN_MILLION_RATINGS].map(ratingsInput);
     const cached = (file: string): string => `const r = spark.read.ratings('${file}').cache(); await r.count();`;
     return [

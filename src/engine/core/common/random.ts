@@ -11,6 +11,23 @@ export function sfc32(state: Int32Array): () => number {
   };
 }
 
+/** Fills `words` with what `sfc32` would give next, several times faster. */
+export function fillRandomWords(state: Int32Array, words: Int32Array): void {
+  let a = state[0];
+  let b = state[1];
+  let c = state[2];
+  let counter = state[3];
+  for (let i = 0; i < words.length; i++) {
+    const sum = (((a + b) | 0) + counter) | 0;
+    counter = (counter + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
+    words[i] = sum;
+  }
+  state.set([a, b, c, counter]);
+}
+
 /** Uniform numbers in [0, 1) from `sfc32`. The first `discarded` words are dropped, as they still resemble the seed. */
 export function uniformFrom(state: Int32Array, discarded: number): () => number {
   const nextWord = sfc32(state);
@@ -18,9 +35,16 @@ export function uniformFrom(state: Int32Array, discarded: number): () => number 
   return () => (nextWord() >>> 0) / 2 ** 32;
 }
 
-/** Uniform numbers in [0, 1), the same on every host. Streams with different `stream` numbers are unrelated. */
+/** A state of `sfc32` that no longer resembles the seed. Streams with different `stream` numbers are unrelated. */
+export function seededState(seed: number, stream = 0): Int32Array {
+  const state = Int32Array.of(mix32(seed), mix32(Math.floor(seed / 2 ** 32) + 1), mix32(stream + 2), 1);
+  fillRandomWords(state, new Int32Array(12));
+  return state;
+}
+
+/** Uniform numbers in [0, 1), the same on every host. */
 export function seededRandom(seed: number, stream = 0): () => number {
-  return uniformFrom(Int32Array.of(mix32(seed), mix32(Math.floor(seed / 2 ** 32) + 1), mix32(stream + 2), 1), 12);
+  return uniformFrom(seededState(seed, stream), 0);
 }
 
 /** Fills `order` with its own positions, shuffled. */
