@@ -7,6 +7,7 @@ import '../engine/graph/operators/generators.ts';
 import '../engine/graph/operators/group-edges.ts';
 import '../engine/graph/operators/mask.ts';
 import '../engine/graph/operators/partition-stats.ts';
+import '../engine/graph/operators/routing-table.ts';
 import '../engine/graph/pregel/aggregate-messages.ts';
 import '../engine/graph/view/edges-around.ts';
 import '../engine/graph/view/expand.ts';

@@ -25,7 +25,8 @@ import { joinVertices, outerJoinVertices } from '../../engine/graph/operators/jo
 import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/map-edges.ts';
 import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
-import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
+import { partitionStats, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
+import { routingTable } from '../../engine/graph/operators/routing-table.ts';
 import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/repartition.ts';
 import {
   describeGraph,

@@ -86,6 +86,12 @@ export class BlockStore {
     if (this.exists(stored)) this.spent.add(stored);
   }
 
+  /** Drops a block that only the caller is reading, unless it is pinned. */
+  consume({ $fingerprint: key }: Block): void {
+    const stored = this.blocks.get(key);
+    if (stored?.readers === 1 && !this.isCached(stored)) this.drop(stored);
+  }
+
   unlock(stored: StoredBlock): void {
     stored.readers--;
     if (this.exists(stored)) this.dropIfUnwanted(stored);

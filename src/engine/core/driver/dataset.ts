@@ -75,6 +75,11 @@ export interface DatasetSpec<Shared, Own, Output> extends StageSpec<Shared, Own,
    * inherit it, and are computed a few partitions at a time when it is large.
    */
   expectedBytes?: number;
+  /**
+   * For a stage that is the last to need its tasks' own inputs: each is dropped as soon as it has been read, unless it is
+   * pinned or has another reader. It is no part of the key.
+   */
+  consumesInputs?: boolean;
 }
 
 /** A stage's task and inputs, with their types erased. */
@@ -107,6 +112,7 @@ interface DatasetDescription {
   operators: readonly StageOperator[];
   recipe: StageRecipe | ProcedureRecipe;
   expectedBytes?: number;
+  consumesInputs?: boolean;
 }
 
 /**
@@ -121,6 +127,7 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly plan: Plan;
   readonly operators: readonly StageOperator[];
   readonly recipe: StageRecipe | ProcedureRecipe;
+  readonly consumesInputs: boolean;
   readonly blocks: readonly Block<T>[];
 
   constructor(description: DatasetDescription) {
@@ -131,6 +138,7 @@ export class Dataset<T = unknown> implements Fingerprinted {
     this.plan = plan;
     this.operators = operators;
     this.recipe = recipe;
+    this.consumesInputs = description.consumesInputs ?? false;
     const share = expectedBytes === undefined ? undefined : expectedBytes / partitions;
     const flowAt = (partition: number): Flow | undefined =>
       typeof recipe === 'function' ? undefined : flowOf(blocksIn(recipe.own[partition]), share);

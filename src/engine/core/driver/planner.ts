@@ -26,7 +26,7 @@ export class NodePlanner implements Planner {
   }
 
   dataset<Shared, Own, Output>(spec: DatasetSpec<Shared, Own, Output>): Dataset<Output> {
-    const { name, retention = 'job', expectedBytes } = spec;
+    const { name, retention = 'job', expectedBytes, consumesInputs } = spec;
     const recipe = recipeOf(spec);
     const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
     this.notePlanningStages($fingerprint);
@@ -37,6 +37,7 @@ export class NodePlanner implements Planner {
       retention,
       recipe,
       expectedBytes,
+      consumesInputs,
       ...this.describe(spec),
     });
   }

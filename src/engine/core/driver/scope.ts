@@ -1,5 +1,5 @@
 import { withSite } from '../common/errors.ts';
-import type { Block, Dataset, StoredBlock } from './dataset.ts';
+import { blocksIn, type Block, type Dataset, type StoredBlock } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { runProcedure } from './procedure.ts';
 import { ReadLocks } from './read-locks.ts';
@@ -87,7 +87,8 @@ export class Scope {
     if (outer && blocks.length === 1) return this.compute(blocks, locks, blocks[0].flow && outer);
     if (outer) return outer.forEachInput(blocks, (block) => this.lockAll([block], locks, outer));
     const inputs = blocks.flatMap(({ flow }) => flow?.inputs ?? []);
-    if (!needsWindows(this.job, inputs)) {
+    const areConsumed = groups.some(([{ dataset }]) => dataset.consumesInputs);
+    if (!needsWindows(this.job, inputs, areConsumed)) {
       const outcomes = await Promise.allSettled(groups.map((group) => this.compute(group, locks)));
       const failure = outcomes.find((outcome) => outcome.status === 'rejected');
       if (!failure) return;
@@ -130,7 +131,11 @@ export class Scope {
         }
         return;
       }
-      const commit: Commit = (partition, value, executor) => locks.add(dataset.blocks[partition], value, executor);
+      const commit: Commit = (partition, value, executor) => {
+        locks.add(dataset.blocks[partition], value, executor);
+        if (!dataset.consumesInputs) return;
+        for (const input of blocksIn(recipe.own[partition])) this.job.driver.store.consume(input);
+      };
       if (run) return await run.make(blocks[0], commit);
       const partitions = blocks.map((block) => block.partition);
       await Stage.of(this, dataset, blocks.length).runToEnd(partitions, commit);

@@ -60,15 +60,18 @@ export function planWindows(job: JobState, wanted: readonly Block[]): WindowPlan
 /** Blocks that are in memory may take this share of the budget and still be locked all at once. */
 const MAX_LOCKED_SHARE = 1 / 2;
 
+/** The share for blocks that their stage consumes: in windows, each makes room for the outputs that follow. */
+const MAX_CONSUMED_SHARE = 1 / 32;
+
 /** A missing block counts this many times over, since its size is a guess and making it takes room too. */
 const MISSING_FACTOR = 2;
 
 /** Whether `blocks` are too large to be locked all at once. */
-export function needsWindows(job: JobState, blocks: readonly Block[]): boolean {
+export function needsWindows(job: JobState, blocks: readonly Block[], areConsumed = false): boolean {
   const { store } = job.driver;
   const flowing = new Set(blocks.filter(({ flow }) => flow));
   if (flowing.size < 2) return false;
   let bytes = 0;
   for (const block of flowing) bytes += store.bytesOf(block) ?? MISSING_FACTOR * block.flow!.bytes;
-  return job.isShortOfMemory || bytes > MAX_LOCKED_SHARE * store.memory.budget;
+  return job.isShortOfMemory || bytes > (areConsumed ? MAX_CONSUMED_SHARE : MAX_LOCKED_SHARE) * store.memory.budget;
 }

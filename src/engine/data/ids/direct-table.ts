@@ -1,90 +1,108 @@
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../columns/read.ts';
+import { allocateArray } from '../columns/scratch.ts';
 import { countColumnRead } from '../columns/size.ts';
 import type { Batch, Column } from '../columns/types.ts';
 import type { IdPartition } from './id-statistics.ts';
+import { idKernels } from './kernels.ts';
+import { INTEGERS_PER_PAIR, isMember, pairsFor, rankMembers, rankOf, type RankedSet } from './ranked-set.ts';
 
-const ENTRIES_PER_TASK = 2 ** 18;
+/** The `span` integers from `min`, among which all ids lie. */
+interface IdRange {
+  min: number;
+  span: number;
+  /** That of the ids. */
+  encoding: 'i32' | 'f64';
+}
 
-/** An id's index is `indices[id - min]`, which is -1 for an integer that is no id. */
-export interface DirectLookup {
+/** An id's index is the rank of `id - min` in `present`. */
+export interface DirectLookup extends IdRange {
   method: 'direct';
-  min: number;
-  indices: Slice<'i32'>;
+  present: RankedSet;
 }
 
-interface Marks {
-  min: number;
-  present: Slice<'u8'>;
+interface Marks extends IdRange {
+  marks: Slice<'u8'>;
 }
 
-const markIds = defineTask('ids.mark', (task, { min, present }: Marks, partition: IdPartition<Batch>): void => {
-  task.rows = partition.batch.rows;
-  countColumnRead(task, partition.batch.columns[partition.column]);
-  if (partition.batch.rows === 0) return;
-  const values = numbersOf(task.heap, partition.batch.columns[partition.column]);
-  const marks = task.heap.view(present);
+interface DirectIndex {
+  count: number;
+  ids: Column;
+  lookup: DirectLookup;
+}
+
+/** Calls `use` with a column as 32-bit integers, and the one that stands for `min`. No other value lands in the range. */
+function withIntegers(
+  task: TaskContext,
+  column: Column,
+  { min, span, encoding }: IdRange,
+  use: (integers: Slice, first: number) => void,
+): void {
+  if (encoding === 'i32' && column.encoding === 'plain' && column.values.$slice === 'i32')
+    return use(column.values, min);
+  const values = numbersOf(task.heap, column);
+  const [entries, slice] = allocateArray(task, 'i32', values.length);
   for (let row = 0; row < values.length; row++) {
-    const entry = (values[row] - min) | 0;
-    // Reading before writing keeps executors from invalidating each other's cache lines.
-    if (marks[entry] === 0) marks[entry] = 1;
+    const entry = values[row] - min;
+    entries[row] = entry >= 0 && entry < span ? entry : -1;
   }
-});
-
-const countMarks = defineTask('ids.count', (task, _shared: undefined, present: Slice<'u8'>): number => {
-  const marks = task.heap.view(present);
-  let count = 0;
-  for (let entry = 0; entry < marks.length; entry++) count += marks[entry];
-  return count;
-});
-
-interface Numbering extends Marks {
-  indices: Slice<'i32'>;
-  ids: Slice<'i32' | 'f64'>;
+  use(slice, 0);
+  task.free(slice);
 }
 
-const numberMarks = defineTask(
-  'ids.number',
-  (task, shared: Numbering, { start, end, firstIndex }: { start: number; end: number; firstIndex: number }): void => {
-    const marks = task.heap.view(shared.present);
-    const indices = task.heap.view(shared.indices);
-    const ids = task.heap.view(shared.ids);
-    let index = firstIndex;
-    for (let entry = start; entry < end; entry++) {
-      indices[entry] = marks[entry] ? index : -1;
-      if (marks[entry]) ids[index++] = shared.min + entry;
-    }
-    task.rows = index - firstIndex;
-  },
-);
+const markIds = defineTask('ids.mark', (task, shared: Marks, { batch, column }: IdPartition<Batch>): void => {
+  task.rows = batch.rows;
+  countColumnRead(task, batch.columns[column]);
+  if (batch.rows === 0) return;
+  withIntegers(task, batch.columns[column], shared, ({ offset, length }, first) =>
+    idKernels(task.heap).markIntegers(offset, length, first, shared.marks.offset),
+  );
+});
 
-/** Indexes dense integers, with one entry for each of the `span` integers from `min`. */
+function widen(task: TaskContext, entries: Slice<'i32'>, min: number): Slice<'f64'> {
+  const narrow = task.heap.view(entries);
+  const [ids, slice] = allocateArray(task, 'f64', narrow.length);
+  for (let index = 0; index < ids.length; index++) ids[index] = min + narrow[index];
+  return slice;
+}
+
+const numberMarks = defineTask('ids.number', (task, { marks, ...range }: Marks): DirectIndex => {
+  const pairs = pairsFor(range.span);
+  const present = task.allocate('i32', 2 * pairs);
+  idKernels(task.heap).packMarks(marks.offset, pairs, present.offset);
+  const values =
+    range.encoding === 'i32'
+      ? rankMembers(task, present, range.min)
+      : widen(task, rankMembers(task, present), range.min);
+  task.rows = values.length;
+  return { count: values.length, ids: { encoding: 'plain', values }, lookup: { method: 'direct', ...range, present } };
+});
+
+/** Indexes dense integers, with a bit for each one in their range. */
 export async function indexByDirectTable(
   procedure: Procedure,
   partitions: IdPartition[],
-  { min, span, encoding }: { min: number; span: number; encoding: 'i32' | 'f64' },
-): Promise<{ count: number; ids: Column; lookup: DirectLookup }> {
-  const present = await procedure.zeros('u8', span);
-  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: { min, present }, partitions });
+  range: IdRange,
+): Promise<DirectIndex> {
+  // Tasks can set bytes side by side without atomics, which bits would need.
+  const shared = { ...range, marks: await procedure.zeros('u8', pairsFor(range.span) * INTEGERS_PER_PAIR) };
+  await procedure.stage({ name: 'Mark the ids', task: markIds, shared, partitions });
+  const [index] = await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions: 1 });
+  return index;
+}
 
-  const ranges = Array.from({ length: Math.ceil(span / ENTRIES_PER_TASK) }, (_, i) => ({
-    start: i * ENTRIES_PER_TASK,
-    end: Math.min(span, (i + 1) * ENTRIES_PER_TASK),
-  }));
-  const counts = await procedure.stage({
-    name: 'Count the ids',
-    task: countMarks,
-    shared: undefined,
-    partitions: ranges.map(({ start, end }) => subslice(present, start, end)),
-  });
-  let count = 0;
-  const numbered = ranges.map((range, i) => ({ ...range, firstIndex: (count += counts[i]) - counts[i] }));
+/** Gives a function from an integer to its index, or to -1. */
+export function directFinder(heap: Heap, { min, span, present }: DirectLookup): (id: number) => number {
+  const set = heap.view(present);
+  return (id) => (id >= min && id - min < span && isMember(set, id - min) ? rankOf(set, id - min) : -1);
+}
 
-  const indices = procedure.allocate('i32', span);
-  const ids = procedure.allocate(encoding, count);
-  const shared = { min, present, indices, ids };
-  await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions: numbered });
-  return { count, ids: { encoding: 'plain', values: ids }, lookup: { method: 'direct', min, indices } };
+/** Writes the index of each of a column's integers, or -1. */
+export function lookUpDirectly(task: TaskContext, lookup: DirectLookup, column: Column, indices: Slice<'i32'>): void {
+  withIntegers(task, column, lookup, ({ offset, length }, first) =>
+    idKernels(task.heap).findRanks(offset, length, first, lookup.present.offset, lookup.span, indices.offset),
+  );
 }

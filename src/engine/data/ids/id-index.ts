@@ -31,9 +31,10 @@ export interface Ids {
 
 const OTHER_ID_KINDS = new Set<DataType['kind']>(['double', 'string', 'null']);
 
-/** A direct table may have this many entries for each row read, plus `SPARE_ENTRIES`. */
-const ENTRIES_PER_ROW = 2;
-const SPARE_ENTRIES = 2 ** 18;
+/** A direct table may have this many entries, of a byte while it is made, for each row read, plus `SPARE_ENTRIES`. */
+const ENTRIES_PER_ROW = 8;
+const SPARE_ENTRIES = 2 ** 20;
+const MAX_ENTRIES = 2 ** 30;
 
 /** Refuses a column whose type cannot hold ids. */
 export function checkIdType({ table, column }: IdSource): void {
@@ -64,7 +65,7 @@ async function buildIndex(procedure: Procedure, input: { partitions: IdPartition
   const statistics = await scanIds(procedure, partitions);
   if (text) return indexByHashTable(procedure, partitions, 'text');
   const { rows, min, max, encoding } = statistics;
-  const isCompact = encoding !== 'i64' && max - min < rows * ENTRIES_PER_ROW + SPARE_ENTRIES;
+  const isCompact = encoding !== 'i64' && max - min < Math.min(MAX_ENTRIES, rows * ENTRIES_PER_ROW + SPARE_ENTRIES);
   if (!isCompact) return indexByHashTable(procedure, partitions, encoding);
   return indexByDirectTable(procedure, partitions, { min, span: max - min + 1, encoding });
 }

@@ -1,10 +1,12 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineTask } from '../../core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { numbersOf, type Numbers } from '../columns/read.ts';
 import { countColumnRead } from '../columns/size.ts';
-import type { Batch } from '../columns/types.ts';
+import { allocateArray } from '../columns/scratch.ts';
+import type { Batch, Column } from '../columns/types.ts';
+import { idKernels } from './kernels.ts';
 
 /** One id column of one partition. */
 export interface IdPartition<Rows = Block<Batch>> {
@@ -39,6 +41,30 @@ function checkWhole(values: Numbers, name: string): void {
   );
 }
 
+/** The column has at least one row. */
+function boundsOf(
+  task: TaskContext,
+  column: Column & { encoding: 'plain' },
+  name: string,
+): Record<'min' | 'max', number> {
+  const { $slice, offset, length } = column.values;
+  if ($slice === 'i32') {
+    const [bounds] = allocateArray(task, 'i32', 2);
+    idKernels(task.heap).findBounds(offset, length, bounds.byteOffset);
+    return { min: bounds[0], max: bounds[1] };
+  }
+  const values = numbersOf(task.heap, column);
+  if ($slice === 'f32' || $slice === 'f64') checkWhole(values, name);
+  let min = values[0];
+  let max = min;
+  for (let row = 1; row < length; row++) {
+    const value = values[row];
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { min, max };
+}
+
 const scanPartition = defineTask(
   'ids.scan',
   (task, _shared: undefined, partition: IdPartition<Batch>): PartitionStatistics => {
@@ -48,16 +74,7 @@ const scanPartition = defineTask(
     task.rows = rows;
     countColumnRead(task, column);
     if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
-    const values = numbersOf(task.heap, column);
-    if (column.values.$slice === 'f32' || column.values.$slice === 'f64') checkWhole(values, partition.name);
-    let min = values[0];
-    let max = min;
-    for (let row = 1; row < rows; row++) {
-      const value = values[row];
-      if (value < min) min = value;
-      if (value > max) max = value;
-    }
-    return { rows, min, max, firstNull };
+    return { rows, ...boundsOf(task, column, partition.name), firstNull };
   },
 );
 

@@ -2,9 +2,9 @@ import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { RunsView } from '../columns/dictionary.ts';
-import { numbersOf, type Numbers } from '../columns/read.ts';
 import { findTexts, textsOf } from '../columns/text-table.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
+import { directFinder, lookUpDirectly } from './direct-table.ts';
 import type { HashLookup } from './hash-table.ts';
 import type { Id, IdIndex } from './id-index.ts';
 import { dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers, writeIntegerKey } from './keys.ts';
@@ -37,8 +37,8 @@ function findKeys(heap: Heap, lookup: HashLookup, keys: ByteRuns, out: Slice<'i3
 /** Gives a function from an id of any type to its index, or to -1. It works on any thread that holds the index. */
 export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
   if (lookup.method === 'direct') {
-    const indices = heap.view(lookup.indices);
-    return (id) => indices[Number(integerWrittenAs(String(id))) - lookup.min] ?? UNKNOWN;
+    const find = directFinder(heap, lookup);
+    return (id) => find(Number(integerWrittenAs(String(id))));
   }
   const slots = heap.view(lookup.slots);
   const stored = new RunsView(heap, lookup.keys);
@@ -54,13 +54,6 @@ export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
   };
 }
 
-function lookUpDirectly(values: Numbers, min: number, table: Int32Array, indices: Int32Array): void {
-  for (let row = 0; row < values.length; row++) {
-    const entry = values[row] - min;
-    indices[row] = entry >= 0 && entry < table.length ? table[entry | 0] : UNKNOWN;
-  }
-}
-
 function lookUpNumbers(
   task: TaskContext,
   index: IdIndex,
@@ -71,7 +64,7 @@ function lookUpNumbers(
   const { lookup } = index;
   const out = heap.view(slice);
   if (lookup.method === 'direct') {
-    lookUpDirectly(numbersOf(heap, column), lookup.min, heap.view(lookup.indices), out);
+    lookUpDirectly(task, lookup, column, slice);
   } else {
     const runs = keysOfIntegers(task, column, lookup.text);
     findKeys(heap, lookup, runs, slice);

@@ -3,14 +3,15 @@
 import type { Block, Lazy } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { countBytesRead, defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { bytesIn, subslice, type Slice } from '../../core/memory/slice.ts';
+import { bytesIn, type Slice } from '../../core/memory/slice.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
 import type { VertexSet } from '../graph.ts';
-import { countsToStarts, layOutEdges, viewEdgeEnds } from '../partitions/edge-partition.ts';
-import type { EdgeList, EdgePartition } from '../partitions/edge-partition.ts';
+import { listEdges, type EdgeList, type EdgePartition } from '../partitions/edge-partition.ts';
+import { edgesInBucket, layOutEdges, packByBucket, packedSize } from '../partitions/lay-out.ts';
+import type { BucketedEdges, PackedEdges } from '../partitions/lay-out.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Degrees } from './degrees.ts';
@@ -29,6 +30,8 @@ interface EdgeShuffle {
   /** The number of each input's first row. Present only if edge columns have to be shuffled too. */
   firstRows: number[] | undefined;
   degrees?: Block<Degrees>;
+  /** Whether the inputs are dropped as they are read. */
+  consumesInputs?: boolean;
 }
 
 interface RouteSettings {
@@ -39,14 +42,10 @@ interface RouteSettings {
   firstRows: number[] | undefined;
 }
 
-/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`, and the reversed edges from `cuts[count + p]` likewise. */
-type RoutedEdges = EdgeList & { cuts: Slice<'i32'> };
-
-function endsOf(task: TaskContext, index: IdIndex, input: ShuffleInput): [Int32Array, Int32Array] {
-  if ('partition' in input) return viewEdgeEnds(task, input.partition);
-  const { heap } = task;
+function endsOf(task: TaskContext, index: IdIndex, input: ShuffleInput): EdgeList {
+  if ('partition' in input) return listEdges(task, input.partition);
   const { columns } = input.batch;
-  return [heap.view(lookUpIds(task, index, columns[input.src])), heap.view(lookUpIds(task, index, columns[input.dst]))];
+  return { sources: lookUpIds(task, index, columns[input.src]), targets: lookUpIds(task, index, columns[input.dst]) };
 }
 
 /** Makes each edge lead from its lesser vertex, and returns a flag for each edge that was reversed. */
@@ -65,61 +64,41 @@ function offsetReversedEdges(partitionIds: Uint16Array, isReversed: Uint8Array, 
   for (let i = 0; i < partitionIds.length; i++) partitionIds[i] += isReversed[i] * count;
 }
 
-function countByPartition(partitionIds: Uint16Array, counts: Int32Array): void {
-  for (let i = 0; i < partitionIds.length; i++) counts[partitionIds[i] + 1]++;
-}
-
-function scatter(partitionIds: Uint16Array, next: Int32Array, values: Int32Array, routed: Int32Array): void {
-  for (let i = 0; i < partitionIds.length; i++) routed[next[partitionIds[i] + 1]++] = values[i];
-}
-
-function scatterRows(partitionIds: Uint16Array, next: Int32Array, firstRow: number, routed: Int32Array): void {
-  for (let i = 0; i < partitionIds.length; i++) routed[next[partitionIds[i] + 1]++] = firstRow + i;
-}
-
-const routeEdges = defineTask('graph.route', (task, settings: RouteSettings, input: ShuffleInput): RoutedEdges => {
+/** Bucket p has the edges of partition p, and bucket `count + p` those of them that were reversed. */
+const routeEdges = defineTask('graph.route', (task, settings: RouteSettings, input: ShuffleInput): BucketedEdges => {
   const { heap } = task;
-  const { partitioning, firstRows } = settings;
+  const { index, partitioning, firstRows } = settings;
   const edges = 'batch' in input ? input.batch.rows : input.partition.edges;
   const ascends = 'partition' in input && input.ascending;
   // The output is allocated first, so that the scratch space after it is freed as one contiguous range.
   const routed = {
     cuts: task.zeros('i32', (ascends ? 2 : 1) * partitioning.count + 1),
-    sources: task.allocate('i32', edges),
-    targets: task.allocate('i32', edges),
+    ends: task.allocate('u8', edges * packedSize(index.count)),
     origins: firstRows && task.allocate('i32', edges),
   };
-  const [sources, targets] = endsOf(task, settings.index, input);
+  const list = endsOf(task, index, input);
+  const [sources, targets] = [heap.view(list.sources), heap.view(list.targets)];
   const isReversed = ascends && orientAscending(task, sources, targets);
-  const [partitionIds] = allocateArray(task, 'u16', edges);
+  const [partitionIds, buckets] = allocateArray(task, 'u16', edges);
   const degrees = settings.degrees ? heap.view(settings.degrees.degree) : new Int32Array();
   strategyOf(partitioning).place({ sources, targets, keys: heap.view(settings.keys), degrees, partitionIds });
   if (isReversed) offsetReversedEdges(partitionIds, isReversed, partitioning.count);
   task.checkCancelled();
-
-  const cuts = heap.view(routed.cuts);
-  countByPartition(partitionIds, cuts);
-  countsToStarts(cuts);
-  if (routed.origins) scatterRows(partitionIds, cuts.slice(), firstRows![task.partition], heap.view(routed.origins));
-  scatter(partitionIds, cuts.slice(), sources, heap.view(routed.sources));
-  scatter(partitionIds, cuts, targets, heap.view(routed.targets));
+  packByBucket(task, { ...list, buckets, firstRow: firstRows?.[task.partition] ?? 0 }, routed);
   task.rows = edges;
   return routed;
 });
 
 const collectEdges = defineTask(
   'graph.layOut',
-  (task, { inputs, ranges, count }: { inputs: RoutedEdges[]; ranges: VertexRanges; count: number }): EdgePartition => {
-    const listsAt = (place: number): EdgeList[] =>
-      inputs
-        .filter(({ cuts }) => place < cuts.length - 1)
-        .map(({ cuts, sources, targets, origins }) => {
-          const [start, end] = task.heap.view(cuts).subarray(place);
-          const share = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, start, end);
-          return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
-        });
+  (
+    task,
+    { inputs, ranges, count }: { inputs: BucketedEdges[]; ranges: VertexRanges; count: number },
+  ): EdgePartition => {
+    const listsIn = (bucket: number): PackedEdges[] =>
+      inputs.filter(({ cuts }) => bucket < cuts.length - 1).map((input) => edgesInBucket(task, input, bucket, ranges));
     // Reversed edges come last, so that the order of two opposite edges does not depend on the earlier partitioning.
-    const lists = [...listsAt(task.partition), ...listsAt(count + task.partition)];
+    const lists = [...listsIn(task.partition), ...listsIn(count + task.partition)];
     const partition = layOutEdges(task, lists, ranges);
     countBytesRead(task, bytesIn(lists));
     task.rows = partition.edges;
@@ -136,6 +115,7 @@ export function partitionEdges(planner: Planner, shuffle: EdgeShuffle): readonly
     shared: { index: vertices.index, partitioning, keys, degrees, firstRows },
     partitions: shuffle.inputs,
     retention: 'once',
+    consumesInputs: shuffle.consumesInputs,
   });
   return planner.dataset({
     name: 'Build the edge partitions',

@@ -5,16 +5,18 @@ import { mayFillBudget } from '../../core/driver/refusal.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
-import { blocksWith, withoutSource } from '../../data/columns/table-source.ts';
+import { withoutSource } from '../../data/columns/table-source.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';
 import { partitionEdges } from '../edges/shuffle.ts';
-import { edgeColumn, oneTask, type LoweredGraph, type NamedColumn, type VertexSet } from '../graph.ts';
+import { oneTask, type LoweredGraph, type NamedColumn, type VertexSet } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
 import { defaultPartitioning } from '../partitions/strategies.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
+import { attributesOf, endsOf } from './edge-table.ts';
 import { joinColumns, positionOf } from './join-vertices.ts';
+import { checkGraphFits, checkTableFits } from './size-limit.ts';
 
 export interface GraphTables {
   /** The columns `src` and `dst`, and any attributes. */
@@ -40,10 +42,6 @@ export async function indexVertices(planner: Planner, sources: IdSource[]): Prom
   ];
 }
 
-export function endColumnsOf(edges: Table): number[] {
-  return ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
-}
-
 async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
   return (await procedure.summarize(batches)).map(({ rows }) => rows);
 }
@@ -56,35 +54,28 @@ const SAMPLE_FIRST =
 export async function buildGraph(job: Job, tables: GraphTables): Promise<LoweredGraph> {
   const { edges, vertices: vertexTable, directed } = tables;
   if (mayFillBudget(edges.partitions, job.memoryBudget)) job.adviseOnRefusal(SAMPLE_FIRST);
-  const endColumns = endColumnsOf(edges);
-  const {
-    blocks: ends,
-    positions: [src, dst],
-  } = blocksWith(job, edges, endColumns);
-  const endTable =
-    ends === edges.partitions
-      ? edges
-      : { schema: edges.schema.filter((_, i) => endColumns.includes(i)), partitions: ends };
-  const sources = [src, dst].map((column) => ({ table: endTable, column }));
+  checkTableFits(job, edges);
+  const { table, src, dst, isOwn } = endsOf(job, edges);
+  const sources = [src, dst].map((column) => ({ table, column }));
   if (vertexTable)
     sources.push({ table: vertexTable, column: positionOf(vertexTable, 'id', 'The table of vertices has') });
+  const [vertices, id] = await indexVertices(job, sources);
   // The row counts are cached on their own, so that a later job can get them without recomputing the rows.
-  const [[vertices, id], sizes] = await Promise.all([
-    indexVertices(job, sources),
-    job.summarize(job.procedure('Count the edges', countRows, ends)),
-  ]);
+  const firstRows = startsOf(await job.summarize(job.procedure('Count the edges', countRows, table.partitions)));
 
-  const attributes = edges.schema.flatMap((field, column) => {
-    if (endColumns.includes(column)) return [];
-    const { blocks, positions } = blocksWith(job, edges, [column]);
-    return [edgeColumn(field, blocks, positions[0])];
+  const attributes = attributesOf(job, edges);
+  const edgeCount = firstRows[table.partitions.length];
+  checkGraphFits(job, {
+    edges: edgeCount,
+    vertices: vertices.ranges.vertexCount,
+    hasAttributes: attributes.length > 0,
   });
-  const firstRows = startsOf(sizes);
-  const partitioning = defaultPartitioning(firstRows[sizes.length]);
+  const partitioning = defaultPartitioning(edgeCount);
   const partitions = partitionEdges(job, {
     vertices,
     partitioning,
-    inputs: ends.map((batch) => ({ batch, src, dst })),
+    inputs: table.partitions.map((batch) => ({ batch, src, dst })),
+    consumesInputs: isOwn,
     firstRows: attributes.length > 0 ? firstRows : undefined,
   });
   return {

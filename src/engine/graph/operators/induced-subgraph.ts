@@ -8,7 +8,8 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { reorderedColumns } from '../edges/columns.ts';
 import { columnAt, oneTask, VERTEX_DATASETS, type ColumnAt, type LoweredGraph } from '../graph.ts';
-import { layOutEdges, listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
+import { listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
+import { layOutEdges, packEdges } from '../partitions/lay-out.ts';
 import { vertexRanges, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { indexVertices } from './build.ts';
 import { vertexTable } from './tables.ts';
@@ -72,11 +73,8 @@ const filterPartition = defineTask(
     }
     task.rows = sources.length;
     const front = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, 0, count);
-    return layOutEdges(
-      task,
-      [{ sources: front(list.sources), targets: front(list.targets), origins: front(origins) }],
-      ranges,
-    );
+    const kept = { sources: front(list.sources), targets: front(list.targets), origins: front(origins) };
+    return layOutEdges(task, [packEdges(task, kept, ranges)], ranges);
   },
 );
 

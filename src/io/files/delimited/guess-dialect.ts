@@ -2,11 +2,13 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import type { Purpose } from '../rows/roles.ts';
 import { hasUsualNames, withRowNameColumn } from './guess-header.ts';
 import {
+  COMMENT_LINE,
   commonWidth,
-  linesBetween,
+  firstLines,
   looksTyped,
   mostlyHolds,
   sampleRecords,
+  textOf,
   type Head,
   type SampledRecord,
 } from './sample.ts';
@@ -35,7 +37,10 @@ function fitOf({ fields, quoted }: SampledRecord, width: number): number {
 
 function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   let best = { separator: ',', share: 0 };
+  const text = textOf(head, head.start, head.bytes.length);
   for (const separator of SEPARATORS) {
+    // A space stands for tabs too.
+    if (best.share === 1 || (separator !== ' ' && !text.includes(separator))) continue;
     const records = withRowNameColumn(sampleRecords(head, { ...base, separator }));
     // Records of one field are left out: in a short file they are titles or bad rows, not a sign of a single column.
     const width = commonWidth(records.filter(({ fields }) => fields.length > 1));
@@ -52,7 +57,7 @@ function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
 
 /** NetworkX ends each line of an edge list with the edge's attributes, as `{'weight': 1.0}` or `{}`. */
 function separatorBeforeDictionary(head: Head): string | undefined {
-  const first = linesBetween(head, head.start, head.limit).find((line) => !/^[#%]/.test(line));
+  const first = firstLines(textOf(head), 1, COMMENT_LINE).at(0);
   return /^[^{]+([ \t,;|])\{(?:'.*)?\}\s*$/.exec(first ?? '')?.[1];
 }
 

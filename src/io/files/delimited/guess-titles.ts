@@ -21,8 +21,8 @@ interface CandidateStart {
 
 /** Metadata lines above an export may be as wide as a narrow table, but then a blank line ends them. */
 function followsMetadata({ above, record, rest, followsGap }: CandidateStart): boolean {
-  const isRepeated = rest.some(({ fields }) => fields.join() === record.fields.join());
-  return followsGap && hasUsualNames(record.fields) && !hasUsualNames(above[0].fields) && !isRepeated;
+  if (!followsGap || !hasUsualNames(record.fields) || hasUsualNames(above[0].fields)) return false;
+  return !rest.some(({ fields }) => fields.join() === record.fields.join());
 }
 
 /** A title with a comma in it may be as wide as the table too. */

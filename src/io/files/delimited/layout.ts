@@ -11,7 +11,8 @@ import { checkDecimalMarks } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
 import { checkListShape, refuseGraphFormats } from './list-shape.ts';
-import { needsQuotes, linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import { COMMENT_LINE, firstLines, linesBetween, looksTyped, needsQuotes, sampleRecords, textOf } from './sample.ts';
+import type { Head, SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 import { findTableStart, type LayoutRequest, type TableStart } from './table-start.ts';
 
@@ -55,7 +56,7 @@ async function readHead(task: TaskContext, source: Source, { settings, isBrief }
     const lines = await withLines(task, source, { from: 0, to }, (read) => read);
     if (lines.isCutShort && lines.bytes.length === 0) throw fileError(source.name, RECORD_TOO_LONG, 1);
     const head = skipLines({ ...lines, name: source.name, line: 1 }, skipRows);
-    const records = linesBetween(head, head.start, head.limit).filter((line) => !/^[#%]/.test(line));
+    const records = firstLines(textOf(head), ENOUGH_RECORDS, COMMENT_LINE);
     if (records.length >= ENOUGH_RECORDS || to >= source.size || to === MAX_RECORD_BYTES) return head;
   }
   throw new Error('The last size always returns.');

@@ -8,7 +8,7 @@ import {
   type FirstRows,
 } from '../rows/other-shapes.ts';
 import { areKeysChosen } from '../rows/roles.ts';
-import { linesBetween, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import { COMMENT_LINE, firstLines, sampleRecords, textOf, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 import type { LayoutRequest, TableStart } from './table-start.ts';
 
@@ -17,18 +17,18 @@ const MAX_COUNT_LINES = 2;
 /** Refuses the formats whose lines are of several kinds, so that no separator fits them. */
 export function refuseGraphFormats(head: Head, { purpose, settings }: LayoutRequest): void {
   if (purpose !== 'edges' || settings.comment !== undefined) return;
-  const all = linesBetween(head, head.start, head.limit);
+  const text = textOf(head);
+  const opening = firstLines(text, 2);
   // NetworkX starts its adjacency lists, and no other format, with the command and the time.
-  if (all[0]?.startsWith('#') && all[1]?.startsWith('# GMT '))
+  if (opening[0]?.startsWith('#') && opening[1]?.startsWith('# GMT '))
     throw fileError(head.name, `this is an adjacency list of NetworkX. ${ROW_FOR_EACH_EDGE}`);
-  const lines = all.filter((line) => !/^[#%]/.test(line));
   // NetworkX's multiline form has a vertex and its degree, and then a line for each neighbour.
-  if (/^\S+ \d+$/.test(lines[0] ?? '') && lines.some((line) => /^\S+ \{.*\}$/.test(line)))
+  if (/^\S+ \d+$/.test(firstLines(text, 1, COMMENT_LINE)[0] ?? '') && /^[^\s#%]\S* \{.*\}$/m.test(text))
     throw fileError(head.name, `this is a multiline adjacency list. ${ROW_FOR_EACH_EDGE}`);
   // DIMACS has comments that start with `c`, a line `p` that states the problem, and then a line for each edge.
-  const [problem, ...rest] = lines.filter((line) => !/^c(\s|$)/.test(line));
+  const [problem] = firstLines(text, 1, /^([#%]|c(\s|$))/);
   if (!/^p\s+[a-z]+\s+\d+\s+\d+\s*$/i.test(problem ?? '')) return;
-  const mark = rest.find((line) => /^[ae\d]/.test(line))?.[0];
+  const mark = /^[ae\d]/m.exec(text)?.[0];
   const options = `${mark === 'a' || mark === 'e' ? 'src: 1, dst: 2' : 'src: 0, dst: 1'}, directed: ${mark === 'a'}`;
   throw fileError(
     head.name,

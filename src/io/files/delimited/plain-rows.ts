@@ -7,6 +7,7 @@ import { readPlainDate, readPlainNumber } from '../fields/plain-values.ts';
 import { BACKSLASH, CR, LF, SPACE, TAB } from '../input/bytes.ts';
 import type { Range } from '../input/splits.ts';
 import { NOT_UTF8, nullStartsOf, SHORTCUT, type ColumnParser } from './column-parser.ts';
+import { NumberRows } from './number-rows.ts';
 import type { RowBuffer } from './row-buffer.ts';
 import type { RecordScanner } from './scanner.ts';
 
@@ -82,9 +83,10 @@ export class PlainRows {
   /** Rows that start before this end in a line break, so no loop needs to look for the end of the bytes. */
   private readonly limit: number;
   private readonly pendingTexts: PendingTexts;
+  private numberRows: NumberRows | undefined;
 
   constructor(
-    allocator: Allocator,
+    private readonly allocator: Allocator,
     private readonly scanner: RecordScanner,
     private readonly buffer: RowBuffer,
     private readonly parsers: ColumnParser[],
@@ -113,6 +115,10 @@ export class PlainRows {
       decimalMarks[spec.field] = decimalMark;
     }
     const lastRow = Math.min(buffer.reserve(), buffer.rows + Math.ceil(MAX_FIELDS_PER_READ / shortcuts.length));
+    if (scanner.separator.length === 1 && shortcuts.every((shortcut) => shortcut === SHORTCUT.number)) {
+      this.numberRows ??= new NumberRows(this.allocator, scanner, buffer, this.parsers);
+      this.numberRows.read(limit, lastRow);
+    }
     const { bytes } = scanner;
     const { values, width } = buffer;
     const separator = scanner.separator[0];

@@ -23,6 +23,12 @@ export interface SampledRecord {
 
 const SAMPLED_RECORDS = 200;
 
+function textsOf(scanner: RecordScanner, count: number): string[] {
+  const texts: string[] = [];
+  for (let field = 0; field < count; field++) texts.push(scanner.text(field));
+  return texts;
+}
+
 export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED_RECORDS): SampledRecord[] {
   const scanner = new RecordScanner(head.bytes, head.start, dialect);
   const records: SampledRecord[] = [];
@@ -33,7 +39,7 @@ export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED
     if (scanned === 'unclosed') scanner.skipLine();
     if (scanned !== 'record') continue;
     const length = Math.min(scanner.fieldCount, scanner.starts.length);
-    const fields = inFile(head.name, () => Array.from({ length }, (_, field) => scanner.text(field)), line);
+    const fields = inFile(head.name, () => textsOf(scanner, length), line);
     const quoted = fields.map((_, field) => scanner.forms[field] !== FIELD.bare);
     const next = { start: scanner.position, line: head.line + scanner.lines };
     records.push({ line, start, next, fields, quoted, filledCount: scanner.filledCount });
@@ -41,10 +47,25 @@ export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED
   return records;
 }
 
-/** The lines in a range of the head that are not blank. They are comments or titles, so invalid UTF-8 is allowed. */
+/** A range of the head, by default all of it. It may hold comments or titles, so invalid UTF-8 is allowed. */
+export function textOf(head: Head, start = head.start, end = head.limit): string {
+  return new TextDecoder().decode(head.bytes.subarray(start, end));
+}
+
+/** The lines in a range of the head that are not blank. */
 export function linesBetween(head: Head, start: number, end: number): string[] {
-  const text = new TextDecoder().decode(head.bytes.subarray(start, end));
-  return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+  return firstLines(textOf(head, start, end), Infinity);
+}
+
+export const COMMENT_LINE = /^[#%]/;
+
+/** Up to `count` lines that are neither blank nor `skipped`. */
+export function firstLines(text: string, count: number, skipped?: RegExp): string[] {
+  const lines: string[] = [];
+  for (const [line] of text.matchAll(/[^\r\n]+/g)) {
+    if (line.trim() !== '' && !skipped?.test(line) && lines.push(line) === count) break;
+  }
+  return lines;
 }
 
 /** The most common number of fields. A tie goes to the earliest. */
@@ -58,8 +79,9 @@ const PLAIN: Conventions = { separator: '\t', quotesAll: false };
 
 /** Whether a field is a number, a date or a boolean, which a column's name seldom is. */
 export function looksTyped(text: string): boolean {
+  if (/^\d+$/.test(text)) return true;
   const bits = classify(text, PLAIN);
-  return /^\d+$/.test(text) || (bits & SHOWS.accountingNegative ? (bits & SHOWS.fraction) !== 0 : bits !== 0);
+  return bits & SHOWS.accountingNegative ? (bits & SHOWS.fraction) !== 0 : bits !== 0;
 }
 
 export function looksDated(text: string): boolean {
