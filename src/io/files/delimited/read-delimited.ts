@@ -1,5 +1,7 @@
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { defaultPartitionCount } from '../../../engine/data/columns/partitioning.ts';
 import type { Evidence } from '../fields/evidence.ts';
 import { columnType, type FieldType } from '../fields/field-type.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
@@ -68,11 +70,20 @@ async function findBodies(job: Job, input: Input, request: LayoutRequest, layout
   return [layout, ...layouts].map(({ body }) => body);
 }
 
+const EDGE_BYTES_PER_SPLIT = 2 ** 21;
+const MAX_FINE_SPLITS = 16;
+
+/** Each split of an edge list goes through several stages, so even a small one is cut finely enough for many cores. */
+function minSplitsFor({ parts }: Input, { purpose }: LayoutRequest): number | undefined {
+  if (purpose !== 'edges') return undefined;
+  return Math.min(MAX_FINE_SPLITS, defaultPartitionCount(sumOf(parts.map(({ size }) => size)), EDGE_BYTES_PER_SPLIT));
+}
+
 export async function readDelimited(
   job: Job,
   input: Input,
   request: LayoutRequest,
-  minSplits?: number,
+  minSplits = minSplitsFor(input, request),
 ): Promise<DelimitedRows> {
   const layout = await layoutOf(job, input, request);
   const { names, columns } = layout;

@@ -50,7 +50,8 @@ function readNumber(start: usize, decimalMark: u32, value: usize): usize {
   const hasLeadingZero = (<u32>(count > 1)) & (<u32>((digits & 0xff) === 0));
   if (count === 0 || hasLeadingZero || next === decimalMark || next - ZERO < 10)
     return readDecimal(start, decimalMark, value);
-  store<f64>(value, <f64>joinDigits(digits << (<u64>(64 - 8 * count))));
+  const unusedBits: u64 = 64 - 8 * count;
+  store<f64>(value, joinDigits(digits << unusedBits));
   return start + count;
 }
 
