@@ -52,6 +52,12 @@ export type WindowCall =
   | { kind: 'nth'; attribute: Attribute; position: number; frame: WindowFrame; args: [value: Bound, nullFilter: Bound] }
   | ({ kind: 'aggregate'; frame: WindowFrame } & AggregateCall);
 
+/** The rows whose `rank`, or with `isDense` whose `dense_rank`, is at most `maxRank`. */
+export interface RankLimit {
+  maxRank: number;
+  isDense: boolean;
+}
+
 /**
  * Besides SQL's join types, `mark` keeps every left row and adds whether it has a match, and `single` is a left join in
  * which a second match is an error. Subqueries are rewritten to these.
@@ -110,7 +116,15 @@ type LogicalStep =
   | { kind: 'sort'; child: Logical; keys: SortKey<Attribute>[]; withinPartitions?: boolean; top?: number }
   | { kind: 'limit'; child: Logical; count: number; offset: number }
   | { kind: 'union'; inputs: { node: Logical; columns: Attribute[] }[]; columns: Attribute[] }
-  | { kind: 'window'; child: Logical; partitionBy: Attribute[]; orderBy: SortKey<Attribute>[]; calls: WindowCall[] }
+  /** With `limit`, a filter above keeps only each partition's first rows, so the window need not be given the others. */
+  | {
+      kind: 'window';
+      child: Logical;
+      partitionBy: Attribute[];
+      orderBy: SortKey<Attribute>[];
+      calls: WindowCall[];
+      limit?: RankLimit;
+    }
   | { kind: 'explode'; child: Logical; list: Bound; outer: boolean; position: Attribute; element: Attribute }
   | { kind: 'sample'; child: Logical; by: Bound[]; sampling: Sampling }
   | { kind: 'repartition'; child: Logical; partitions: number | undefined; keys: Bound[]; shuffle: boolean };

@@ -1,13 +1,14 @@
-import type { Allocator } from '../../core/memory/heap.ts';
-import type { Slice } from '../../core/memory/slice.ts';
+import type { Allocator, Heap } from '../../core/memory/heap.ts';
+import { byteLength, subslice, type Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from './build.ts';
+import { copyingKernels, sequentialSlice } from './copying.ts';
 import { elementType, fieldsOf } from './data-types.ts';
-import { DictionaryBuilder, RunsBuilder, RunsView } from './dictionary.ts';
+import { checkTextFits, DictionaryBuilder, RunsView } from './dictionary.ts';
 import { sliceColumn } from './gather.ts';
 import { columnLength } from './read.ts';
 import { allocateArray, allocateZeros } from './scratch.ts';
 import { storageType } from './storage.ts';
-import type { Batch, Column, DataType, PlainEncoding } from './types.ts';
+import type { Batch, ByteRuns, Column, DataType, PlainEncoding } from './types.ts';
 
 export type Encoded<E extends Column['encoding']> = Extract<Column, { encoding: E }>;
 
@@ -26,16 +27,51 @@ export function concatSlices<T extends PlainEncoding>(
   slices: readonly Slice<PlainEncoding>[],
   encoding: T,
 ): Slice<T> {
+  const { heap } = allocator;
   const [target, result] = allocateArray(allocator, encoding, sumOf(slices.map((slice) => slice.length)));
   let position = 0;
   for (const slice of slices) {
-    const source = allocator.heap.view(slice);
-    if (target instanceof BigInt64Array && slice.$slice !== 'i64') {
+    if (slice.$slice === encoding) {
+      copyingKernels(heap).copyBytes(byteLength(slice), slice.offset, subslice(result, position).offset);
+    } else if (target instanceof BigInt64Array) {
+      const source = heap.view(slice);
       for (let i = 0; i < source.length; i++) target[position + i] = BigInt(source[i]);
-    } else target.set(source as never, position);
-    position += source.length;
+    } else target.set(heap.view(slice) as never, position);
+    position += slice.length;
   }
   return result;
+}
+
+/** The bytes that the entries use. */
+function usedBytes(heap: Heap, { offsets, bytes }: ByteRuns): Slice<'u8'> {
+  const view = heap.view(offsets);
+  return subslice(bytes, view[0], view[view.length - 1]);
+}
+
+function concatRuns(allocator: Allocator, parts: ByteRuns[]): ByteRuns {
+  const { heap } = allocator;
+  const used = parts.map((part) => usedBytes(heap, part));
+  checkTextFits(sumOf(used.map(byteLength)));
+  const [target, offsets] = allocateArray(allocator, 'i32', 1 + sumOf(parts.map((part) => part.offsets.length - 1)));
+  let entry = 0;
+  target[0] = 0;
+  parts.forEach((part, i) => {
+    const shift = target[entry] - (used[i].offset - part.bytes.offset);
+    copyingKernels(heap).copyShifted(part.offsets.length, shift, part.offsets.offset, subslice(offsets, entry).offset);
+    entry += part.offsets.length - 1;
+  });
+  return { offsets, bytes: concatSlices(allocator, used, 'u8') };
+}
+
+/** That this many rows repeat no string suggests that few would repeat among the columns either. */
+const MIN_UNREPEATED_ROWS = 256;
+
+/** The column's strings, if each row has an entry of its own and these follow each other. */
+function entriesInOrder(heap: Heap, { codes, dictionary }: Encoded<'dictionary'>): ByteRuns | undefined {
+  const first = heap.view(codes)[0];
+  const hasEnough = first + codes.length < dictionary.offsets.length;
+  if (!hasEnough || !copyingKernels(heap).countsUp(codes.length, codes.offset)) return undefined;
+  return { offsets: subslice(dictionary.offsets, first, first + codes.length + 1), bytes: dictionary.bytes };
 }
 
 function concatStrings(allocator: Allocator, columns: Encoded<'dictionary'>[], rows: number): Column {
@@ -47,6 +83,14 @@ function concatStrings(allocator: Allocator, columns: Encoded<'dictionary'>[], r
     const slices = columns.map((column) => column.codes);
     return { encoding: 'dictionary', codes: concatSlices(allocator, slices, 'i32'), dictionary };
   }
+  const parts =
+    rows < MIN_UNREPEATED_ROWS * columns.length ? [] : columns.flatMap((column) => entriesInOrder(heap, column) ?? []);
+  if (parts.length === columns.length)
+    return {
+      encoding: 'dictionary',
+      codes: sequentialSlice(allocator, rows),
+      dictionary: concatRuns(allocator, parts),
+    };
   const [target, codes] = allocateArray(allocator, 'i32', rows);
   const builder = new DictionaryBuilder(allocator);
   let position = 0;
@@ -70,15 +114,6 @@ function concatLists(allocator: Allocator, type: DataType, columns: Encoded<'lis
   return { encoding: 'list', offsets, elements: concatColumns(allocator, elementType(type), elements) };
 }
 
-function concatSerialized(allocator: Allocator, columns: Encoded<'serialized'>[]): Column {
-  const builder = new RunsBuilder(allocator);
-  for (const column of columns) {
-    const { bytes, offsets, size } = new RunsView(allocator.heap, column.values);
-    for (let row = 0; row < size; row++) builder.append(bytes, offsets[row], offsets[row + 1]);
-  }
-  return { encoding: 'serialized', values: builder.finish() };
-}
-
 function concatValues(allocator: Allocator, type: DataType, columns: Column[], lengths: number[]): Column {
   switch (columns[0].encoding) {
     case 'plain': {
@@ -90,7 +125,13 @@ function concatValues(allocator: Allocator, type: DataType, columns: Column[], l
     case 'list':
       return concatLists(allocator, type, columns as Encoded<'list'>[], sumOf(lengths));
     case 'serialized':
-      return concatSerialized(allocator, columns as Encoded<'serialized'>[]);
+      return {
+        encoding: 'serialized',
+        values: concatRuns(
+          allocator,
+          (columns as Encoded<'serialized'>[]).map((column) => column.values),
+        ),
+      };
     case 'struct': {
       const parts = (i: number): Column[] => (columns as Encoded<'struct'>[]).map((column) => column.fields[i]);
       const fields = fieldsOf(storageType(type)).map((field, i) =>

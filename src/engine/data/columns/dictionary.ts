@@ -21,6 +21,11 @@ export function hashBytes(bytes: Uint8Array, start: number, end: number): number
   return mix32(hash);
 }
 
+export function checkTextFits(bytes: number): void {
+  if (bytes <= MAX_BYTES) return;
+  throw new KindlingError('A column has over 2 GB of text in one partition. Use repartition() to make more of them.');
+}
+
 /** Reads the entries of a dictionary. */
 export class RunsView {
   readonly offsets: Int32Array;
@@ -94,11 +99,7 @@ export class RunsBuilder {
 
   protected reserveBytes(more: number): Uint8Array {
     const length = this.offsets.array[this.size] + more;
-    if (length > MAX_BYTES) {
-      throw new KindlingError(
-        'A column has over 2 GB of text in one partition. Use repartition() to make more of them.',
-      );
-    }
+    checkTextFits(length);
     return this.bytes.reserve(length);
   }
 }

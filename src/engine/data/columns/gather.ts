@@ -1,31 +1,33 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { addressesOf, ARRAY_TYPES, subslice, type Slice } from '../../core/memory/slice.ts';
+import { copyingKernels, withAddress } from './copying.ts';
 import { allocateArray } from './scratch.ts';
-import type { Column, PlainEncoding } from './types.ts';
+import type { ByteRuns, Column, PlainEncoding } from './types.ts';
 
 const MAX_ELEMENTS = 2 ** 31 - 1;
-
-// One loop for each width, so that each sees a single kind of array and stays fast.
-function gatherBytes(source: Uint8Array, rows: Int32Array, target: Uint8Array, missing: number): void {
-  for (let i = 0; i < rows.length; i++) target[i] = rows[i] < 0 ? missing : source[rows[i]];
-}
-
-function gatherWords(source: Int32Array, rows: Int32Array, target: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) target[i] = rows[i] < 0 ? 0 : source[rows[i]];
-}
-
-function gatherWordPairs(source: Int32Array, rows: Int32Array, target: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    target[2 * i] = row < 0 ? 0 : source[2 * row];
-    target[2 * i + 1] = row < 0 ? 0 : source[2 * row + 1];
-  }
-}
 
 /** Views an array of 32-bit or 64-bit elements as 32-bit words. */
 export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array {
   return new Int32Array(buffer, byteOffset, byteLength / 4);
+}
+
+/** Also gives whether a row was -1. Such a row gets 0, or in an array of bytes, `missingByte`. */
+function gatherArray<T extends PlainEncoding>(
+  allocator: Allocator,
+  source: Slice<T>,
+  rows: Int32Array,
+  missingByte = 0,
+): [gathered: Slice<T>, isAnyMissing: boolean] {
+  const kernels = copyingKernels(allocator.heap);
+  const target = allocator.allocate(source.$slice, rows.length);
+  const width = ARRAY_TYPES[source.$slice].BYTES_PER_ELEMENT;
+  const isAnyMissing = withAddress(allocator, rows, (address) => {
+    const arrays = [source.offset, address, target.offset];
+    if (width === 1) return kernels.gatherBytes(rows.length, missingByte, ...arrays);
+    return width === 4 ? kernels.gatherWords(rows.length, ...arrays) : kernels.gatherWordPairs(rows.length, ...arrays);
+  });
+  return [target, Boolean(isAnyMissing)];
 }
 
 export function gatherSlice<T extends PlainEncoding>(
@@ -33,69 +35,93 @@ export function gatherSlice<T extends PlainEncoding>(
   slice: Slice<T>,
   rows: Int32Array,
 ): Slice<T> {
-  const source = allocator.heap.view(slice);
-  const [target, gathered] = allocateArray(allocator, slice.$slice, rows.length);
-  if (source instanceof Uint8Array) gatherBytes(source, rows, target as Uint8Array, 0);
-  else if (source.BYTES_PER_ELEMENT === 4) gatherWords(wordsOf(source), rows, wordsOf(target));
-  else gatherWordPairs(wordsOf(source), rows, wordsOf(target));
-  return gathered;
+  return gatherArray(allocator, slice, rows)[0];
 }
 
-/** Gathers variable-length rows. Returns their new offsets, and the old position of each element. */
-function gatherRuns(allocator: Allocator, slice: Slice<'i32'>, rows: Int32Array): [Slice<'i32'>, Slice<'i32'>] {
-  const source = allocator.heap.view(slice);
-  const [offsets, offsetsSlice] = allocateArray(allocator, 'i32', rows.length + 1);
-  let total = 0;
-  offsets[0] = 0;
-  for (let i = 0; i < rows.length; i++) {
-    if (rows[i] >= 0) total += source[rows[i] + 1] - source[rows[i]];
-    offsets[i + 1] = total;
+/** For variable-length rows: where each starts now, their new offsets, and their whole length. */
+function measureRuns(
+  allocator: Allocator,
+  oldOffsets: Slice<'i32'>,
+  rows: Int32Array,
+): { starts: Slice<'i32'>; offsets: Slice<'i32'>; total: number } {
+  const [starts, offsets] = [allocator.allocate('i32', rows.length), allocator.allocate('i32', rows.length + 1)];
+  const total = withAddress(allocator, rows, (address) =>
+    copyingKernels(allocator.heap).measureRuns(rows.length, oldOffsets.offset, address, starts.offset, offsets.offset),
+  );
+  return { starts, offsets, total };
+}
+
+/** These entries of `runs`, or undefined if they would take more than `maxBytes`. */
+export function gatherRuns(
+  allocator: Allocator,
+  runs: ByteRuns,
+  entries: Int32Array,
+  maxBytes = MAX_ELEMENTS,
+): ByteRuns | undefined {
+  const { starts, offsets, total } = measureRuns(allocator, runs.offsets, entries);
+  if (total > Math.min(maxBytes, MAX_ELEMENTS)) {
+    allocator.free([starts, offsets]);
+    return undefined;
   }
-  if (total > MAX_ELEMENTS) {
-    throw new KindlingError('Repeating these arrays would take over 2 billion elements. Drop their column first.');
-  }
+  const bytes = allocator.allocate('u8', total);
+  copyingKernels(allocator.heap).copyRuns(entries.length, ...addressesOf(runs.bytes, starts, offsets, bytes));
+  allocator.free(starts);
+  return { offsets, bytes };
+}
+
+function refuseRepeating(): never {
+  throw new KindlingError('Repeating these arrays would take over 2 billion elements. Drop their column first.');
+}
+
+function gatherLists(allocator: Allocator, column: Column & { encoding: 'list' }, rows: Int32Array): Column {
+  const { starts, offsets, total } = measureRuns(allocator, column.offsets, rows);
+  if (total > MAX_ELEMENTS) refuseRepeating();
+  const [from, to] = [allocator.heap.view(starts), allocator.heap.view(offsets)];
   const [positions, positionsSlice] = allocateArray(allocator, 'i32', total);
-  for (let i = 0; i < rows.length; i++) {
-    for (let to = offsets[i]; to < offsets[i + 1]; to++) positions[to] = source[rows[i]] + to - offsets[i];
-  }
-  return [offsetsSlice, positionsSlice];
+  for (let i = 0; i < rows.length; i++) for (let at = to[i]; at < to[i + 1]; at++) positions[at] = from[i] + at - to[i];
+  const elements = gather(allocator, column.elements, positions);
+  allocator.free([starts, positionsSlice]);
+  return { encoding: 'list', offsets, elements };
 }
 
-function gatherValues(allocator: Allocator, column: Column, rows: Int32Array): Column {
+/** Also gives whether a row may have been -1. */
+function gatherValues(allocator: Allocator, column: Column, rows: Int32Array): [Column, boolean] {
   switch (column.encoding) {
-    case 'plain':
-      return { encoding: 'plain', values: gatherSlice(allocator, column.values, rows) };
-    case 'dictionary':
-      return {
-        encoding: 'dictionary',
-        codes: gatherSlice(allocator, column.codes, rows),
-        dictionary: column.dictionary,
-      };
+    case 'plain': {
+      const [values, isAnyMissing] = gatherArray(allocator, column.values, rows);
+      return [{ encoding: 'plain', values }, isAnyMissing];
+    }
+    case 'dictionary': {
+      const [codes, isAnyMissing] = gatherArray(allocator, column.codes, rows);
+      return [{ encoding: 'dictionary', codes, dictionary: column.dictionary }, isAnyMissing];
+    }
     case 'struct':
-      return { encoding: 'struct', fields: column.fields.map((field) => gather(allocator, field, rows)) };
-    case 'list': {
-      const [offsets, positions] = gatherRuns(allocator, column.offsets, rows);
-      const elements = gather(allocator, column.elements, allocator.heap.view(positions));
-      allocator.free(positions);
-      return { encoding: 'list', offsets, elements };
-    }
-    case 'serialized': {
-      const [offsets, positions] = gatherRuns(allocator, column.values.offsets, rows);
-      const bytes = gatherSlice(allocator, column.values.bytes, allocator.heap.view(positions));
-      allocator.free(positions);
-      return { encoding: 'serialized', values: { offsets, bytes } };
-    }
+      return [{ encoding: 'struct', fields: column.fields.map((field) => gather(allocator, field, rows)) }, true];
+    case 'list':
+      return [gatherLists(allocator, column, rows), true];
+    case 'serialized':
+      return [
+        { encoding: 'serialized', values: gatherRuns(allocator, column.values, rows) ?? refuseRepeating() },
+        true,
+      ];
   }
+}
+
+function gatherNulls(allocator: Allocator, nulls: Column['nulls'], rows: Int32Array): Slice<'u8'> {
+  if (nulls) return gatherArray(allocator, nulls, rows, 1)[0];
+  const flags = allocator.allocate('u8', rows.length);
+  withAddress(allocator, rows, (address) =>
+    copyingKernels(allocator.heap).flagMissing(rows.length, address, flags.offset),
+  );
+  return flags;
 }
 
 /** A column whose row i is the row `rows[i]` of `column`, or null where that is -1. It shares any dictionary. */
 export function gather(allocator: Allocator, column: Column, rows: Int32Array): Column {
-  const gathered = gatherValues(allocator, column, rows);
-  if (!column.nulls && !rows.includes(-1)) return gathered;
-  const [flags, nulls] = allocateArray(allocator, 'u8', rows.length);
-  if (column.nulls) gatherBytes(allocator.heap.view(column.nulls), rows, flags, 1);
-  else for (let i = 0; i < rows.length; i++) flags[i] = rows[i] >>> 31;
-  if (flags.includes(1)) return { ...gathered, nulls };
+  const [gathered, mayBeMissing] = gatherValues(allocator, column, rows);
+  if (!column.nulls && !mayBeMissing) return gathered;
+  const nulls = gatherNulls(allocator, column.nulls, rows);
+  if (allocator.heap.view(nulls).includes(1)) return { ...gathered, nulls };
   allocator.free(nulls);
   return gathered;
 }

@@ -1,33 +1,40 @@
 import type { Allocator } from '../../core/memory/heap.ts';
 import type { Encoded } from './concat.ts';
-import { RunsBuilder, RunsView } from './dictionary.ts';
+import { sequentialSlice } from './copying.ts';
+import { gatherRuns, gatherSlice } from './gather.ts';
 import { allocateArray, allocateZeros } from './scratch.ts';
 import type { Batch, Column } from './types.ts';
 
 /** A dictionary is shared as long as there is a row for every this many of its strings. */
 const MAX_STRINGS_PER_ROW = 2;
 
+/** Strings are mostly distinct up to this many rows for each. */
+const MAX_ROWS_PER_STRING = 1.5;
+
 /** A smaller dictionary is not worth copying from. */
 const MIN_TRIMMED_BYTES = 4096;
 
 function trimStrings(allocator: Allocator, column: Encoded<'dictionary'>): Column {
-  const { bytes, offsets, size } = new RunsView(allocator.heap, column.dictionary);
+  const { bytes, offsets } = column.dictionary;
+  const size = offsets.length - 1;
   if (size <= MAX_STRINGS_PER_ROW * column.codes.length || bytes.length + 4 * size < MIN_TRIMMED_BYTES) return column;
   const oldCodes = allocator.heap.view(column.codes);
   const [newCodeOf, scratch] = allocateZeros(allocator, 'i32', size);
   for (let row = 0; row < oldCodes.length; row++) newCodeOf[oldCodes[row]] = 1;
   // A null row has the code 0, so that string stays first.
   newCodeOf[0] = 1;
-  const builder = new RunsBuilder(allocator);
-  for (let code = 0, used = 0; code < size; code++) {
-    if (newCodeOf[code] === 0) continue;
-    builder.append(bytes, offsets[code], offsets[code + 1]);
-    newCodeOf[code] = used++;
+  const [used, usedSlice] = allocateArray(allocator, 'i32', oldCodes.length + 2);
+  let count = 0;
+  for (let code = 0; code < size; code++) {
+    const isUsed = newCodeOf[code];
+    used[count] = code;
+    newCodeOf[code] = count;
+    count += isUsed;
   }
-  const [newCodes, codes] = allocateArray(allocator, 'i32', oldCodes.length);
-  for (let row = 0; row < oldCodes.length; row++) newCodes[row] = newCodeOf[oldCodes[row]];
-  allocator.free(scratch);
-  return { ...column, codes, dictionary: builder.finish() };
+  const dictionary = gatherRuns(allocator, column.dictionary, used.subarray(0, count))!;
+  const codes = gatherSlice(allocator, scratch, oldCodes);
+  allocator.free([scratch, usedSlice]);
+  return { ...column, codes, dictionary };
 }
 
 function trimColumn(allocator: Allocator, column: Column): Column {
@@ -49,4 +56,17 @@ function trimColumn(allocator: Allocator, column: Column): Column {
  */
 export function trimDictionaries<B extends Batch>(allocator: Allocator, batch: B): B {
   return { ...batch, columns: batch.columns.map((column) => trimColumn(allocator, column)) };
+}
+
+/**
+ * Gives each row of a column of mostly distinct strings an entry of its own, in the order of the rows. Any range of them
+ * can then be concatenated by copying its bytes, with no lookup.
+ */
+export function withEntriesInOrder(allocator: Allocator, column: Column): Column {
+  if (column.encoding !== 'dictionary') return column;
+  const { codes, dictionary } = column;
+  if (codes.length > MAX_ROWS_PER_STRING * (dictionary.offsets.length - 1)) return column;
+  const maxBytes = MAX_ROWS_PER_STRING * dictionary.bytes.length;
+  const entries = gatherRuns(allocator, dictionary, allocator.heap.view(codes), maxBytes);
+  return entries ? { ...column, codes: sequentialSlice(allocator, codes.length), dictionary: entries } : column;
 }

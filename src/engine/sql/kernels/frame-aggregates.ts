@@ -6,9 +6,11 @@ import { aggregateComplete } from '../aggregates/aggregate.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import type { TypedColumn } from '../vectors/group.ts';
 import { sequentialInts, withScratch, type Workspace } from '../vectors/workspace.ts';
-import { foldFor, foldFrames, type Spans } from './sliding-folds.ts';
+import { foldFor, foldFrames } from './sliding-folds.ts';
+import { countsOfFrames, extremesOfFrames, sumsOfFrames } from './sliding-totals.ts';
 import { distinctCountsOfFrames, distinctMembers, modesOfFrames, nonNullMembers } from './sliding-values.ts';
 import { percentilesOfFrames, type Members } from './sliding-values.ts';
+import type { Spans } from './window-frames.ts';
 
 const ROWS_PER_CHUNK = 1 << 18;
 
@@ -42,6 +44,17 @@ function overCopies(
   return concatColumns(space, call.attribute.type, chunks);
 }
 
+/** For the aggregates that have a small state. */
+function foldedFrames(space: Workspace, frames: Spans, call: AggregateCall, args: TypedColumn[]): Column | undefined {
+  const { primitive } = call;
+  if (primitive === 'count') return countsOfFrames(space, frames, args);
+  if (primitive === 'min_by' || primitive === 'max_by')
+    return extremesOfFrames(space, frames, args, primitive === 'min_by' ? -1 : 1);
+  const sums = primitive === 'sum' && sumsOfFrames(space, frames, args[0], call.attribute.type);
+  const fold = foldFor(call);
+  return sums || (fold && foldFrames(space, frames, call, args, fold));
+}
+
 /** The aggregate of each row's frame. */
 export function aggregateFrames(space: Workspace, frames: Spans, call: AggregateCall, args: TypedColumn[]): Column {
   const { starts, ends } = frames;
@@ -56,8 +69,8 @@ export function aggregateFrames(space: Workspace, frames: Spans, call: Aggregate
   if (primitive === 'percentile') return percentilesOfFrames(space, frames, call, values);
   const sign = MODE_SIGNS[primitive];
   if (sign !== undefined) return modesOfFrames(space, frames, values, sign);
-  const fold = distinct ? undefined : foldFor(call);
-  if (fold) return foldFrames(space, frames, call, args, fold);
+  const folded = !distinct && foldedFrames(space, frames, call, args);
+  if (folded) return folded;
   const all = sequentialInts(space, starts.length);
   return overCopies(space, starts.length, (row) => all.subarray(starts[row], ends[row]), call, args);
 }

@@ -1,17 +1,18 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { plain } from '../../data/columns/build.ts';
 import { BOOLEAN } from '../../data/columns/data-types.ts';
-import { allocateZeros, GrowingArray } from '../../data/columns/scratch.ts';
+import { allocateArray, allocateZeros, GrowingArray } from '../../data/columns/scratch.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { allOf, type Bound } from '../bound.ts';
 import { selectRows } from '../codegen/evaluate.ts';
 import type { LogicalJoinType } from '../logical.ts';
-import { lazyColumn, Rows } from '../vectors/rows.ts';
+import { lazyColumn, Rows, type LazyColumn } from '../vectors/rows.ts';
 import { gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
-import { Candidates, findSlots, int32KeysOf, lookUp, type JoinKey, type JoinTable, type Pairs } from './join-table.ts';
+import { findKeys, isExact, type JoinKey } from './join-keys.ts';
+import { Candidates, type JoinTable, type Pairs } from './join-table.ts';
 import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 import { rangeSearch, type JoinRange } from './range-index.ts';
+import { joinKernels } from './word-index.ts';
 
 /** The probe side is the left one. Conditions see its columns first, then those of the build side. */
 export interface JoinSpec {
@@ -19,7 +20,7 @@ export interface JoinSpec {
   probeKeys: JoinKey[];
   buildKeys: JoinKey[];
   buildTypes: DataType[];
-  /** The tests that the keys are equal, which equal hashes do not prove. */
+  /** The tests that the keys are equal, for those that the table knows only by a hash. */
   keyConditions: Bound[];
   otherConditions: Bound[];
   /** Those of the other conditions that narrow the candidates: inequalities, and tests of the probe row alone. */
@@ -44,11 +45,11 @@ class Join {
   constructor(
     private readonly space: Workspace,
     private readonly probe: Rows,
-    table: JoinTable,
+    private readonly table: JoinTable,
     private readonly spec: JoinSpec,
   ) {
     this.build = Rows.of(table, spec.buildTypes);
-    let slots = findSlots(space, table, probe, spec.probeKeys);
+    let slots = findKeys(space, table.index, probe, spec.probeKeys);
     if (spec.probeConditions.length > 0) {
       const passing = newInts(space, probe.count).fill(-1);
       for (const row of selectRows(space, probe, allOf(spec.probeConditions))) passing[row] = slots[row];
@@ -60,18 +61,16 @@ class Join {
       slots,
       table.range && rangeSearch(space, table.range, probe, spec.range!),
     );
-    const hashesAreExact = int32KeysOf(space, probe, spec.probeKeys) && int32KeysOf(space, this.build, spec.buildKeys);
-    this.conditions = [...(hashesAreExact ? [] : spec.keyConditions), ...spec.otherConditions];
+    this.conditions = [...(isExact(table.index) ? [] : spec.keyConditions), ...spec.otherConditions];
   }
 
   run(): Rows {
     const { space, probe, build } = this;
     const { type } = this.spec;
-    if (type === 'mark') {
-      const marks = this.markMatches();
-      return probe.with([lazyColumn(BOOLEAN, () => plain(marks))]);
-    }
-    if (type === 'semi' || type === 'anti') return this.keepMarked(type === 'semi' ? 1 : 0);
+    if (type === 'mark') return probe.with([this.marksOf(this.anyMatches())]);
+    if (type === 'semi' || type === 'anti')
+      return this.probeRowsAt(listRows(space, this.anyMatches(), type === 'semi'));
+    if (!this.table.hasRepeats && type !== 'full') return this.withOnlyMatches();
     const matches = this.conditions.length > 0 ? this.checkedPairs() : this.allPairs();
     const pairs = type === 'inner' ? matches : this.withUnmatched(matches);
     const isOneEach = pairs.probe.length === probe.count && isSequential(pairs.probe);
@@ -81,6 +80,20 @@ class Join {
       );
     }
     return (isOneEach ? probe : probe.pick(space, pairs.probe)).with(build.pick(space, pairs.build).columns);
+  }
+
+  /** `positions` ascend, so if there is one for each row, the columns are shared. */
+  private probeRowsAt(positions: Int32Array): Rows {
+    return positions.length === this.probe.count ? this.probe : this.probe.pick(this.space, positions);
+  }
+
+  /** The commonest join: no key occurs twice on the build side, so no pairs need be listed. */
+  private withOnlyMatches(): Rows {
+    const { space, probe, build } = this;
+    const matches = this.anyMatches();
+    const matched = this.spec.type === 'inner' ? listRows(space, matches, true) : matches;
+    if (matched.length === probe.count) return probe.with(build.pick(space, matches).columns);
+    return probe.pick(space, matched).with(build.pick(space, gatherInts(space, matches, matched)).columns);
   }
 
   private checkFits(rows: number): void {
@@ -128,31 +141,29 @@ class Join {
     return { probe: probeRows.array.subarray(0, count), build: buildRows.array.subarray(0, count) };
   }
 
-  private markMatches(): Slice<'u8'> {
-    const [marks, slice] = allocateZeros(this.space, 'u8', this.probe.count);
+  /** For each probe row, a build row that matches it, or -1. */
+  private anyMatches(): Int32Array {
     const { slots } = this.candidates;
-    if (this.conditions.length === 0) {
-      for (let row = 0; row < slots.length; row++) marks[row] = slots[row] >= 0 ? 1 : 0;
-      return slice;
-    }
-    const mark = (chunk: Pairs, matching: Int32Array): boolean => {
+    if (this.conditions.length === 0) return slots;
+    const matches = newInts(this.space, slots.length).fill(-1);
+    const note = (chunk: Pairs, matching: Int32Array): boolean => {
       for (const position of matching) {
-        marks[chunk.probe[position]] = 1;
+        matches[chunk.probe[position]] = chunk.build[position];
         slots[chunk.probe[position]] = -1;
       }
       return true;
     };
     // One match decides a row, so try a few candidates for each row before all those of a frequent key.
-    for (const maxPerRow of [1, 32, undefined]) this.forEachChunk(mark, maxPerRow);
-    return slice;
+    for (const maxPerRow of this.table.hasRepeats ? [1, 32, undefined] : [1]) this.forEachChunk(note, maxPerRow);
+    return matches;
   }
 
-  private keepMarked(wanted: number): Rows {
-    const marks = this.space.heap.view(this.markMatches());
-    return this.probe.pick(
-      this.space,
-      positionsWhere(this.space, marks.length, (row) => marks[row] === wanted),
-    );
+  private marksOf(matches: Int32Array): LazyColumn {
+    return lazyColumn(BOOLEAN, () => {
+      const [marks, slice] = allocateArray(this.space, 'u8', matches.length);
+      for (let row = 0; row < marks.length; row++) marks[row] = Number(matches[row] >= 0);
+      return plain(slice);
+    });
   }
 
   /** Adds the unmatched probe rows in their order and, for a full join, the unmatched build rows at the end. */
@@ -178,14 +189,11 @@ class Join {
   }
 }
 
-function positionsWhere(space: Workspace, rows: number, isKept: (row: number) => boolean): Int32Array {
-  const positions = newInts(space, rows);
-  let count = 0;
-  for (let row = 0; row < rows; row++) {
-    positions[count] = row;
-    count += +isKept(row);
-  }
-  return positions.subarray(0, count);
+/** The probe rows that have a match, or else those that have none. */
+function listRows(space: Workspace, matches: Int32Array, wantsMatched: boolean): Int32Array {
+  const rows = newInts(space, matches.length);
+  const count = joinKernels(space.heap).listRows(rows.length, wantsMatched, matches.byteOffset, rows.byteOffset);
+  return rows.subarray(0, count);
 }
 
 function isSequential(numbers: Int32Array): boolean {
@@ -195,12 +203,5 @@ function isSequential(numbers: Int32Array): boolean {
 
 /** Rows come out in the order of the probe side, and a row's matches in the order of the build side. */
 export function joinRows(space: Workspace, probe: Rows, table: JoinTable, spec: JoinSpec): Rows {
-  const { type, otherConditions, probeKeys, buildTypes } = spec;
-  const canLookUp = table.lookup && otherConditions.length === 0 && (type === 'inner' || type === 'left');
-  const matches = canLookUp && lookUp(space, table.lookup!, probe, probeKeys);
-  if (!matches) return new Join(space, probe, table, spec).run();
-  const build = Rows.of(table, buildTypes);
-  if (type === 'left' || !matches.includes(-1)) return probe.with(build.pick(space, matches).columns);
-  const matched = positionsWhere(space, matches.length, (row) => matches[row] >= 0);
-  return probe.pick(space, matched).with(build.pick(space, gatherInts(space, matches, matched)).columns);
+  return new Join(space, probe, table, spec).run();
 }

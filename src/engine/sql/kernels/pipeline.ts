@@ -11,8 +11,10 @@ import { inSessionZone } from '../values/session-zone.ts';
 import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import { explodeRows, type ExplodeSpec } from './explode.ts';
+import { limitGroups, type GroupLimitSpec } from './group-limit.ts';
 import { inputRows } from './input.ts';
-import { buildJoinTable, type JoinKey, type JoinTable } from './join-table.ts';
+import type { JoinKey } from './join-keys.ts';
+import { buildJoinTable, type JoinTable } from './join-table.ts';
 import { joinRows, type JoinSpec } from './join.ts';
 import type { JoinRange } from './range-index.ts';
 import { sampleRows } from './sample.ts';
@@ -30,6 +32,7 @@ export type Step =
   | ({ kind: 'explode' } & ExplodeSpec)
   | ({ kind: 'aggregate' } & AggregateSpec)
   | ({ kind: 'window' } & WindowSpec)
+  | ({ kind: 'group limit' } & GroupLimitSpec)
   | { kind: 'join'; spec: JoinSpec; build: JoinTable | ShuffleBatch[] };
 
 /** Where a task's rows come from: its own batches, its share of a shuffle, or its range of sorted runs. */
@@ -92,6 +95,8 @@ function runStep(space: Workspace, rows: Rows, step: Step, position: number): Ro
       return aggregateRows(space, rows, step);
     case 'window':
       return windowRows(space, rows, step);
+    case 'group limit':
+      return limitGroups(space, rows, step);
     case 'join':
       return joinRows(space, rows, tableFor(space, step), step.spec);
   }

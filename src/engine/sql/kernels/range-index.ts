@@ -63,7 +63,7 @@ function bestRows(space: Workspace, order: Int32Array, values: TypedColumn, sign
   return slice;
 }
 
-/** `slots` has each row's slot in the hash table, or -1. */
+/** `slots` has each row's slot, which is the first row with its key, or -1. */
 export function buildRangeIndex(space: Workspace, rows: Rows, slots: Groups, range: JoinRange): RangeIndex | undefined {
   const { sorted, other } = range;
   const values = tryEvaluate(space, rows, [sorted[0].build, ...(other ? [other.build] : [])]);

@@ -1,9 +1,11 @@
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { concatBatches, sliceBatch, sumOf } from '../../data/columns/concat.ts';
+import { gather } from '../../data/columns/gather.ts';
 import type { Range } from '../../data/columns/partitioning.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
+import { withEntriesInOrder } from '../../data/columns/trim-dictionaries.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
@@ -12,7 +14,7 @@ import { comparator } from '../values/ordering.ts';
 import { orderByGroup } from '../vectors/numbering.ts';
 import { hashRows } from '../vectors/hash.ts';
 import { Rows } from '../vectors/rows.ts';
-import { newInts, workspaceOf, type Workspace } from '../vectors/workspace.ts';
+import { newInts, withScratch, workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import type { Keys } from './sort.ts';
 
 /** A map task's rows, in order of destination: partition `destinations[i]` gets the rows `offsets[i]` up to `offsets[i + 1]`. */
@@ -34,7 +36,12 @@ function byDestination(space: Workspace, rows: Rows, ids: Int32Array, partitions
     offsetArray[count] = at;
   }
   offsetArray[count] = rows.count;
-  return { ...rows.pick(space, order).toBatch(), destinations: subslice(destinations, 0, count), offsets };
+  const columns = rows
+    .toBatch()
+    .columns.map((column) =>
+      withScratch(space, (scratch) => withEntriesInOrder(scratch, gather(scratch, column, order))),
+    );
+  return { rows: rows.count, columns, destinations: subslice(destinations, 0, count), offsets };
 }
 
 /** Partitions rows by the hash of their keys, or round robin if there are no keys. */

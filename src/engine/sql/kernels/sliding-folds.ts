@@ -8,19 +8,13 @@ import { ChunkedColumn } from '../codegen/column-sinks.ts';
 import type { Moments } from '../functions/statistics.ts';
 import type { AggregateCall, FoldedPrimitive } from '../logical.ts';
 import { addUnscaled } from '../values/decimal-arithmetic.ts';
-import { nonNullComparator } from '../values/ordering.ts';
 import { adderOf } from '../values/totals.ts';
 import type { TypedColumn } from '../vectors/group.ts';
 import type { Workspace } from '../vectors/workspace.ts';
-
-/** For each row, a run of rows: from `starts[row]` up to `ends[row]`. Neither bound ever moves back. */
-export interface Spans {
-  starts: Int32Array;
-  ends: Int32Array;
-}
+import type { Spans } from './window-frames.ts';
 
 /** A frame up to this long is added up from its first row, so that even its rounding is Spark's. */
-const MAX_SHORT_FRAME_ROWS = 32;
+export const MAX_SHORT_FRAME_ROWS = 32;
 
 /** Without `result`, the state is the result. */
 interface Fold extends MergingFold {
@@ -33,41 +27,20 @@ function foldOf<State extends Value>(lift: (args: Value[]) => Value, combine: (a
   return { add: (state, args) => merge(state, lift(args)), merge };
 }
 
-function selecting(prefersLater: (earlierKey: Value, laterKey: Value) => boolean): Fold {
-  const fold = foldOf<Value[]>(
-    ([value, key]) => (key === null ? null : [value, key]),
-    (a, b) => (prefersLater(a[1], b[1]) ? b : a),
-  );
-  return { ...fold, result: (best) => (best as Value[])[0] };
-}
-
 function mergeMoments(a: Moments, b: Moments): Moments {
   const merged = a.slice() as Moments;
   addMoments(merged, 0, ...b);
   return merged;
 }
 
-export function foldFor({ primitive, args, attribute: { type } }: AggregateCall): Fold | undefined {
+export function foldFor({ primitive, attribute: { type } }: AggregateCall): Fold | undefined {
   switch (primitive) {
-    case 'count':
-      return foldOf<number>(
-        (values) => (values.includes(null) ? 0 : 1),
-        (a, b) => a + b,
-      );
     case 'sum': {
       // Only a frame's total is checked for overflow, since a part of it may be no frame at all.
       const checked = adderOf(type);
-      const fold = foldOf<Long>((values) => values[0], type.kind === 'double' ? checked : addUnscaled);
+      const fold = foldOf<Long>((values) => values[0], addUnscaled);
       return { ...fold, result: (total) => checked(0, total as Long) };
     }
-    case 'min_by':
-    case 'max_by': {
-      const [compare, sign] = [nonNullComparator(args[1].type), primitive === 'min_by' ? -1 : 1];
-      return selecting((earlier, later) => sign * compare(later, earlier) >= 0);
-    }
-    case 'first':
-    case 'last':
-      return selecting(() => primitive === 'last');
     case 'moments':
       return foldOf(([x, y]) => (x === null || y === null ? null : [1, x, y, 0, 0, 0]), mergeMoments);
     default:

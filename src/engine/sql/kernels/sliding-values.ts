@@ -13,8 +13,8 @@ import { numberInOrder } from '../vectors/numbering.ts';
 import { compareRows, valueWords } from '../vectors/sort-words.ts';
 import { nullsOf } from '../vectors/words.ts';
 import { newInts, zeroInts, type Workspace } from '../vectors/workspace.ts';
-import type { Spans } from './sliding-folds.ts';
 import { orderOfValues } from './sort.ts';
+import type { Spans } from './window-frames.ts';
 
 /** Rows leave in the order in which they entered. */
 interface FrameIndex {

@@ -6,45 +6,13 @@ import type { SortKey } from '../syntax/ast.ts';
 import type { TypedColumn } from '../vectors/group.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { sortWords, type SortWords } from '../vectors/sort-words.ts';
+import { RowOrder } from '../vectors/sorting/row-order.ts';
 import { sequentialInts, gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 
 export type Keys = readonly SortKey<Attribute>[];
 
-const DIGIT_BITS = 11;
-const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
-
 /** Top-k stops narrowing its candidates by the next key once this few are tied, since sorting them is then cheaper. */
 const MAX_TIED_ROWS = 2048;
-
-/** Sorts `order` by one word, stably, skipping the bits in which no two rows differ. */
-function radixSort(space: Workspace, word: Int32Array, order: Int32Array): void {
-  const { length } = order;
-  let differingBits = 0;
-  for (let i = 0; i < length; i++) differingBits |= word[i] ^ word[0];
-  if (differingBits === 0) return;
-  let [keys, rows, nextKeys, nextRows] = [
-    newInts(space, length),
-    order,
-    newInts(space, length),
-    newInts(space, length),
-  ];
-  for (let i = 0; i < length; i++) keys[i] = word[order[i]] ^ (1 << 31);
-  const starts = new Int32Array(DIGIT_MASK + 2);
-  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-    while (shift < 32 && ((differingBits >>> shift) & 1) === 0) shift++;
-    if (shift === 32) break;
-    starts.fill(0);
-    for (let i = 0; i < length; i++) starts[((keys[i] >>> shift) & DIGIT_MASK) + 1]++;
-    for (let digit = 0; digit <= DIGIT_MASK; digit++) starts[digit + 1] += starts[digit];
-    for (let i = 0; i < length; i++) {
-      const position = starts[(keys[i] >>> shift) & DIGIT_MASK]++;
-      nextKeys[position] = keys[i];
-      nextRows[position] = rows[i];
-    }
-    [keys, rows, nextKeys, nextRows] = [nextKeys, nextRows, keys, rows];
-  }
-  if (rows !== order) order.set(rows);
-}
 
 export function wordsOfKey(space: Workspace, rows: Rows, key: SortKey<Attribute>, only?: Int32Array): SortWords {
   const { id, type } = key.expression;
@@ -54,21 +22,21 @@ export function wordsOfKey(space: Workspace, rows: Rows, key: SortKey<Attribute>
 
 /** The rows in ascending order of their values, with nulls first. */
 export function orderOfValues(space: Workspace, values: TypedColumn, rows: number): Int32Array {
-  const order = sequentialInts(space, rows);
-  withScratch(space, (keySpace) => sortByWords(keySpace, sortWords(keySpace, values, rows, false, true), order));
-  return order;
+  const order = new RowOrder(space, rows);
+  withScratch(space, (keySpace) => order.breakTiesBy(sortWords(keySpace, values, rows)));
+  return order.rows;
 }
 
-function sortByWords(space: Workspace, words: SortWords, order: Int32Array): void {
-  for (const word of words.toReversed()) withScratch(space, (scratch) => radixSort(scratch, word, order));
+export function breakTiesByKeys(space: Workspace, order: RowOrder, rows: Rows, keys: Keys): void {
+  for (const key of keys)
+    if (order.hasTies) withScratch(space, (keySpace) => order.breakTiesBy(wordsOfKey(keySpace, rows, key)));
 }
 
 /** Rows with equal keys keep their order. */
 export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
-  const order = sequentialInts(space, rows.count);
-  for (const key of keys.toReversed())
-    withScratch(space, (keySpace) => sortByWords(keySpace, wordsOfKey(keySpace, rows, key), order));
-  return rows.pick(space, order);
+  const order = new RowOrder(space, rows.count);
+  breakTiesByKeys(space, order, rows, keys);
+  return rows.pick(space, order.rows);
 }
 
 /** The `k`th smallest word, found with a max-heap of the `k` smallest so far. */

@@ -1,6 +1,7 @@
 import { attributesIn, isSafe, isVolatile, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
 import { pushDownFilters } from './push-down-filters.ts';
+import { withRankLimit } from './rank-limits.ts';
 import { asRunningAggregate } from './running-aggregates.ts';
 
 function isCommaJoin(node: Logical): node is LogicalOf<'join'> {
@@ -58,6 +59,7 @@ async function pushLimit(limit: LogicalOf<'limit'>, child: Logical): Promise<Log
 
 async function useTopK(node: Logical): Promise<Logical> {
   const rewritten = await mapChildren(node, useTopK);
+  if (rewritten.kind === 'filter') return withRankLimit(rewritten);
   return rewritten.kind === 'limit' ? pushLimit(rewritten, rewritten.child) : rewritten;
 }
 

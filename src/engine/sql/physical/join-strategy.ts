@@ -1,15 +1,14 @@
 import { groupBy } from '../../core/common/group-by.ts';
-import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 import { boundText, conjunctsOf, isSafe, isVolatile, semanticKey, usesOnly } from '../bound.ts';
 import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import { asComparison, failsOnlyByOverflow } from '../comparisons.ts';
-import type { JoinKey } from '../kernels/join-table.ts';
+import type { JoinKey } from '../kernels/join-keys.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Inequality, JoinRange } from '../kernels/range-index.ts';
 import type { LogicalOf } from '../logical.ts';
 import { describeJoin } from './describe.ts';
-import { gathered, bindReferences, projected, shuffled, type Physical } from './physical.ts';
+import { gathered, bindReferences, partitionsForRows, projected, shuffled, type Physical } from './physical.ts';
 
 /** A build side up to this size is indexed once and broadcast. For a larger one, both sides are shuffled by key. */
 const MAX_BROADCAST_ROWS = 1_000_000;
@@ -187,7 +186,7 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
 
   // A full join must see all the probe rows of a key together, to know which build rows had no match.
   if (hasKeys && (node.type === 'full' || !shouldBroadcast(probeSide, buildSide))) {
-    const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
+    const partitions = partitionsForRows(left.expectedRows + right.expectedRows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
     return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };
   }

@@ -1,6 +1,7 @@
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 import type { Table } from '../../data/columns/types.ts';
 import { boundText, positionIn, rewrite, type Attribute, type Bound } from '../bound.ts';
-import type { JoinKey } from '../kernels/join-table.ts';
+import type { JoinKey } from '../kernels/join-keys.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { Step } from '../kernels/pipeline.ts';
 import type { JoinRange } from '../kernels/range-index.ts';
@@ -39,6 +40,18 @@ export function bindReferences<B extends Bound>(expression: B, { layout }: Pick<
   return rewrite(expression, (part) =>
     part.kind === 'attribute' ? { ...part, id: positionIn(layout, part) } : undefined,
   ) as B;
+}
+
+export function localKeys(keys: Keys, input: Physical): Keys {
+  return keys.map((key) => ({ ...key, expression: bindReferences(key.expression, input) }));
+}
+
+/** A task that sorts or indexes this many rows works within its core's cache. */
+const ROWS_PER_CACHED_PARTITION = 150_000;
+
+/** How many partitions a shuffle has whose rows are then sorted or joined. */
+export function partitionsForRows(rows: number): number {
+  return defaultPartitionCount(rows, ROWS_PER_CACHED_PARTITION);
 }
 
 export function withStep(

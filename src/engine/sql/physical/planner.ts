@@ -4,22 +4,28 @@ import { defaultPartitionCount, firstSizes } from '../../data/columns/partitioni
 import { allOf, type Bound } from '../bound.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Step } from '../kernels/pipeline.ts';
-import type { Keys } from '../kernels/sort.ts';
-import { attributesOf, type LogicalOf, type Logical, type WindowCall } from '../logical.ts';
+import { type LogicalOf, type Logical } from '../logical.ts';
 import { planAggregate } from './aggregate-strategy.ts';
 import { describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, withSmallSideCounted, type JoinSide } from './join-strategy.ts';
 import { withPercentilesThatFit } from './percentiles.ts';
-import { bindReferences, gathered, projected, shuffled, withCombine, withStep, type Physical } from './physical.ts';
+import {
+  bindReferences,
+  gathered,
+  localKeys,
+  partitionsForRows,
+  projected,
+  shuffled,
+  withCombine,
+  withStep,
+  type Physical,
+} from './physical.ts';
 import { planScan } from './scan.ts';
 import { planStreamedJoin } from './streamed-join.ts';
 import { plannedFor } from './stage-operators.ts';
 import { StageBuilder } from './stages.ts';
-
-function localKeys(keys: Keys, input: Physical): Keys {
-  return keys.map((key) => ({ ...key, expression: bindReferences(key.expression, input) }));
-}
+import { planWindow } from './window-strategy.ts';
 
 /** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
 function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
@@ -92,10 +98,10 @@ export class PhysicalPlanner {
       case 'limit':
         return this.planLimit(node, input);
       case 'window':
-        return this.planWindow(node, input);
+        return planWindow(node, input, () => this.estimates.of(node));
       case 'repartition':
         if (!node.shuffle) return gathered(input, node.partitions);
-        return shuffled(input, node.keys, node.partitions ?? (await this.partitionsFor(node)));
+        return shuffled(input, node.keys, node.partitions ?? defaultPartitionCount(await this.estimates.of(node)));
     }
   }
 
@@ -117,10 +123,6 @@ export class PhysicalPlanner {
 
   private async joinSide(node: Logical): Promise<JoinSide> {
     return { plan: await this.plan(node), expectedRows: await this.estimates.of(node) };
-  }
-
-  private async partitionsFor(node: Logical): Promise<number> {
-    return defaultPartitionCount(await this.estimates.of(node));
   }
 
   private async planUnion(node: LogicalOf<'union'>): Promise<Physical> {
@@ -145,7 +147,7 @@ export class PhysicalPlanner {
       return sorted(withCombine(gathered(partial), partial, { kind: 'sort', keys, top }));
     }
     this.planner.adviseOnRefusal('A sort keeps every row, unless limit(n) follows it.');
-    const partitions = await this.partitionsFor(node);
+    const partitions = partitionsForRows(await this.estimates.of(node));
     const detail = `by range, into ${partitions} partitions`;
     return sorted({
       kind: 'range',
@@ -168,28 +170,5 @@ export class PhysicalPlanner {
       node.offset,
       'Limit',
     );
-  }
-
-  private async planWindow(node: LogicalOf<'window'>, child: Physical): Promise<Physical> {
-    const isSpread = node.partitionBy.length > 0 && child.partitions > 1;
-    const input = isSpread ? shuffled(child, node.partitionBy, await this.partitionsFor(node)) : gathered(child);
-    const step: Step = {
-      kind: 'window',
-      partitionBy: node.partitionBy.map((key) => bindReferences(key, input)),
-      orderBy: localKeys(node.orderBy, input),
-      calls: node.calls.map(
-        (call) =>
-          ({
-            ...call,
-            attribute: { ...call.attribute, id: 0 },
-            args: call.args.map((arg) => bindReferences(arg, input)),
-          }) as WindowCall,
-      ),
-    };
-    return withStep(input, step, {
-      name: 'Window',
-      detail: describeNode(node),
-      layout: [...input.layout, ...attributesOf(node.calls)],
-    });
   }
 }

@@ -2,7 +2,7 @@ import { gather, sliceColumn } from '../../data/columns/gather.ts';
 import type { Batch, Column, DataType } from '../../data/columns/types.ts';
 import type { Workspace } from './workspace.ts';
 
-interface LazyColumn {
+export interface LazyColumn {
   type: DataType;
   get(): Column;
 }

@@ -1,10 +1,10 @@
 import type { Encoded } from '../../data/columns/concat.ts';
-import { elementType } from '../../data/columns/data-types.ts';
-import { DictionaryBuilder, RunsView } from '../../data/columns/dictionary.ts';
+import { elementType, LONG } from '../../data/columns/data-types.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
-import { storageType } from '../../data/columns/storage.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
-import { nullsOf, int32ValuesOf, wordPairsOf } from './words.ts';
+import { sortingKernels } from './sorting/kernels.ts';
+import { stringRanks } from './sorting/row-order.ts';
+import { nullsOf, int32ValuesOf } from './words.ts';
 import { sequentialInts, newInts, type Workspace } from './workspace.ts';
 
 /** Normalised sort keys: read-only arrays of one integer for each row, the most significant array first. */
@@ -39,29 +39,15 @@ function floatWords(space: Workspace, values: Float32Array): Int32Array {
   return words;
 }
 
-function numberWords(space: Workspace, column: Encoded<'plain'>, { type }: TypedColumn): SortWords {
-  const integers = int32ValuesOf(space, column, type);
+function numberWords(space: Workspace, column: Encoded<'plain'>): SortWords {
+  const integers = int32ValuesOf(space, column, LONG);
   if (integers) return [integers];
   if (column.values.$slice === 'f32') return [floatWords(space, space.heap.view(column.values) as Float32Array)];
-  const pairs = wordPairsOf(space, column, type);
-  const [high, low] = [newInts(space, pairs.length / 2), newInts(space, pairs.length / 2)];
-  const isDouble = storageType(type).kind === 'double' ? -1 : 0;
-  for (let i = 0; i < high.length; i++) {
-    const inversion = (pairs[2 * i + 1] >> 31) & isDouble;
-    high[i] = pairs[2 * i + 1] ^ (inversion >>> 1);
-    low[i] = pairs[2 * i] ^ inversion ^ SIGN_BIT;
-  }
+  const { $slice, offset, length } = column.values;
+  const [high, low] = [newInts(space, length), newInts(space, length)];
+  const split = $slice === 'i64' ? 'splitLongs' : 'splitDoubles';
+  sortingKernels(space.heap)[split](length, offset, high.byteOffset, low.byteOffset);
   return [high, low];
-}
-
-function stringRanks(space: Workspace, column: Encoded<'dictionary'>, rows: number): Int32Array {
-  const builder = new DictionaryBuilder(space);
-  const words = newInts(space, rows);
-  builder.addCoded(new RunsView(space.heap, column.dictionary), space.heap.view(column.codes), words);
-  const used = new RunsView(space.heap, builder.finish());
-  const ranks = ranksOf(space, used.size, (a, b) => used.compare(a, used, b));
-  for (let i = 0; i < rows; i++) words[i] = ranks[words[i]];
-  return words;
 }
 
 function listRanks(space: Workspace, column: Encoded<'list'>, { type }: TypedColumn, rows: number): Int32Array {
@@ -83,9 +69,9 @@ export function valueWords(space: Workspace, key: TypedColumn, rows: number): So
   const { column } = key;
   switch (column.encoding) {
     case 'plain':
-      return numberWords(space, column, key);
+      return numberWords(space, column);
     case 'dictionary':
-      return [stringRanks(space, column, rows)];
+      return [stringRanks(space, column)];
     case 'list':
       return [listRanks(space, column, key, rows)];
     case 'struct':
