@@ -31,7 +31,7 @@ function trimStrings(allocator: Allocator, column: Encoded<'dictionary'>): Colum
     newCodeOf[code] = count;
     count += isUsed;
   }
-  const dictionary = gatherRuns(allocator, column.dictionary, used.subarray(0, count))!;
+  const dictionary = { ...column.dictionary, ...gatherRuns(allocator, column.dictionary, used.subarray(0, count)) };
   const codes = gatherSlice(allocator, scratch, oldCodes);
   allocator.free([scratch, usedSlice]);
   return { ...column, codes, dictionary };

@@ -1,6 +1,7 @@
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
 import { slicesIn, type Slice } from '../../core/memory/slice.ts';
+import { copyingKernels, sequentialSlice } from '../../data/columns/copying.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 
 /** An allocator for a kernel, with the task that the kernel runs in. */
@@ -55,13 +56,11 @@ export function zeroInts(space: Allocator, length: number): Int32Array {
 
 /** 0, 1, 2 and so on. */
 export function sequentialInts(space: Allocator, length: number): Int32Array {
-  const numbers = newInts(space, length);
-  for (let i = 0; i < length; i++) numbers[i] = i;
-  return numbers;
+  return space.heap.view(sequentialSlice(space, length));
 }
 
 export function gatherInts(space: Allocator, source: Int32Array, positions: Int32Array): Int32Array {
   const gathered = newInts(space, positions.length);
-  for (let i = 0; i < gathered.length; i++) gathered[i] = source[positions[i]];
+  copyingKernels(space.heap).gatherWords(positions.length, ...viewAddresses(source, positions, gathered));
   return gathered;
 }
