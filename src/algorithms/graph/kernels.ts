@@ -12,12 +12,19 @@ interface Kernels {
     sourceReset: number,
     ...arrays: Address[]
   ): void;
-  uniteEnds(sourceCount: number, targetCount: number, ...arrays: Address[]): void;
+  plantRoots(first: number, last: number, parents: Address): void;
+  copyParents(count: number, ...arrays: Address[]): void;
+  uniteEnds(first: number, last: number, ...arrays: Address[]): void;
   labelByRoot(start: number, end: number, parents: Address, labels: Address): void;
+  findLeastMembers(first: number, last: number, labels: Address, least: Address): void;
+  nameGroups(first: number, last: number, width: number, ...arrays: Address[]): void;
   peel(k: number, from: number, to: number, queued: number, ...arrays: Address[]): number;
   extraScratchWords(): number;
-  listAbove(first: number, last: number, packsHubs: boolean, ...arrays: Address[]): void;
-  countTrianglesAt(corner: number, ...arrays: Address[]): void;
+  rankByDegree(vertexCount: number, ...arrays: Address[]): void;
+  listAbove(first: number, last: number, vertexCount: number, packsHubs: boolean, ...arrays: Address[]): void;
+  countTriangles(first: number, last: number, ...arrays: Address[]): number;
+  addCounts(length: number, counts: Address, totals: Address): void;
+  orderByVertex(first: number, last: number, ...arrays: Address[]): void;
 }
 
 export const kernelsOf = defineKernels<Kernels>(code);

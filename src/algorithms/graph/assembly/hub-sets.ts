@@ -32,22 +32,25 @@ export function countCommonHubs(a: usize, b: usize): usize {
   return i32x4.extract_lane(halves, 0) + i32x4.extract_lane(halves, 1);
 }
 
-/** Writes the `count` ranks of `list` from `target[start]`, with a set if that is shorter, and gives where they end. */
-export function packHubs(list: usize, count: usize, target: usize, start: usize): usize {
-  let hubs: usize = 0;
-  for (let i: usize = 0; i < count; i++) hubs += usize(wordAt(list, i) < HUBS);
-  const set = target + (start + 1) * WORD;
-  const hasSet = hubs > SET_WORDS;
-  let end = start;
-  if (hasSet) {
-    setWord(target, start, HAS_SET);
-    clearSet(set);
-    end += 1 + SET_WORDS;
-  }
+/** Puts the hubs among the `count` ranks of `list` into a set, if that is shorter, and gives the list's new length. */
+export function packHubs(list: usize, count: usize, scratch: usize): usize {
+  let others: usize = 0;
+  const otherRanks = scratch + (SET_WORDS + 1) * WORD;
+  clearSet(scratch);
   for (let i: usize = 0; i < count; i++) {
     const rank = wordAt(list, i);
-    if (hasSet && rank < HUBS) addHub(set, rank);
-    else setWord(target, end++, rank);
+    addHub(scratch, min(rank, HUBS));
+    setWord(otherRanks, others, rank);
+    others += usize(rank >= HUBS);
   }
-  return end;
+  if (count - others <= SET_WORDS) return count;
+  setWord(list, 0, HAS_SET);
+  for (let i: usize = 0; i < SET_WORDS; i++) setWord(list, 1 + i, wordAt(scratch, i));
+  for (let i: usize = 0; i < others; i++) setWord(list, 1 + SET_WORDS + i, wordAt(otherRanks, i));
+  return 1 + SET_WORDS + others;
+}
+
+// @inline
+export function wordsBeforeRanks(list: usize): usize {
+  return wordAt(list, 0) === HAS_SET ? 1 + SET_WORDS : 0;
 }

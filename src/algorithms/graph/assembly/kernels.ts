@@ -1,4 +1,5 @@
 export * from './k-core';
+export * from './labels';
 export * from './page-rank';
 export * from './triangles';
 export * from './union-find';

@@ -1,26 +1,51 @@
 // Vertices are ranked from the highest degree down, so one that is above another has the lesser rank.
 import { WORD, addToWord, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
-import { HAS_SET, HUBS, SET_WORDS, addHub, clearSet, countCommonHubs, packHubs } from './hub-sets';
+import { HAS_SET, HUBS, SET_WORDS, addHub, clearSet, countCommonHubs, packHubs, wordsBeforeRanks } from './hub-sets';
 
 /** A sum of marks holds two 16-bit counts, which cannot overflow since no vertex has 2¹⁶ neighbours above it. */
 const NEIGHBOR: usize = 1;
 const ABOVE: usize = 1 << 16;
+
+/** Lists are padded to a multiple of this many entries, so that the inner loop has no remainder to mispredict. */
+const STEP: usize = 4;
+
+/** `countTriangles` returns after about this many entries, which is a few milliseconds at most. */
+const ENTRIES_PER_CALL: usize = 4096;
 
 const PREFETCH_LISTS: usize = 16;
 const WORDS_PER_LINE: usize = 16;
 
 /** How many words of scratch the functions below need, besides one for each vertex. */
 export function extraScratchWords(): usize {
-  return 2 * SET_WORDS;
+  return 2 * (SET_WORDS + 1);
+}
+
+/** Ranks the vertices by a counting sort, in their own order within a degree. `cursors` has a word for each vertex. */
+export function rankByDegree(vertexCount: usize, starts: usize, ends: usize, ranks: usize, cursors: usize): void {
+  let degrees: usize = 0;
+  for (let vertex: usize = 0; vertex < vertexCount; vertex++) {
+    const degree = wordAt(ends, vertex) - wordAt(starts, vertex);
+    while (degrees <= degree) setWord(cursors, degrees++, 0);
+    setWord(ranks, vertex, addToWord(cursors, degree, 1));
+  }
+  for (let rank: usize = 0; degrees-- > 0;) {
+    const count = wordAt(cursors, degrees);
+    setWord(cursors, degrees, rank);
+    rank += count;
+  }
+  for (let vertex: usize = 0; vertex < vertexCount; vertex++)
+    addToWord(ranks, vertex, wordAt(cursors, wordAt(ends, vertex) - wordAt(starts, vertex)));
 }
 
 /**
  * Lists the ranks above each of the vertices `first` up to `last`, end to end in `above`. The list of rank r lies from
- * `bounds[2r]` up to `bounds[2r + 1]`.
+ * `bounds[2r]` up to `bounds[2r + 1]`, and is padded with the rank `vertexCount`, which no vertex has. `above` needs
+ * `STEP` words for each vertex more than `neighbors` has.
  */
 export function listAbove(
   first: usize,
   last: usize,
+  vertexCount: usize,
   packsHubs: bool,
   starts: usize,
   ends: usize,
@@ -30,10 +55,10 @@ export function listAbove(
   above: usize,
   scratch: usize,
 ): void {
-  let place = wordAt(starts, first);
+  let place = wordAt(starts, first) + STEP * first;
   for (let vertex = first; vertex < last; vertex++) {
     const own = wordAt(ranks, vertex);
-    const list = packsHubs ? scratch : above + place * WORD;
+    const list = above + place * WORD;
     let count: usize = 0;
     for (let i = wordAt(starts, vertex), end = wordAt(ends, vertex); i < end; i++) {
       const rank = wordAt(ranks, wordAt(neighbors, i));
@@ -41,8 +66,10 @@ export function listAbove(
       count += usize(rank < own);
     }
     setWord(bounds, 2 * own, place);
-    place = packsHubs ? packHubs(list, count, above, place) : place + count;
-    setWord(bounds, 2 * own + 1, place);
+    const end = packsHubs && count > SET_WORDS ? place + packHubs(list, count, scratch) : place + count;
+    setWord(bounds, 2 * own + 1, end);
+    v128.store(above + end * WORD, i32x4.splat(<i32>vertexCount));
+    place = end + ((place + wordsBeforeRanks(list) - end) % STEP);
   }
 }
 
@@ -60,10 +87,9 @@ function sumMarks(marks: usize, hubs: usize, hubsAbove: usize, first: usize, end
     sum = NEIGHBOR * countCommonHubs(entry + WORD, hubs) + ABOVE * countCommonHubs(entry + WORD, hubsAbove);
     entry += (1 + SET_WORDS) * WORD;
   }
-  for (; entry + 4 * WORD <= end; entry += 4 * WORD) {
+  for (; entry < end; entry += STEP * WORD) {
     sum += markAt(marks, entry, 0) + markAt(marks, entry, 1) + (markAt(marks, entry, 2) + markAt(marks, entry, 3));
   }
-  for (; entry < end; entry += WORD) sum += markAt(marks, entry, 0);
   return sum;
 }
 
@@ -86,7 +112,8 @@ function prefetchLists(ranks: usize, first: usize, last: usize, bounds: usize, a
  * those in which `corner` is the middle one. Finding each triangle twice means that the inner loop only counts, and
  * never writes. `triangleCounts` and `marks` are indexed by rank, and the marks are zero before and after.
  */
-export function countTrianglesAt(
+// @inline
+function countTrianglesAt(
   corner: usize,
   starts: usize,
   ends: usize,
@@ -100,9 +127,12 @@ export function countTrianglesAt(
 ): void {
   const own = wordAt(ranks, corner);
   const hubs = scratch;
-  const hubsAbove = hubs + SET_WORDS * WORD;
-  const around = hubsAbove + SET_WORDS * WORD;
+  // Each set has a spare word, for the ranks that do not belong in it.
+  const hubsAbove = hubs + (SET_WORDS + 1) * WORD;
+  const around = hubsAbove + (SET_WORDS + 1) * WORD;
   const degree = wordAt(ends, corner) - wordAt(starts, corner);
+
+  if (degree < 2) return;
 
   // Those below the corner go to the front of `around`, and the others to its back.
   let below: usize = 0;
@@ -115,19 +145,23 @@ export function countTrianglesAt(
   }
   if (below === 0) return;
 
-  clearSet(hubs);
-  clearSet(hubsAbove);
+  // A list with a set has over `SET_WORDS` entries, and whatever is above its vertex has at least that degree too.
+  const meetsSets = degree > SET_WORDS;
+  if (meetsSets) {
+    clearSet(hubs);
+    clearSet(hubsAbove);
+  }
   for (let i: usize = 0; i < degree; i++) {
     const rank = wordAt(around, i);
-    setWord(marks, rank, i < below ? NEIGHBOR : NEIGHBOR + ABOVE);
-    if (rank >= HUBS) continue;
-    addHub(hubs, rank);
-    if (i >= below) addHub(hubsAbove, rank);
+    setWord(marks, rank, select<usize>(NEIGHBOR, NEIGHBOR + ABOVE, i < below));
+    if (!meetsSets) continue;
+    addHub(hubs, min(rank, HUBS));
+    addHub(hubsAbove, select<usize>(HUBS, min(rank, HUBS), i < below));
   }
 
   let found: usize = 0;
   for (let i: usize = 0; i < below; i++) {
-    if (i % PREFETCH_LISTS === 0) prefetchLists(around, i, min(below, i + PREFETCH_LISTS), bounds, above);
+    if (meetsSets && i % PREFETCH_LISTS === 0) prefetchLists(around, i, min(below, i + PREFETCH_LISTS), bounds, above);
     const lowest = wordAt(around, i);
     const first = above + wordAt(bounds, 2 * lowest) * WORD;
     const sum = sumMarks(marks, hubs, hubsAbove, first, above + wordAt(bounds, 2 * lowest + 1) * WORD);
@@ -136,4 +170,39 @@ export function countTrianglesAt(
   }
   addToWord(triangleCounts, own, found);
   for (let i: usize = 0; i < degree; i++) setWord(marks, wordAt(around, i), 0);
+}
+
+/** Takes the vertices from `first` on as corners, and gives the next one, which is `last` or comes before it. */
+export function countTriangles(
+  first: usize,
+  last: usize,
+  starts: usize,
+  ends: usize,
+  neighbors: usize,
+  ranks: usize,
+  bounds: usize,
+  above: usize,
+  scratch: usize,
+  marks: usize,
+  triangleCounts: usize,
+): usize {
+  const limit = wordAt(starts, first) + ENTRIES_PER_CALL;
+  let corner = first;
+  for (; corner < last && wordAt(starts, corner) < limit; corner++)
+    countTrianglesAt(corner, starts, ends, neighbors, ranks, bounds, above, scratch, marks, triangleCounts);
+  return corner;
+}
+
+/** Adds one task's `counts`, most of which are 0, to the `totals` of all. `length` is rounded up to a multiple of 4. */
+export function addCounts(length: usize, counts: usize, totals: usize): void {
+  for (let at: usize = 0; at < length * WORD; at += 4 * WORD) {
+    if (!v128.any_true(v128.load(counts + at))) continue;
+    // No total overflows its word, so two are added at once.
+    atomic.add<u64>(totals + at, load<u64>(counts + at));
+    atomic.add<u64>(totals + at + 8, load<u64>(counts + at + 8));
+  }
+}
+
+export function orderByVertex(first: usize, last: usize, ranks: usize, byRank: usize, byVertex: usize): void {
+  for (let vertex = first; vertex < last; vertex++) setWord(byVertex, vertex, wordAt(byRank, wordAt(ranks, vertex)));
 }

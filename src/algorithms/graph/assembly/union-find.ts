@@ -23,20 +23,28 @@ function unite(parents: usize, u: usize, v: usize): usize {
   }
 }
 
-/** Joins the two ends of each edge of a partition. `ancestors` is scratch for an ancestor of each local source. */
+export function plantRoots(first: usize, last: usize, parents: usize): void {
+  for (let vertex = first; vertex < last; vertex++) setWord(parents, vertex, vertex);
+}
+
+export function copyParents(count: usize, vertices: usize, parents: usize, copies: usize): void {
+  for (let local: usize = 0; local < count; local++) setWord(copies, local, wordAt(parents, wordAt(vertices, local)));
+}
+
+/**
+ * Joins the two ends of each edge to a partition's targets `first` up to `last`. `ancestors` holds an ancestor of each
+ * local source, which spares most edges any look at the shared forest.
+ */
 export function uniteEnds(
-  sourceCount: usize,
-  targetCount: usize,
-  sources: usize,
+  first: usize,
+  last: usize,
   targets: usize,
   offsets: usize,
   localSources: usize,
   parents: usize,
   ancestors: usize,
 ): void {
-  for (let local: usize = 0; local < sourceCount; local++)
-    setWord(ancestors, local, wordAt(parents, wordAt(sources, local)));
-  for (let target: usize = 0, edge: usize = 0; target < targetCount; target++) {
+  for (let target = first, edge = wordAt(offsets, first); target < last; target++) {
     let root = wordAt(parents, wordAt(targets, target));
     for (const end = wordAt(offsets, target + 1); edge < end; edge++) {
       const local = wordAt(localSources, edge);
