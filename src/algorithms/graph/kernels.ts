@@ -18,6 +18,12 @@ interface Kernels {
   labelByRoot(start: number, end: number, parents: Address, labels: Address): void;
   findLeastMembers(first: number, last: number, labels: Address, least: Address): void;
   nameGroups(first: number, last: number, width: number, ...arrays: Address[]): void;
+  pushLevel(first: number, last: number, level: number, ...arrays: Address[]): void;
+  pullLevel(first: number, last: number, level: number, ...arrays: Address[]): number;
+  measureFrontier(first: number, last: number, level: number, ...arrays: Address[]): void;
+  depthsToDistances(first: number, last: number, depths: Address, distances: Address): void;
+  chooseNearest(first: number, last: number, threshold: number, ...arrays: Address[]): number;
+  followChosen(first: number, last: number, ...arrays: Address[]): number;
   peel(k: number, from: number, to: number, queued: number, ...arrays: Address[]): number;
   extraScratchWords(): number;
   rankByDegree(vertexCount: number, ...arrays: Address[]): void;
