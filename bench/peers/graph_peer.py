@@ -3,6 +3,7 @@
 With --undirected among them, each edge leads both ways.
 """
 import json
+import math
 import statistics
 import sys
 import time
@@ -40,8 +41,12 @@ works = {
     "triangles": lambda: triangles(simple),
     "strong": lambda: len(graph.connected_components("strong")),
     "cores": lambda: sum(simple.coreness()),
+    # The reader gives the position 0 to the file's first id.
+    "paths": lambda: graph.distances(0)[0],
     "louvain": lambda: undirected.community_multilevel().modularity,
 }
 SLOW = ("triangles", "louvain")
 results = {name: timed(works[name], 1 if name in SLOW else 3) for name in asked if name in works}
+if "paths" in results:
+    results["paths"]["value"] = sum(filter(math.isfinite, results["paths"]["value"]))
 print("BENCH_RESULT", json.dumps(results))

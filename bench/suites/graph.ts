@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { inChromium, measuredInChromium } from '../harness/chromium.ts';
 import { GRAPHS, GRID_SIDE, type BenchGraph } from '../harness/graphs.ts';
 import { rmatInput } from '../harness/inputs.ts';
@@ -34,6 +34,7 @@ const WORK = {
   triangles: ['Triangles', `afresh(g, (g) => g.triangleCount(), 'sum(triangles) / 3')`],
   strong: ['Strong components', `afresh(g, (g) => g.stronglyConnectedComponents(), 'count(DISTINCT component)')`],
   cores: ['k-core', `afresh(g, (g) => g.kCore(), 'sum(core)')`],
+  paths: ['Hops from one vertex', `afresh(g, (g) => g.distancesFrom(firstId), 'sum(if(distance < 1e9, distance, 0))')`],
   louvain: [
     'Louvain',
     `afresh(g, (g) => g.louvain({ seed: 1 }), 'count(*)').then(async (timing) => {
@@ -71,6 +72,7 @@ export function compare(graph: BenchGraph, peerNames: (keyof typeof PEERS)[], wo
     const { name, path } = graph.input();
     const kindling = await measuredInChromium<Record<Work, Timing<number>>>(`${HELPERS}
       const g = spark.read.graph('${name}', { directed: ${directed} })
+      const firstId = ${parseInt(readFileSync(path, 'latin1'))}
       report({ ${works.map((work) => `${work}: await ${WORK[work][1]}`).join(', ')} })`);
     const peers: Record<string, Measured<Timings> | undefined> = {};
     for (const peer of peerNames)
