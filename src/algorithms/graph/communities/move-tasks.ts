@@ -115,14 +115,16 @@ export function proposer(task: TaskContext, moving: Moving, { strength, tasks }:
   const arrays = [...listsOf(level.adjacency), ...addressesOf(level.strengths, labels, totals, turns, queue, ...table)];
   const bounds = ranges.map((range) => task.heap.view(range.bounds));
   const proposed = task.heap.view(moving.proposed);
-  const { proposeMoves } = kernelsOf(task.heap);
+  const kernels = kernelsOf(task.heap);
   const penalty = moving.resolution / strength;
   return (batch) =>
     ranges.forEach(({ proposals }, r) => {
       const [first, last] = [bounds[r][batch - 1], bounds[r][batch]];
       task.rows += last - first;
       proposed[from + r] =
-        first < last ? proposeMoves(first, last, batch, penalty, proposals.offset, byteLength(proposals), ...arrays) : 0;
+        first < last
+          ? kernels.proposeMoves(first, last, batch, penalty, proposals.offset, byteLength(proposals), ...arrays)
+          : 0;
     });
 }
 
@@ -132,12 +134,12 @@ export function applier(task: TaskContext, moving: Moving, { strength }: Positio
   const { neighbors, weights } = level.adjacency;
   const arrays = addressesOf(neighbors, weights, level.strengths, labels, totals, turns);
   const proposed = task.heap.view(moving.proposed);
-  const { applyMoves } = kernelsOf(task.heap);
+  const kernels = kernelsOf(task.heap);
   const penalty = moving.resolution / strength;
   return () => {
     let gain = 0;
     for (let r = 0; r < ranges.length; r++) {
-      if (proposed[r] > 0) gain += applyMoves(ranges[r].proposals.offset, proposed[r], penalty, ...arrays);
+      if (proposed[r] > 0) gain += kernels.applyMoves(ranges[r].proposals.offset, proposed[r], penalty, ...arrays);
     }
     return (2 * gain) / strength;
   };
