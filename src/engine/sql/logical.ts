@@ -36,6 +36,8 @@ export interface AggregateCall {
   primitive: Primitive;
   args: Bound[];
   distinct: boolean;
+  /** Whether its arguments are this call's results for parts of the groups, which it merges. */
+  mergesResults?: true;
   /**
    * For `percentile`. `exact` interpolates; otherwise the result is one of the values. With `brackets`, which a
    * first pass fills in, only the values within them are kept.

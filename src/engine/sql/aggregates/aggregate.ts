@@ -1,70 +1,18 @@
-import { arrayOf, isIntegral, tupleOf } from '../../data/columns/data-types.ts';
+import { groupBy } from '../../core/common/group-by.ts';
+import { isIntegral } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Column, DataType } from '../../data/columns/types.ts';
+import type { Column } from '../../data/columns/types.ts';
 import { semanticKey, type Bound } from '../bound.ts';
 import { evaluateAt, evaluateTyped } from '../codegen/evaluate.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
-import { fieldColumns, groupSparsely, type TypedColumn } from '../vectors/group.ts';
-import { countGroups, isOrdered, numberInOrder, type Groups } from '../vectors/numbering.ts';
+import { groupSparsely, type TypedColumn } from '../vectors/group.ts';
+import { countGroups, isOrdered, numberInOrder, type Groups, type OrderedGroups } from '../vectors/numbering.ts';
+import { keysSeldomRepeat } from '../vectors/repeats.ts';
 import { Rows } from '../vectors/rows.ts';
-import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
-import type { Aggregator } from './aggregator.ts';
-import { bracketedPercentile } from './bracketed-percentile.ts';
+import { sequentialInts, gatherInts, withScratch, zeroInts, type Workspace } from '../vectors/workspace.ts';
 import { guardedInputs } from './guarded-calls.ts';
-import { flatten, groupWithin, listsOf } from './lists.ts';
-import { AGGREGATORS } from './primitives.ts';
-import { maxValue, minValue } from './selecting.ts';
-
-function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
-  const { firstRows } = groupWithin(space, groups, values);
-  const ids = gatherInts(space, groups.ids, firstRows);
-  return [
-    { ids, count: groups.count },
-    { column: gather(space, values.column, firstRows), type: values.type },
-  ];
-}
-
-/** Wraps any DISTINCT aggregate. The state lists the distinct arguments, and the aggregate runs after the merge. */
-const overDistinct: Aggregator = {
-  stateType: ({ args }) => arrayOf(tupleOf(...args.map((arg) => arg.type))),
-  reduce(space, groups, args) {
-    const column: Column = { encoding: 'struct', fields: args.map((arg) => arg.column) };
-    const [distinctGroups, tuples] = distinctWithinGroups(space, groups, {
-      column,
-      type: tupleOf(...args.map((arg) => arg.type)),
-    });
-    return listsOf(space, distinctGroups, tuples.column);
-  },
-  merge(space, groups, states, call) {
-    const [distinctGroups, tuples] = distinctWithinGroups(space, ...flatten(space, groups, states));
-    return aggregateComplete(space, distinctGroups, { ...call, distinct: false }, fieldColumns(tuples));
-  },
-  combine(space, groups, states) {
-    const [distinctGroups, tuples] = distinctWithinGroups(space, ...flatten(space, groups, states));
-    return listsOf(space, distinctGroups, tuples.column);
-  },
-};
-
-function aggregatorOf(call: AggregateCall): Aggregator {
-  if (call.percentiles?.brackets) return bracketedPercentile;
-  if (call.distinct) return overDistinct;
-  const { primitive, args } = call;
-  if ((primitive === 'min_by' || primitive === 'max_by') && semanticKey(args[0]) === semanticKey(args[1]))
-    return primitive === 'min_by' ? minValue : maxValue;
-  return AGGREGATORS[primitive];
-}
-
-export function stateTypeOf(call: AggregateCall): DataType {
-  return aggregatorOf(call).stateType(call);
-}
-
-/** Runs both phases at once, for groups whose rows are all in this partition. */
-export function aggregateComplete(space: Workspace, groups: Groups, call: AggregateCall, args: TypedColumn[]): Column {
-  const aggregator = aggregatorOf(call);
-  const states = { column: aggregator.reduce(space, groups, args, call), type: stateTypeOf(call) };
-  return aggregator.merge(space, { ids: sequentialInts(space, groups.count), count: groups.count }, states, call);
-}
+import { aggregatorOf, stateTypeOf } from './primitives.ts';
 
 export interface AggregateSpec {
   /**
@@ -74,27 +22,6 @@ export interface AggregateSpec {
   phase: 'partial' | 'combine' | 'final';
   keys: Bound[];
   calls: AggregateCall[];
-}
-
-/** The groups, and the first row of each non-empty one. If some may be empty, `used` has the ids of the others. */
-function groupsOf(
-  space: Workspace,
-  keys: TypedColumn[],
-  rows: number,
-): { groups: Groups; firstRows: Int32Array; used?: Int32Array } {
-  const sparse = groupSparsely(space, keys, rows);
-  if (keys.length === 0) {
-    const [size, sizes] = allocateArray(space, 'i32', 1);
-    size[0] = rows;
-    return { groups: { ...sparse, sizes }, firstRows: new Int32Array() };
-  }
-  // With few groups, aggregating some empty ones costs less than renumbering every row.
-  if (isOrdered(sparse) || sparse.count > rows / 2) {
-    const groups = numberInOrder(space, sparse);
-    return { groups, firstRows: groups.firstRows };
-  }
-  const [groups, firstRows] = countGroups(space, sparse);
-  return { groups, firstRows, used: gatherInts(space, groups.ids, firstRows) };
 }
 
 /** Turns -0 into 0 in place, since the two are one key, whichever comes first. */
@@ -117,38 +44,105 @@ function argumentsOf({ primitive, distinct, args }: AggregateCall): Bound[] {
   );
 }
 
-/** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
-export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls }: AggregateSpec): Rows {
-  const batch = withScratch(outer, (space) => {
-    const keyColumns = evaluateTyped(space, rows, keys);
-    const { groups, firstRows, used } = groupsOf(space, keyColumns, rows.count);
-    const guarded = phase === 'partial' ? guardedInputs(space, rows, calls) : undefined;
-    const compute = (scratch: Workspace, call: AggregateCall, i: number): Column => {
-      const own = guarded?.get(call);
-      if (own) {
-        const part = { ids: gatherInts(scratch, groups.ids, own.positions), count: groups.count };
-        return aggregatorOf(call).reduce(scratch, part, evaluateAt(scratch, rows, own.positions, own.args), call);
-      }
-      if (phase === 'partial')
-        return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, argumentsOf(call)), call);
+interface Grouping {
+  groups: Groups;
+  /** The keys of each non-empty group. */
+  keys: Column[];
+  /** The ids of those groups, if others may be empty. */
+  used?: Int32Array;
+}
+
+function oneGroup(space: Workspace, rows: number): Grouping {
+  const [size, sizes] = allocateArray(space, 'i32', 1);
+  size[0] = rows;
+  return { groups: { ids: zeroInts(space, rows), count: 1, sizes }, keys: [] };
+}
+
+function groupForEachRow(space: Workspace, keys: TypedColumn[], rows: number): Grouping {
+  const ids = sequentialInts(space, rows);
+  const groups: OrderedGroups = { ids, count: rows, firstRows: ids };
+  return { groups, keys: keys.map(({ column }) => column) };
+}
+
+function groupByKeys(space: Workspace, keys: TypedColumn[], rows: number): Grouping {
+  const sparse = groupSparsely(space, keys, rows);
+  const keysAt = (firstRows: Int32Array): Column[] =>
+    keys.map(({ column }) => withoutNegativeZeros(space, gather(space, column, firstRows)));
+  if (isOrdered(sparse) || sparse.count > rows / 2) {
+    const groups = numberInOrder(space, sparse);
+    return { groups, keys: keysAt(groups.firstRows) };
+  }
+  // With few groups, aggregating some empty ones costs less than renumbering every row.
+  const [groups, firstRows] = countGroups(space, sparse);
+  return { groups, keys: keysAt(firstRows), used: gatherInts(space, groups.ids, firstRows) };
+}
+
+function groupingOf(space: Workspace, rows: Rows, { phase, keys }: AggregateSpec): Grouping {
+  if (keys.length === 0) return oneGroup(space, rows.count);
+  const columns = evaluateTyped(space, rows, keys);
+  // Where grouping would hardly shrink the shuffle, it is left to the next phase.
+  const skipsGrouping = phase === 'partial' && keysSeldomRepeat(space, columns, rows.count);
+  return (skipsGrouping ? groupForEachRow : groupByKeys)(space, columns, rows.count);
+}
+
+function onlyUsed(space: Workspace, column: Column, { used }: Grouping): Column {
+  return used ? gather(space, column, used) : column;
+}
+
+/** Calls with the same arguments, such as the sum and the count of a mean, evaluate them once. */
+function reduceRows(outer: Workspace, rows: Rows, grouping: Grouping, calls: AggregateCall[]): Column[] {
+  const guarded = guardedInputs(outer, rows, calls);
+  const states = new Map<AggregateCall, Column>();
+  const identityOf = (call: AggregateCall): unknown => guarded.get(call) ?? argumentsOf(call).map(semanticKey).join();
+  for (const alike of groupBy(calls, identityOf).values()) {
+    const own = guarded.get(alike[0]);
+    const columns = withScratch(outer, (space) => {
+      const { ids, count } = grouping.groups;
+      const groups = own ? { ids: gatherInts(space, ids, own.positions), count } : grouping.groups;
+      const args = own
+        ? evaluateAt(space, rows, own.positions, own.args)
+        : evaluateTyped(space, rows, argumentsOf(alike[0]));
+      return alike.map((call) => {
+        const aggregator = aggregatorOf(call);
+        const state = call.mergesResults
+          ? aggregator.merge(space, groups, args[0], call)
+          : aggregator.reduce(space, groups, args, call);
+        return onlyUsed(space, state, grouping);
+      });
+    });
+    alike.forEach((call, i) => states.set(call, columns[i]));
+  }
+  return calls.map((call) => states.get(call)!);
+}
+
+function mergeStates(
+  outer: Workspace,
+  rows: Rows,
+  grouping: Grouping,
+  { phase, keys, calls }: AggregateSpec,
+): Column[] {
+  return calls.map((call, i) =>
+    withScratch(outer, (space) => {
+      const { combine, merge } = aggregatorOf(call);
       const states = rows.columns[keys.length + i];
-      const column = { column: states.get(), type: states.type };
-      const aggregator = aggregatorOf(call);
-      if (phase === 'combine' && aggregator.combine) return aggregator.combine(scratch, groups, column, call);
-      return aggregator.merge(scratch, groups, column, call);
-    };
-    const results = calls.map((call, i) =>
-      withScratch(space, (scratch) =>
-        used ? gather(scratch, compute(scratch, call, i), used) : compute(scratch, call, i),
-      ),
-    );
-    return {
-      rows: used?.length ?? groups.count,
-      columns: [
-        ...keyColumns.map(({ column }) => withoutNegativeZeros(space, gather(space, column, firstRows))),
-        ...results,
-      ],
-    };
+      const method = (phase === 'combine' && combine) || merge;
+      return onlyUsed(
+        space,
+        method(space, grouping.groups, { column: states.get(), type: states.type }, call),
+        grouping,
+      );
+    }),
+  );
+}
+
+/** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
+export function aggregateRows(outer: Workspace, rows: Rows, spec: AggregateSpec): Rows {
+  const { phase, keys, calls } = spec;
+  const batch = withScratch(outer, (space) => {
+    const grouping = groupingOf(space, rows, spec);
+    const results =
+      phase === 'partial' ? reduceRows(space, rows, grouping, calls) : mergeStates(space, rows, grouping, spec);
+    return { rows: grouping.used?.length ?? grouping.groups.count, columns: [...grouping.keys, ...results] };
   });
   const resultTypes = calls.map((call) => (phase === 'final' ? call.attribute.type : stateTypeOf(call)));
   return Rows.of(batch, [...keys.map((key) => key.type), ...resultTypes]);

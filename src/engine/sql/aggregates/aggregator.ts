@@ -10,10 +10,10 @@ export interface Aggregator {
   /** Reduces one partition's rows to a state. */
   reduce(space: Workspace, groups: Groups, args: TypedColumn[], call: AggregateCall): Column;
   /** Merges the states of all partitions, which arrive in partition order, into the result. */
-  merge(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
+  merge: (space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall) => Column;
   /**
    * Merges the states of the first partitions into a state that can take their place, without changing a bit of the
    * result. It is left out where `merge` does that, because the result is a state.
    */
-  combine?(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
+  combine?: (space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall) => Column;
 }

@@ -2,7 +2,7 @@ import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { GrowingArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
-import { aggregateComplete } from '../aggregates/aggregate.ts';
+import { aggregateComplete } from '../aggregates/primitives.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import type { TypedColumn } from '../vectors/group.ts';
 import { sequentialInts, withScratch, type Workspace } from '../vectors/workspace.ts';

@@ -1,7 +1,7 @@
 import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
 import type { Column } from '../../data/columns/types.ts';
-import { aggregateComplete } from '../aggregates/aggregate.ts';
+import { aggregateComplete } from '../aggregates/primitives.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { evaluate, evaluateTyped } from '../codegen/evaluate.ts';
 import type { WindowCall } from '../logical.ts';

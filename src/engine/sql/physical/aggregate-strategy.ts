@@ -1,11 +1,33 @@
 import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
-import { stateTypeOf } from '../aggregates/aggregate.ts';
-import { attributesOf, outputOf, type LogicalOf } from '../logical.ts';
+import { resultIsState, stateTypeOf } from '../aggregates/primitives.ts';
+import { boundText, semanticKey, type Bound } from '../bound.ts';
+import { asKeys, attributesOf, outputOf, type AggregateCall, type LogicalOf } from '../logical.ts';
 import { describeAggregate } from './describe.ts';
 import { bindReferences, gathered, shuffled, withCombine, withStep, type Physical } from './physical.ts';
 
+type Aggregate = LogicalOf<'aggregate'>;
+
+export interface AggregateContext {
+  expectedRows: number;
+  expectedGroups: number;
+  /** An attribute id that nothing else has. */
+  newId: () => number;
+}
+
+/** Nearly every row may be a group, so a large input is merged by enough tasks for every core, if there are few too. */
+const ROWS_PER_MERGING_TASK = 320_000;
+const MAX_TASKS_FOR_FEW_GROUPS = 32;
+
+/** From this many rows on, spreading the distinct values over the executors is worth a second shuffle. */
+const MIN_ROWS_TO_SPREAD_DISTINCT = 1_000_000;
+
+function mergingTasks({ expectedRows, expectedGroups }: AggregateContext): number {
+  const forRows = Math.min(MAX_TASKS_FOR_FEW_GROUPS, defaultPartitionCount(expectedRows, ROWS_PER_MERGING_TASK));
+  return Math.max(forRows, defaultPartitionCount(expectedGroups));
+}
+
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
-export function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
+function planInTwoPhases(node: Aggregate, child: Physical, partitions: number): Physical {
   const keys = attributesOf(node.keys);
   const calls = node.calls.map((call) => ({
     ...call,
@@ -20,8 +42,43 @@ export function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, exp
     { name: 'PartialAggregate', detail, layout: [...keys, ...states] },
   );
   const isSpread = keys.length > 0 && child.partitions > 1;
-  const exchange = isSpread ? shuffled(partial, keys, defaultPartitionCount(expectedGroups)) : gathered(partial);
+  const exchange = isSpread ? shuffled(partial, keys, partitions) : gathered(partial);
   const merging = { kind: 'aggregate', keys: keys.map((key) => bindReferences(key, partial)), calls } as const;
   const input = withCombine(exchange, partial, { ...merging, phase: 'combine' });
   return withStep(input, { ...merging, phase: 'final' }, { name: 'FinalAggregate', detail, layout: outputOf(node) });
+}
+
+/** The arguments of the DISTINCT calls, if they all have the same, and no call depends on the order of the rows. */
+function sharedDistinctArguments(calls: AggregateCall[]): Bound[] | undefined {
+  const identityOf = ({ args }: AggregateCall): string => args.map(semanticKey).join();
+  const first = calls.find((call) => call.distinct);
+  const fits = (call: AggregateCall): boolean =>
+    resultIsState({ ...call, distinct: false }) && (!call.distinct || identityOf(call) === identityOf(first!));
+  return first && calls.every(fits) ? first.args : undefined;
+}
+
+/** As in Spark, the inner aggregate also groups by the distinct values. The outer one merges its other calls' results. */
+function splitDistinct(
+  node: Aggregate,
+  args: Bound[],
+  { newId }: AggregateContext,
+): [inner: Aggregate, outer: Aggregate] {
+  const values = args.map((expression) => ({
+    attribute: { kind: 'attribute', id: newId(), name: boundText(expression), type: expression.type } as const,
+    expression,
+  }));
+  const inner = { ...node, keys: [...node.keys, ...values], calls: node.calls.filter((call) => !call.distinct) };
+  const calls = node.calls.map((call): AggregateCall =>
+    call.distinct
+      ? { ...call, distinct: false, args: attributesOf(values) }
+      : { ...call, mergesResults: true, args: [call.attribute, call.attribute] },
+  );
+  return [inner, { ...node, child: inner, keys: asKeys(attributesOf(node.keys)), calls }];
+}
+
+export function planAggregate(node: Aggregate, child: Physical, context: AggregateContext): Physical {
+  const isLarge = child.partitions > 1 && context.expectedRows >= MIN_ROWS_TO_SPREAD_DISTINCT;
+  const distinctArguments = isLarge && sharedDistinctArguments(node.calls);
+  const levels = distinctArguments ? splitDistinct(node, distinctArguments, context) : [node];
+  return levels.reduce((input, level) => planInTwoPhases(level, input, mergingTasks(context)), child);
 }

@@ -88,11 +88,11 @@ export class PhysicalPlanner {
         });
       }
       case 'aggregate':
-        return planAggregate(
-          withPercentilesThatFit(node, input, this.budget.bytes),
-          input,
-          await this.estimates.of(node),
-        );
+        return planAggregate(withPercentilesThatFit(node, input, this.budget.bytes), input, {
+          expectedRows: await this.estimates.of(node.child),
+          expectedGroups: await this.estimates.of(node),
+          newId: () => --this.lastKeyId,
+        });
       case 'sort':
         return this.planSort(node, input);
       case 'limit':

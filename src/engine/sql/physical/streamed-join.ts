@@ -58,7 +58,7 @@ export function planStreamedJoin(
   const matchedKeys = planAggregate(
     { kind: 'aggregate', child: node, keys: keys.map((key) => ({ attribute: key, expression: key })), calls: [] },
     withKeyOfSmall(projected(build, keys)),
-    smallSide.expectedRows,
+    { expectedRows: smallSide.expectedRows, expectedGroups: smallSide.expectedRows, newId: context.newId },
   );
   const testSmall = (type: LogicalJoinType): Physical => joinByKeys(type, asSmall(probe), asSmall(matchedKeys));
   if (spec.type !== 'left' && spec.type !== 'full') return testSmall(spec.type);
