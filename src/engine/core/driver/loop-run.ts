@@ -19,6 +19,8 @@ export interface LoopInput {
   maxTasks: number;
   /** As in `StageRun`. */
   keptAs: string | undefined;
+  /** Makes an allocation that a task has kept the procedure's. */
+  retain: (allocation: number) => void;
 }
 
 /** The driver's part in a loop that executors run: it holds the inputs, and acts whenever the board is halted. */
@@ -80,12 +82,13 @@ export class LoopRun {
     }
   }
 
-  private takeIn({ partition, error, printed, accumulatorUpdates }: HandedInTask, shared: unknown): void {
+  private takeIn({ partition, error, printed, accumulatorUpdates, allocations }: HandedInTask, shared: unknown): void {
     const { board, log } = this;
     const { job } = this.scope;
     if (printed.lines.length > 0) job.printout.add(log.id!, partition, printed);
     if (error) return void this.errors.set(partition, error);
     job.addAccumulatorUpdates(accumulatorUpdates, this.input.keptAs);
+    for (const { offset } of allocations) this.input.retain(offset);
     board.complete(log.entry, partition, shared);
     board.wake();
   }

@@ -111,8 +111,9 @@ class ProcedureRun extends NodePlanner implements Procedure {
       const after = this.latestStages;
       const board = LoopBoard.create(this, loop.name, state as LoopState, maxTasks, scope.job.driver.clock.now());
       const log = new LoopLog(scope.job, board, { procedure, operators: result.operators, stages, after });
+      const input = { shared, maxTasks, keptAs: this.keptAs, retain: this.retainAllocation.bind(this) };
       try {
-        return (await new LoopRun(scope, board, log, { shared, maxTasks, keptAs: this.keptAs }).runToEnd()) as State;
+        return (await new LoopRun(scope, board, log, input).runToEnd()) as State;
       } finally {
         this.free(board.layout);
         this.follow(after, log.id);
@@ -182,11 +183,13 @@ class ProcedureRun extends NodePlanner implements Procedure {
   }
 
   retain(value: unknown): void {
-    for (const { allocation } of slicesIn(value)) {
-      if (this.allocations.has(allocation)) continue;
-      this.memory.retain(allocation);
-      this.allocations.add(allocation);
-    }
+    for (const { allocation } of slicesIn(value)) this.retainAllocation(allocation);
+  }
+
+  private retainAllocation(allocation: number): void {
+    if (this.allocations.has(allocation)) return;
+    this.memory.retain(allocation);
+    this.allocations.add(allocation);
   }
 
   private get keptAs(): string | undefined {

@@ -92,10 +92,12 @@ export class Executor implements ExecutorLink {
         try {
           run();
           for (const finish of context.finishers) finish();
-        } finally {
+        } catch (error) {
           memory.finishTask(undefined);
+          throw error;
         }
         if (this.slowdown > 1) this.throttle(performance.now() - start);
+        return memory.finishTask(context.kept);
       },
     }).work();
     if (board.hasEnded) this.loopInput = undefined;

@@ -1,7 +1,8 @@
 import { toErrorData } from '../common/errors.ts';
+import type { ByteRange } from '../memory/range-set.ts';
 import type { LoopBoard } from './loop-board.ts';
 import { TaskStatus, type Entry } from './loop-journal.ts';
-import type { LoopState } from './loop.ts';
+import type { LoopState, LoopTaskContext } from './loop.ts';
 import { Control, type HandedInTask } from './protocol.ts';
 import type { TaskContext } from './task.ts';
 
@@ -22,8 +23,8 @@ export interface ShiftHost {
   /** On the driver's clock. `past` is a time that is known to have come. */
   now(past?: number): number;
   sleep(words: Int32Array, index: number, value: number, milliseconds: number): void;
-  /** Runs one task, with its memory and any slowdown. */
-  runTask(name: string, context: TaskContext, run: () => void): void;
+  /** Runs one task, with its memory and any slowdown, and gives the allocations that it keeps. */
+  runTask(name: string, context: LoopTaskContext, run: () => void): ByteRange[];
   createContext(partition: number): TaskContext;
 }
 
@@ -76,11 +77,13 @@ export class Shift {
       return host.now();
     }
 
-    const context = host.createContext(partition);
+    const context: LoopTaskContext = Object.assign(host.createContext(partition), { kept: [] });
+    const run = (): void => board.storeResults(partition, board.taskOf(entry)(context, shared, state));
+    let allocations: ByteRange[] = [];
     let error: HandedInTask['error'];
     journal.noteStart(entry, partition, host.executor, host.now(entry.start));
     try {
-      host.runTask(name, context, () => board.storeResults(partition, board.taskOf(entry)(context, shared, state)));
+      allocations = host.runTask(name, context, run);
     } catch (thrown) {
       error = toErrorData(thrown);
       board.halt();
@@ -88,11 +91,12 @@ export class Shift {
     const end = host.now();
     journal.noteEnd(entry, partition, end, context.rows, context.bytesRead);
 
-    // What a task printed or accumulated would die with this thread, so the task is done only when the driver has that.
+    // What a task printed, accumulated or kept would die with this thread, so it is done only when the driver has that.
     const { printout: printed, accumulatorUpdates } = context;
-    const needsDriver = error !== undefined || printed.lines.length > 0 || accumulatorUpdates.length > 0;
+    const needsDriver =
+      error !== undefined || printed.lines.length + accumulatorUpdates.length + allocations.length > 0;
     if (needsDriver || Atomics.load(host.control, Control.cancelled)) {
-      this.handedIn.push({ partition, error, printed, accumulatorUpdates });
+      this.handedIn.push({ partition, error, printed, accumulatorUpdates, allocations });
     } else board.complete(entry, partition, shared);
     return end;
   }

@@ -1,4 +1,5 @@
 import type { Heap } from '../memory/heap.ts';
+import type { Slice } from '../memory/slice.ts';
 import type { TaskContext } from './task.ts';
 
 /** The few numbers that a loop carries from one stage to the next. All else is in buffers that `shared` names. */
@@ -7,12 +8,17 @@ export type LoopState = Record<string, number>;
 /** The most numbers that one of a loop's tasks may return. */
 export const MAX_TASK_RESULTS = 8;
 
+export interface LoopTaskContext extends TaskContext {
+  /** What it adds here becomes the procedure's own, at the cost of a return to the driver. */
+  readonly kept: Slice[];
+}
+
 /**
  * One task of a loop's stage: the one numbered `task.partition`. It writes to the procedure's buffers, may allocate for
- * itself but keeps nothing, and may return a few numbers for `next`.
+ * itself, and may return a few numbers for `next`.
  */
 export type LoopTask<Shared, State> = (
-  task: TaskContext,
+  task: LoopTaskContext,
   shared: Shared,
   state: Readonly<State>,
 ) => readonly number[] | void;

@@ -65,6 +65,8 @@ export interface HandedInTask {
   error: ErrorData | undefined;
   printed: Printed;
   accumulatorUpdates: AccumulatorUpdate[];
+  /** The allocations that it keeps. */
+  allocations: ByteRange[];
 }
 
 export interface ShiftReply {

@@ -196,7 +196,10 @@ export class TaskScheduler {
           if (!executor.alive) return;
           for (const range of returned) this.memory.unreserve(executor.id, range);
           this.catchUp(loop);
+          const allocations = handedIn.flatMap((task) => task.allocations);
+          for (const range of allocations) this.memory.commit(executor.id, range);
           loop.noteHandedIn(executor, handedIn);
+          for (const { offset } of allocations) this.memory.release(offset);
           this.endRun(shift);
         },
         (error: Error) => this.environment.terminateExecutor(executor.id, error.message),
