@@ -39,7 +39,7 @@ import {
 import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
 import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
 import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
-import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
+import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/program.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
 import { DataFrame, isDataFrame } from '../dataframe/dataframe.ts';
 import { desc } from '../dataframe/functions/basics.ts';

@@ -19,6 +19,10 @@ interface Kernels {
   findCursors(count: number, ...arrays: Address[]): void;
   listEnds(targetCount: number, listsLoopsOnce: boolean, ...arrays: Address[]): void;
   dropDuplicates(first: number, last: number, ...arrays: Address[]): void;
+
+  pullChanged(start: number, end: number, changed: number, ...arrays: Address[]): number;
+  keepActive(count: number, active: number, ...arrays: Address[]): void;
+  addMessages(start: number, end: number, received: number, ...arrays: Address[]): number;
 }
 
 export const graphKernels = defineKernels<Kernels>(code);

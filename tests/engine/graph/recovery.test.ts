@@ -85,11 +85,12 @@ describe('on a simulated cluster', () => {
       .vertices.collect();
   }
 
-  test.each([31, 37])('Pregel replays from checkpoints, with a kill in one batch of every %i', async (period) => {
+  test.each([173, 211])('Pregel replays from checkpoints, with a kill at one chance of every %i', async (period) => {
     const expected = await new Simulation({ executors: 1 }).run(gossip);
     const simulation = new Simulation({ executors: 1 });
     simulation.killsLeft = 12;
-    Object.defineProperty(simulation, 'killChance', { get: () => Number(simulation.messages % period === 0) });
+    let chances = 0;
+    Object.defineProperty(simulation, 'killChance', { get: () => (++chances % period === 0 ? Infinity : 0) });
 
     expect(await simulation.run(gossip)).toEqual(expected);
     const stages = simulation.log.jobs.flatMap((job) => job.stages);

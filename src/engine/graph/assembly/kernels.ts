@@ -1,3 +1,4 @@
 export * from './adjacency';
 export * from './lists';
+export * from './messages';
 export * from './sums';

@@ -171,3 +171,15 @@ export async function isAddition({ source }: Closure): Promise<boolean> {
   );
   return !!a && !!b && a !== b && ((left === a && right === b) || (left === b && right === a));
 }
+
+/** Whether each mention of `name` is a call such as `e.name(...)`, in which `this` is the object. */
+export async function isOnlyCalledAsMethod({ source }: Closure, name: string): Promise<boolean> {
+  function mentionsOtherwise(node: AnyNode): boolean {
+    if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression' && !node.callee.computed) {
+      return [node.callee.object, ...node.arguments].some(mentionsOtherwise);
+    }
+    return staticName(node, false) === name || childrenOf(node).some(mentionsOtherwise);
+  }
+  const fn = await parseFunction(source);
+  return fn !== undefined && (await findReads(source)) !== 'all' && !mentionsOtherwise(fn);
+}

@@ -9,25 +9,37 @@ import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
 import { defineGraphOperator } from '../graph.ts';
 import { vertexTable } from '../operators/tables.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
-import { describeRun, Run, type RunInput } from './run.ts';
-import type { Functions } from './state.ts';
-import { deliveriesFor, sendMessages } from './superstep.ts';
-import { readMessagesTask } from './tasks.ts';
+import { describeRun, type RunInput } from './describe-run.ts';
+import type { Functions } from './program.ts';
+import { readMessagesTask } from './results.ts';
+import { Run } from './run.ts';
+import { Step } from './superstep.ts';
 
 async function runAggregation(procedure: Procedure, input: RunInput): Promise<TypedBatch> {
-  const run = await Run.open(procedure, input, 1);
-  const [sent, metrics] = await sendMessages(run, await run.start(undefined), run.limits);
-  procedure.reportIteration(1, metrics);
+  const run = await Run.open(procedure, input, 0);
+  let progress = run.beginning;
+  while (progress.step !== Step.end) [progress] = await run.advance(progress);
   const [id] = input.vertexColumns;
-  const shared = { setup: run.setup, id };
-  const batches = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: deliveriesFor(sent) });
+  if (progress.messages === 0) {
+    const fields = [
+      { name: 'id', type: id.type },
+      { name: 'message', type: NULL },
+    ];
+    return { rows: 0, fields, columns: fields.map(({ type }) => buildColumn(procedure, type, [])) };
+  }
+  const batches = await run.stage({
+    name: 'merge',
+    task: readMessagesTask,
+    shared: { setup: run.setup, id },
+    partitions: input.ranges.count,
+    repeatable: false,
+  });
   run.close();
-  if (batches.length > 0) return joinTypedBatches(procedure, batches, []);
-  const fields = [
-    { name: 'id', type: id.type },
-    { name: 'message', type: NULL },
-  ];
-  return { rows: 0, fields, columns: fields.map(({ type }) => buildColumn(procedure, type, [])) };
+  return joinTypedBatches(
+    procedure,
+    batches.filter(({ rows }) => rows > 0),
+    [],
+  );
 }
 
 export const aggregateMessages = defineGraphOperator(

@@ -7,37 +7,22 @@ import { defineTask } from '../../core/executor/task.ts';
 import { OutOfMemoryError } from '../../core/memory/heap.ts';
 import { byteLength, type Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
-import type { EdgePartition } from '../partitions/edge-partition.ts';
+import type { Notes } from './phases.ts';
 import type { Run } from './run.ts';
-import { Mail, SIDES, type State } from './state.ts';
-import { TINY_WORK, workOf, type SuperstepMetrics, type Frontier } from './superstep.ts';
+import { Step, type Progress } from './superstep.ts';
 
 const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {
   heap.view(own.to as Slice<'u8'>).set(heap.view(own.from as Slice<'u8'>));
 });
 
-/** Fills a partition's mirrors from the masters, and throws away the messages that a lost superstep left there. */
-const resetMirrorsTask = defineTask('pregel.reset', (task, state: State, partition: EdgePartition): void => {
-  const { heap } = task;
-  for (const side of SIDES) {
-    const { bases, mirrors, mail } = state.sides[side];
-    const base = bases[task.partition];
-    const vertices = heap.view(partition[side].vertices);
-    if (mail) heap.view(mail.inbox.kinds).fill(Mail.none, base, base + vertices.length);
-    state.program.reads[side].forEach((column, i) => {
-      const [cells, mirror] = [heap.view(state.cells[column].numbers), heap.view(mirrors[i])];
-      for (let local = 0; local < vertices.length; local++) mirror[base + local] = cells[vertices[local]];
-    });
-    task.rows += vertices.length;
-  }
-});
-
 /** A checkpoint is saved once the supersteps since the last one have cost this many times as much as saving it. */
 const MAX_WORK_PER_COPY_COST = 32;
 const BYTES_COPIED_PER_ARC = 2;
+/** What a return to the driver and a stage of its own cost, in arcs. */
+const WORK_PER_STAGE = 16_384;
 
 interface Checkpoint {
-  frontier: Frontier;
+  progress: Progress;
   /** Copies of the run's buffers, followed by copies of its arenas. */
   copies: Slice[];
   /** The size of each range's arena, if it had one. */
@@ -47,31 +32,29 @@ interface Checkpoint {
 /** Runs supersteps, and recovers from lost executors. */
 export class CheckpointedRun {
   private last: Checkpoint | undefined;
-  private workSinceCheckpoint = 0;
   private lossesSinceCheckpoint = 0;
   private workPerCopyCost = MAX_WORK_PER_COPY_COST;
 
   constructor(
     private readonly procedure: Procedure,
     private readonly run: Run,
-    private readonly initialMessage: Uint8Array | undefined,
   ) {}
 
-  start(): Promise<Frontier> {
-    return this.run.start(this.initialMessage).catch((error: unknown) => this.recover(error));
-  }
-
-  /** As `Run.advance`, but after a loss it returns no metrics, and the earlier frontier from which to resume. */
-  async advance(frontier: Frontier): Promise<{ metrics: SuperstepMetrics[]; next: Frontier | undefined }> {
-    const progress = await this.run
-      .advance(frontier)
-      .catch(async (error: unknown) => ({ metrics: [], next: await this.recover(error) }));
-    const { metrics, next } = progress;
-    if (!next || metrics.length === 0) return progress;
-    this.workSinceCheckpoint += TINY_WORK + workOf(frontier) + sumOf(metrics.map(({ messages }) => messages));
-    const cost = TINY_WORK + sumOf(this.masters().map(byteLength)) / BYTES_COPIED_PER_ARC;
-    if (this.workSinceCheckpoint >= this.workPerCopyCost * cost) await this.save(next);
-    return progress;
+  /** As `Run.advance`, but after a loss it returns the earlier progress from which to resume. */
+  async advance(from: Progress, untilSuperstep: number): Promise<[Progress, Notes[]]> {
+    const cost = WORK_PER_STAGE + sumOf(this.masters().map(byteLength)) / BYTES_COPIED_PER_ARC;
+    const work = Math.max(1, this.workPerCopyCost * cost);
+    try {
+      if (from.step !== Step.begin || from.work < work) {
+        return await this.run.advance(from, { superstep: untilSuperstep, work });
+      }
+    } catch (error) {
+      if (!(error instanceof IterationStateLost)) throw error;
+      return [await this.recover(error), []];
+    }
+    const progress = { ...from, work: 0 };
+    await this.save(progress);
+    return [progress, []];
   }
 
   dropCheckpoint(): void {
@@ -81,15 +64,17 @@ export class CheckpointedRun {
 
   /** All the state that the next superstep needs, except the mirrors, which can be rebuilt from it. */
   private masters(): Slice[] {
-    const { state, arenas } = this.run;
+    const { state, buffers } = this.run;
     const cells = state.cells.flatMap(({ numbers, boxes }) => [numbers, boxes]);
-    return [...cells, state.stamps, state.inbox.receivers, ...arenas.filter((arena) => arena !== undefined)];
+    const frontier = [state.stamps, state.inbox.receivers, state.activeInRange, state.written];
+    return [...cells, ...frontier, state.sourceMessages, ...buffers.list('arena')].filter(
+      (slice) => slice !== undefined,
+    );
   }
 
   /** Saving does not modify the state, so the previous checkpoint is freed first to make room. */
-  private async save({ superstep, ranges }: Frontier): Promise<void> {
+  private async save(progress: Progress): Promise<void> {
     this.dropCheckpoint();
-    this.workSinceCheckpoint = 0;
     const masters = this.masters();
     const copies: Slice[] = [];
     try {
@@ -100,43 +85,30 @@ export class CheckpointedRun {
       return this.procedure.free(copies);
     }
     await this.copy('save a checkpoint', masters, copies);
-    const frontier = { superstep, ranges: ranges.map((range) => ({ ...range, arena: undefined })) };
-    this.last = { frontier, copies, arenaSizes: this.run.arenas.map((arena) => arena?.length) };
+    this.last = { progress, copies, arenaSizes: this.run.buffers.list('arena').map((arena) => arena?.length) };
     this.lossesSinceCheckpoint = 0;
     this.workPerCopyCost = Math.min(MAX_WORK_PER_COPY_COST, 2 * this.workPerCopyCost + 1);
   }
 
-  private async recover(error: unknown): Promise<Frontier> {
-    if (!(error instanceof IterationStateLost)) throw error;
+  private async recover(error: IterationStateLost): Promise<Progress> {
     const { procedure, run, last } = this;
     if (++this.lossesSinceCheckpoint >= MAX_ATTEMPTS) {
       throw new KindlingError(
-        `pregel lost an executor ${MAX_ATTEMPTS} times without getting past superstep ${last?.frontier.superstep ?? 0} ` +
+        `pregel lost an executor ${MAX_ATTEMPTS} times without getting past superstep ${last?.progress.superstep ?? 0} ` +
           `(last: ${error.message}). If its functions bring executors down, have them hold less at once.`,
       );
     }
     // Another loss is likely, so checkpoint after the next superstep and lengthen the interval gradually.
     this.workPerCopyCost = 0;
-    run.arenas.forEach((_, range) => {
-      const size = last?.arenaSizes[range];
-      run.replaceArena(range, undefined);
-      if (size !== undefined) run.replaceArena(range, procedure.allocate('u8', size));
-    });
+    run.buffers.clear('arena', 'stream', 'notes');
+    last?.arenaSizes.forEach((size, range) => size !== undefined && run.buffers.allocate('arena', range, size));
     if (last) await this.copy('restore the checkpoint', last.copies, this.masters());
     procedure.heap.clear(run.state.inbox.kinds);
-    const { partitions } = run.input.arcs;
-    await run.stage({
-      name: 'reset the mirrors',
-      task: resetMirrorsTask,
-      shared: run.state,
-      partitions,
-      repeatable: true,
-    });
-    return last?.frontier ?? this.start();
+    return { ...(last?.progress ?? run.beginning), hasStaleMirrors: 1 };
   }
 
   private async copy(name: string, sources: Slice[], targets: Slice[]): Promise<void> {
     const partitions = sources.map((from, i) => ({ from, to: targets[i] }));
-    await this.run.stage({ name, task: copyTask, shared: undefined, partitions, repeatable: true });
+    await this.run.stage({ name, task: copyTask, shared: undefined, partitions });
   }
 }

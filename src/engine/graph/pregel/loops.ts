@@ -2,7 +2,8 @@ import type { Heap } from '../../core/memory/heap.ts';
 import type { Numbers } from '../../data/columns/read.ts';
 import { compile, type RowReader } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
-import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';
+import { SIDES, type Functions, type Side } from './program.ts';
+import type { Mailbox, SideState, State } from './state.ts';
 import type { Tracer } from './tracer.ts';
 import type { VertexStore } from './vertex-store.ts';
 
@@ -15,7 +16,7 @@ export interface PartitionView extends Record<Side, Int32Array> {
   offsets: Int32Array;
   localSources: Int32Array;
   /** A column of plain numbers is read directly. */
-  attributes: { numbers: Numbers | undefined; read: RowReader }[];
+  attributes: { numbers: Numbers | undefined; read: RowReader | undefined }[];
   bySource: { offsets: Int32Array; localTargets: Int32Array; origins: Int32Array } | undefined;
 }
 
@@ -23,30 +24,50 @@ interface Bindings extends Functions<unknown> {
   store: VertexStore;
   tracer: Tracer | undefined;
   copy: (message: unknown) => unknown;
+  /** Appends a message to the partition's stream, and returns its position there. */
+  encode: (message: unknown) => number;
   /** Called with a result that has a field outside the program's columns, or that is no object. */
   onUnknownField: (result: unknown, name?: string) => void;
 }
+
+/** What a scan of all of a partition's arcs needs besides them. */
+export interface DenseScan {
+  stamp: number;
+  areAllActive: boolean;
+  /** Each source's message, while those are shipped. */
+  messages: Float64Array | undefined;
+  /** `activeSources` is filled only if some arc turns out to need it. */
+  areSourcesMarked: boolean;
+  markActiveSources(): void;
+}
+
+/** Writes the local targets' merged messages to the outbox from `place` on, and returns the place after them. */
+type DenseLoop = (view: PartitionView, from: number, to: number, place: number, scan: DenseScan) => number;
+
+/** Sends along the arcs of the mirrors in `activeSlots` to the inboxes, and returns how many arcs they have. */
+type SparseLoop = (view: PartitionView, from: number, to: number, stamp: number, shipsMessages: boolean) => number;
 
 /** Each loop covers the positions `from` up to `to` of its list. */
 interface Loops {
   /** Binds the running task's functions, store and tracer. */
   bind(bindings: Bindings): void;
-  /** Sends along the active arcs of the local targets. */
-  scanAll(view: PartitionView, from: number, to: number, stamp: number): void;
-  /** Sends along the arcs of the targets in `activeSlots`, other than those that `scanSources` covers. */
-  scanTargets(view: PartitionView, from: number, to: number, stamp: number): void;
-  scanSources(view: PartitionView, from: number, to: number): void;
-  /**
-   * With `mergeSourceMessages`, replaces `scanAll` for a program that `isSourceOnly`. It returns false, so that
-   * `scanAll` runs instead, if a source sends anything but one number or throws. The error is not reported, since the
-   * source may have no active arc.
-   */
-  computeSourceMessages(view: PartitionView, from: number, to: number, stamp: number): boolean;
-  mergeSourceMessages(view: PartitionView, from: number, to: number, stamp: number): void;
+  scanAll: DenseLoop;
+  /** Replaces `scanAll` while the sources' messages are shipped. */
+  mergeSourceMessages: DenseLoop;
+  scanSources: SparseLoop;
+  /** Leaves out the arcs that `scanSources` covers. */
+  scanTargets: SparseLoop;
+  /** Moves an inbox to its outbox, whose segments start at `row`. */
+  flush: Record<Side, (view: PartitionView, row: number, rangeSize: number) => void>;
   /** Merges messages from an outbox into the vertices' inbox. */
   collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
-  /** Runs the vertex program on the inbox's receivers. */
-  update(from: number, to: number, stamp: number): void;
+  /** Runs the vertex program on the inbox's receivers, and sets `written` to 1 for each column that it changes. */
+  update(from: number, to: number, stamp: number, written: Uint8Array): void;
+  /**
+   * For a program that `isSourceOnly`, calls `sendMessage` once for each receiver that changed. It returns false if one
+   * sends anything but a single number or throws. The error is not reported, since the vertex may have no active arc.
+   */
+  computeSourceMessages(from: number, to: number, changed: number, outDegrees: Int32Array): boolean;
 }
 
 interface MailboxView {
@@ -71,8 +92,11 @@ interface StateView {
   inbox: MailboxView;
   sourceMessages: Float64Array | undefined;
   sides: Record<Side, SideView>;
-  /** For each column, 1 if `update` has changed it. */
-  written: Uint8Array;
+  activeInRange: Int32Array;
+  /** By range. */
+  written: Uint8Array[];
+  everWritten: Uint8Array;
+  outboxKinds: Uint8Array;
 }
 
 export interface CompiledProgram extends StateView {
@@ -100,16 +124,8 @@ function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: Side
   };
 }
 
-function scopeOf({
-  cells,
-  stamps,
-  activeSources,
-  inbox,
-  sourceMessages,
-  sides,
-  written,
-}: StateView): Record<string, unknown> {
-  const scope: Record<string, unknown> = { stamps, activeSources, sourceMessages, written };
+function scopeOf({ cells, stamps, activeSources, inbox, sourceMessages, sides }: StateView): Record<string, unknown> {
+  const scope: Record<string, unknown> = { stamps, activeSources, sourceMessages };
   function addMailbox(box: string, { kinds, values, receivers, taskState }: MailboxView): void {
     const names = { Kinds: kinds, Values: values, Receivers: receivers, TaskState: taskState };
     for (const [name, value] of Object.entries(names)) scope[box + name] = value;
@@ -120,7 +136,11 @@ function scopeOf({
     const { mirrors, activeSlots, mail } = sides[side];
     mirrors.forEach((mirror, i) => (scope[`${side}Mirror${i}`] = mirror));
     scope[`${side}ActiveSlots`] = activeSlots;
-    if (mail) addMailbox(side, mail.inbox);
+    if (!mail) continue;
+    addMailbox(side, mail.inbox);
+    scope[`${side}OutboxVertices`] = mail.vertices;
+    scope[`${side}OutboxValues`] = mail.values;
+    scope[`${side}Segments`] = mail.segments;
   }
   return scope;
 }
@@ -128,6 +148,7 @@ function scopeOf({
 let compilations = 0;
 
 function compileProgram(heap: Heap, state: State): CompiledProgram {
+  const [written, width] = [heap.view(state.written), state.cells.length + 1];
   const view = {
     cells: state.cells.map(({ numbers }) => heap.view(numbers)),
     stamps: heap.view(state.stamps),
@@ -135,7 +156,10 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     inbox: viewMailbox(heap, state.inbox),
     sourceMessages: state.sourceMessages && heap.view(state.sourceMessages),
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
-    written: new Uint8Array(state.cells.length),
+    activeInRange: heap.view(state.activeInRange),
+    written: Array.from({ length: state.ranges.count }, (_, r) => written.subarray(r * width, (r + 1) * width)),
+    everWritten: heap.view(state.everWritten),
+    outboxKinds: heap.view(state.outboxKinds),
   };
   return {
     ...view,

@@ -1,15 +1,3 @@
-import type { Job, Procedure } from '../../core/driver/job.ts';
-import type { Closure } from '../../data/closures/closure.ts';
-import { MAX_NEW_COLUMNS, throwTooManyColumns } from '../functions/collect-fields.ts';
-import { throwUnknownColumn } from '../functions/rows.ts';
-import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
-import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
-import { defineGraphOperator, withVertexBatch, type LoweredGraph } from '../graph.ts';
-import { CheckpointedRun } from './checkpoints.ts';
-import { describeRun, Run, type RunInput } from './run.ts';
-import { withColumns, type ActiveDirection, type Functions } from './state.ts';
-import { missingColumnsOf, type Frontier } from './superstep.ts';
-import { readColumnsTask } from './tasks.ts';
 /**
  * Pregel for users' own functions, with GraphX's semantics.
  *
@@ -18,6 +6,19 @@ import { readColumnsTask } from './tasks.ts';
  * mirrored, and only where they changed. A superstep takes O(active arcs), unless over a quarter are active.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
+import type { Job, Procedure } from '../../core/driver/job.ts';
+import type { Closure } from '../../data/closures/closure.ts';
+import { MAX_NEW_COLUMNS, throwTooManyColumns } from '../functions/collect-fields.ts';
+import { throwUnknownColumn } from '../functions/rows.ts';
+import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
+import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
+import { defineGraphOperator, withVertexBatch, type LoweredGraph } from '../graph.ts';
+import { CheckpointedRun } from './checkpoints.ts';
+import { describeRun, type RunInput } from './describe-run.ts';
+import { withColumns, type ActiveDirection, type Functions } from './program.ts';
+import { readColumnsTask } from './results.ts';
+import { missingColumnsOf, Run } from './run.ts';
+import { Step } from './superstep.ts';
 
 export interface PregelSettings {
   functions: Required<Functions<Closure>>;
@@ -49,9 +50,9 @@ export function checkUnresolvedColumns(
   { written }: Run,
   { run: { program, vertexColumns }, unresolved, declared }: PregelInput,
 ): void {
-  const unset = unresolved.find((name) => !written.has(program.columns.indexOf(name)));
+  const unset = unresolved.find((name) => !written.includes(program.columns.indexOf(name)));
   if (unset === undefined) return;
-  const added = Array.from(written, (column) => program.columns[column]);
+  const added = written.map((column) => program.columns[column]);
   throwUnknownColumn('pregel', 'vertex', unset, [
     ...new Set([...vertexColumns.map(({ name }) => name), ...declared, ...added]),
   ]);
@@ -59,32 +60,28 @@ export function checkUnresolvedColumns(
 
 /** Runs the program to its end, or stops and returns the names of columns that it sets and the state lacks. */
 async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelResult | string[]> {
-  const { ranges } = input.run;
-  const supersteps = new CheckpointedRun(procedure, run, input.initialMessage);
-  let frontier: Frontier | undefined = await supersteps.start();
-  let unsentMessages = 0;
-  while (frontier && missingColumnsOf(frontier).length === 0) {
-    let { superstep } = frontier;
-    if (superstep >= input.deadline) checkUnresolvedColumns(run, input);
-    const { metrics, next } = await supersteps.advance(frontier);
-    for (const ofSuperstep of metrics) {
-      procedure.reportIteration(++superstep, ofSuperstep);
-      unsentMessages = ofSuperstep.messages;
+  const supersteps = new CheckpointedRun(procedure, run);
+  let progress = run.beginning;
+  let missingColumns: string[] = [];
+  for (let { deadline } = input; progress.step !== Step.end && missingColumns.length === 0;) {
+    if (progress.step === Step.begin && progress.superstep >= deadline) {
+      checkUnresolvedColumns(run, input);
+      deadline = Infinity;
     }
-    frontier = next;
+    const [next, notes] = await supersteps.advance(progress, deadline);
+    [progress, missingColumns] = [next, missingColumnsOf(notes)];
   }
   supersteps.dropCheckpoint();
-  if (frontier) return missingColumnsOf(frontier);
+  if (missingColumns.length > 0) return missingColumns;
   checkUnresolvedColumns(run, input);
-  const shared = { setup: run.setup, columns: [...run.written].sort((a, b) => a - b) };
+  const shared = { setup: run.setup, columns: run.written };
   const batches = await run.stage({
     name: 'finish',
     task: readColumnsTask,
     shared,
-    partitions: ranges.count,
-    repeatable: true,
+    partitions: input.run.ranges.count,
   });
-  return { ...(await joinTypedBatches(procedure, batches, [], input.declared)), unsentMessages };
+  return { ...(await joinTypedBatches(procedure, batches, [], input.declared)), unsentMessages: progress.messages };
 }
 
 /** The loops are compiled for a fixed set of columns, so a run restarts if it sets one that analysis did not find. */
@@ -95,7 +92,7 @@ export async function runWithRestarts<Result extends object>(
 ): Promise<Result> {
   for (let { program } = input.run; ;) {
     const runInput = { ...input.run, program };
-    const run = await Run.open(procedure, runInput, input.maxIter);
+    const run = await Run.open(procedure, runInput, input.maxIter, input.initialMessage);
     const result = await attemptOnce(procedure, run, { ...input, run: runInput });
     run.close();
     if (!Array.isArray(result)) return result;
@@ -115,7 +112,7 @@ export async function describePregel(job: Job, graph: LoweredGraph, settings: Pr
   return {
     run: { ...run, program: withColumns(run.program, unread) },
     unresolved,
-    deadline: results.isOpen ? MAX_SUPERSTEPS_TO_SET_A_COLUMN : 0,
+    deadline: unresolved.length === 0 ? Infinity : results.isOpen ? MAX_SUPERSTEPS_TO_SET_A_COLUMN : 0,
     declared: declaredColumns(results, graph.vertexColumns),
     initialMessage,
     maxIter,

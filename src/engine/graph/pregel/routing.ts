@@ -1,10 +1,11 @@
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { countsToStarts, startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import type { Side } from './state.ts';
+import type { Side } from './program.ts';
 
 /** The routing table indexed by vertex, so that a sparse superstep finds the mirrors of just the active vertices. */
 export interface Routing {
@@ -15,6 +16,27 @@ export interface Routing {
   partitionIds: Slice<'u16'>;
   /** For each range and then each partition, the first slot of that range's mirrors. */
   segments: Slice<'i32'>;
+}
+
+export interface RoutingView {
+  offsets: Int32Array;
+  slots: Int32Array;
+  partitionIds: Uint16Array;
+  segments: Int32Array;
+}
+
+const views = new WeakMap<Record<Side, Routing>, Record<Side, RoutingView>>();
+
+export function viewRouting(heap: Heap, routing: Record<Side, Routing>): Record<Side, RoutingView> {
+  const viewSide = ({ offsets, slots, partitionIds, segments }: Routing): RoutingView => ({
+    offsets: heap.view(offsets),
+    slots: heap.view(slots),
+    partitionIds: heap.view(partitionIds),
+    segments: heap.view(segments),
+  });
+  if (!views.has(routing))
+    views.set(routing, { sources: viewSide(routing.sources), targets: viewSide(routing.targets) });
+  return views.get(routing)!;
 }
 
 interface Input<Partition> {

@@ -3,46 +3,13 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import type { ShippedClosure } from '../../data/closures/closure.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Degrees } from '../edges/degrees.ts';
 import type { NamedColumn } from '../graph.ts';
 import { startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
-
-export const SIDES = ['sources', 'targets'] as const;
-export type Side = (typeof SIDES)[number];
-
-export type Reader = Side | 'vertex';
-
-export const ACTIVE_DIRECTIONS = ['out', 'in', 'either', 'both'] as const;
-export type ActiveDirection = (typeof ACTIVE_DIRECTIONS)[number];
-
-/** What the user's functions read and send. */
-export interface Program {
-  activeDirection: ActiveDirection;
-  /** The vertex columns that are read or written. */
-  columns: string[];
-  /** The positions in `columns` that the vertex program reads, and that `sendMessage` reads at each end. */
-  reads: Record<Reader, number[]>;
-  /** The readers that use every column, including any that the run adds. */
-  readersOfAll: Reader[];
-  attributes: string[];
-  /** The members of an edge that are used, other than its ends and attributes. */
-  members: readonly string[];
-  /** `sendMessage` has no effect but its messages. */
-  isSendPure: boolean;
-  mergesByAdding: boolean;
-  /** Whether each message is recorded when it is sent and when it is received. */
-  isTraced?: boolean;
-}
-
-export function withColumns(program: Program, names: readonly string[]): Program {
-  const columns = [...program.columns, ...names];
-  const reads = { ...program.reads };
-  for (const reader of program.readersOfAll) reads[reader] = [...columns.keys()];
-  return { ...program, columns, reads };
-}
+import { allocateBufferTable, type BufferTable } from './buffers.ts';
+import { isSourceOnly, receivingSides, type Functions, type Program, type Side } from './program.ts';
 
 /** What a mailbox holds for a slot or a vertex. */
 export const Mail = { none: 0, number: 1, object: 2 } as const;
@@ -68,7 +35,7 @@ interface Outbox {
 export interface SideState {
   /** The first slot of each partition. */
   bases: number[];
-  /** One for each column that is read at this end. */
+  /** One for each column that is read at this end. While sources' messages are shipped instead, they use the first. */
   mirrors: Slice<'f64'>[];
   /** For sparse supersteps: the active slots, in a segment for each partition and range, and each segment's length. */
   activeSlots: Slice<'i32'>;
@@ -94,12 +61,21 @@ export interface State {
   /** For a scan of all arcs: 1 where the source slot's vertex is active. */
   activeSources: Slice<'u8'>;
   inbox: Mailbox;
-  /** If the program `isSourceOnly`: the message that each source slot sends along all of its arcs, or NaN for none. */
+  /** If the program `isSourceOnly`: the number that each vertex sends along all of its arcs, or NaN for none. */
   sourceMessages: Slice<'f64'> | undefined;
+  /** The same for each source slot, with NaN also where it is inactive. Only if an inactive source never sends. */
+  activeMessages: Slice<'f64'> | undefined;
   sides: Record<Side, SideState>;
+  /** For each range, how many vertices are active. They are the first receivers in its segment of the inbox. */
+  activeInRange: Slice<'i32'>;
+  /** For each range and then each column, 1 if the last superstep changed it. `sourceMessages` is the last column. */
+  written: Slice<'u8'>;
+  /** For each column, 1 if any superstep has changed it. */
+  everWritten: Slice<'u8'>;
+  /** For each partition, the `Mail` in its outboxes: `object` if any message is one. */
+  outboxKinds: Slice<'u8'>;
+  buffers: BufferTable;
 }
-
-export type Functions<Fn = ShippedClosure> = Record<'sendMessage' | 'mergeMessages', Fn> & { vertexProgram?: Fn };
 
 /** What every task of a run is given. */
 export interface Setup {
@@ -108,25 +84,16 @@ export interface Setup {
   /** For each of the program's columns, its values before the run, if it had any. */
   originals: (NamedColumn<Batch> | undefined)[];
   degrees: Degrees;
-  /** For each range, its encoded values. */
-  arenas: (Slice<'u8'> | undefined)[];
 }
 
-export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
-
-/** The ends that `sendMessage` can send to. */
-export function receivingSides({ members }: Program): Side[] {
-  return SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
-}
-
-/**
- * Whether the message depends on the source alone, as in PageRank. `sendMessage` can then be called once for each
- * source instead of once for each arc.
- */
-export function isSourceOnly(program: Program): boolean {
-  const { isSendPure, isTraced, reads, attributes } = program;
-  const sendsOnlyToTargets = receivingSides(program).join() === 'targets';
-  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
+/** The vertices that are active after a superstep. */
+export interface Frontier {
+  superstep: number;
+  activeVertices: number;
+  /** An upper bound on the arcs that they activate. */
+  activeArcs: number;
+  /** 1 while the program `isSourceOnly` and each vertex has sent one number or nothing: the mirrors then hold those. */
+  shipsMessages: number;
 }
 
 async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {
@@ -156,9 +123,10 @@ async function allocateSide(
     segments: procedure.allocate('i32', 2 * partitions.length * ranges.count),
   });
   const getsMail = receivingSides(program).includes(side);
+  const mirrors = Math.max(program.reads[side].length, Number(side === 'sources' && isSourceOnly(program)));
   return {
     bases,
-    mirrors: program.reads[side].map(() => procedure.allocate('f64', slots)),
+    mirrors: Array.from({ length: mirrors }, () => procedure.allocate('f64', slots)),
     activeSlots: procedure.allocate('i32', slots),
     activeCounts: procedure.allocate('i32', ranges.count * partitions.length),
     mail: getsMail ? { inbox: await allocateMailbox(procedure, slots), outbox: allocateOutbox() } : undefined,
@@ -167,9 +135,10 @@ async function allocateSide(
 
 /** `functions` are the fingerprints of the user's functions. */
 export async function allocateState(procedure: Procedure, shape: Shape, functions: unknown): Promise<State> {
-  const { program, ranges } = shape;
+  const { program, ranges, partitions } = shape;
   const { vertexCount } = ranges;
-  const sourceSlots = shape.partitions.reduce((total, { sources }) => total + sources.vertices.length, 0);
+  const sourceSlots = partitions.reduce((total, { sources }) => total + sources.vertices.length, 0);
+  const needsActiveSource = program.activeDirection === 'out' || program.activeDirection === 'both';
   const state = {
     program,
     ranges,
@@ -180,11 +149,17 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     stamps: procedure.allocate('i32', vertexCount),
     activeSources: procedure.allocate('u8', sourceSlots),
     inbox: await allocateMailbox(procedure, vertexCount),
-    sourceMessages: isSourceOnly(program) ? procedure.allocate('f64', sourceSlots) : undefined,
+    sourceMessages: isSourceOnly(program) ? procedure.allocate('f64', vertexCount) : undefined,
+    activeMessages: isSourceOnly(program) && needsActiveSource ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
       sources: await allocateSide(procedure, shape, 'sources'),
       targets: await allocateSide(procedure, shape, 'targets'),
     },
+    activeInRange: procedure.allocate('i32', ranges.count),
+    written: procedure.allocate('u8', ranges.count * (program.columns.length + 1)),
+    everWritten: await procedure.zeros('u8', program.columns.length),
+    outboxKinds: procedure.allocate('u8', partitions.length),
+    buffers: await allocateBufferTable(procedure, ranges.count, partitions.length),
   };
   return { ...state, key: fingerprint([state, functions]) };
 }
@@ -192,16 +167,4 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
 /** The stamp of a vertex that is active after a superstep, and unchanged. Superstep 0 is the initial message's. */
 export function stampOf(superstep: number): number {
   return 2 * superstep;
-}
-
-const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {
-  out: ['sources'],
-  in: ['targets'],
-  either: SIDES,
-  both: ['targets'],
-};
-
-/** The ends from which a sparse superstep finds its active arcs. */
-export function activeSides({ activeDirection }: Program): readonly Side[] {
-  return ACTIVE_SIDES[activeDirection];
 }

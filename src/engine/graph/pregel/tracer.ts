@@ -1,5 +1,5 @@
 import { clip } from '../../core/common/format.ts';
-import type { Side } from './state.ts';
+import type { Side } from './program.ts';
 
 const MAX_TEXT_LENGTH = 120;
 const MAX_VALUE_DEPTH = 3;

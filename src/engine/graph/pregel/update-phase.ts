@@ -1,58 +1,69 @@
 // The vertex phase of a superstep: each vertex range merges its messages and runs the vertex program.
-import type { Slice } from '../../core/memory/slice.ts';
 import { decodeValue, ValueReader } from '../../data/values/codec.ts';
+import type { RowReader } from '../functions/rows.ts';
+import { graphKernels } from '../kernels.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
-import { Mail, SIDES, stampOf } from './state.ts';
-import type { ReceivedMessage } from './tracer.ts';
+import { activeSides, SIDES } from './program.ts';
+import { Mail, stampOf, type Frontier } from './state.ts';
 import type { PregelWorker } from './worker.ts';
 
-/** A partition that has messages for a range. */
-export interface Sender {
-  partition: number;
-  /** The partition's non-numeric messages, encoded. */
-  stream: Slice<'u8'> | undefined;
+/** The partitions that have messages, in the order in which those merge. */
+export interface Senders {
+  partitions: number[];
+  hasObjects: boolean;
 }
 
-/**
- * A vertex range after a superstep. Its active vertices are the first `active` receivers in its segment of the inbox.
- */
-export interface RangeReport {
-  range: number;
-  active: number;
-  /** An upper bound on the arcs that the active vertices activate. */
-  activeArcs: number;
-  /** The columns that changed at some vertex. */
-  written: number[];
-  missingColumns: string[];
-  arena: Slice<'u8'> | undefined;
-  /** Only in a traced run. */
-  traced?: ReceivedMessage[];
+export function findSenders({ compiled: { outboxKinds } }: PregelWorker): Senders {
+  const senders: Senders = { partitions: [], hasObjects: false };
+  for (let p = 0; p < outboxKinds.length; p++) {
+    if (outboxKinds[p] !== Mail.none) senders.partitions.push(p);
+    if (outboxKinds[p] === Mail.object) senders.hasObjects = true;
+  }
+  return senders;
+}
+
+function streamReader({ task, buffers }: PregelWorker, partition: number): RowReader {
+  let reader: ValueReader | undefined;
+  return (position) => {
+    reader ??= new ValueReader(buffers.read('stream', partition)!, task);
+    reader.position = position;
+    return reader.read();
+  };
 }
 
 /** Fills the range's part of the inbox, and returns how many vertices have a message. */
-export function collectMessages(worker: PregelWorker, range: number, senders: readonly Sender[]): number {
-  const { task, state } = worker;
-  const { loops, sides, inbox } = worker.compiled;
-  const [start] = boundsOf(state.ranges, range);
-  inbox.taskState.end = start;
-  inbox.taskState.delivered = 0;
-  if (inbox.taskState.objects.size > 0) inbox.taskState.objects.clear();
-  for (const { partition, stream } of senders) {
-    const reader = stream && new ValueReader(task.heap.view(stream), task);
-    const readObject = (position: number): unknown => {
-      reader!.position = position;
-      return reader!.read();
-    };
+export function collectMessages(worker: PregelWorker, range: number, senders: Senders): number {
+  const {
+    ranges,
+    program,
+    inbox: { kinds, values: sums, receivers },
+  } = worker.state;
+  const {
+    loops,
+    sides,
+    inbox: { taskState },
+  } = worker.compiled;
+  const [start] = boundsOf(ranges, range);
+  const kernels = program.mergesByAdding && !senders.hasObjects && graphKernels(worker.task.heap);
+  taskState.end = start;
+  if (taskState.objects.size > 0) taskState.objects.clear();
+  for (const partition of senders.partitions) {
+    const segment = 2 * (partition * ranges.count + range);
     for (const side of SIDES) {
       const { mail } = sides[side];
-      if (!mail) continue;
-      const segment = 2 * (partition * state.ranges.count + range);
-      worker.inChunks(mail.segments[segment], mail.segments[segment + 1], (from, to) =>
-        loops.collect(mail.vertices, mail.values, from, to, readObject),
-      );
+      if (!mail || mail.segments[segment] === mail.segments[segment + 1]) continue;
+      const { vertices, values, segments } = mail;
+      const [first, end] = [segments[segment], segments[segment + 1]];
+      if (kernels) {
+        const arrays = [vertices.byteOffset, values.byteOffset, kinds.offset, sums.offset, receivers.offset];
+        taskState.end = kernels.addMessages(first, end, taskState.end, ...arrays);
+      } else {
+        const readObject = streamReader(worker, partition);
+        worker.inChunks(first, end, (from, to) => loops.collect(vertices, values, from, to, readObject));
+      }
     }
   }
-  return inbox.taskState.end - start;
+  return taskState.end - start;
 }
 
 function sumAt(values: Int32Array, positions: Int32Array, from: number, to: number): number {
@@ -61,44 +72,52 @@ function sumAt(values: Int32Array, positions: Int32Array, from: number, to: numb
   return sum;
 }
 
-function report(worker: PregelWorker, range: number, active: number): RangeReport {
-  const { inbox, written } = worker.compiled;
+/** Records a range's active vertices, works out what they send if that is shipped, and adds them to `frontier`. */
+function activate(worker: PregelWorker, range: number, active: number, frontier: Frontier): void {
+  const { inbox, loops, written, everWritten, activeInRange } = worker.compiled;
+  const { degrees } = worker;
   const [start] = boundsOf(worker.state.ranges, range);
-  let activeArcs = 0;
-  for (const degrees of worker.activeDegrees) activeArcs += sumAt(degrees, inbox.receivers, start, start + active);
+  const [columns, changed] = [written[range], stampOf(frontier.superstep) + 1];
+  for (let column = 0; column < everWritten.length; column++) {
+    if (columns[column]) everWritten[column] = columns[everWritten.length] = 1;
+  }
+  worker.inChunks(start, start + active, (from, to) => {
+    if (frontier.shipsMessages && !loops.computeSourceMessages(from, to, changed, degrees.sources)) {
+      frontier.shipsMessages = 0;
+    }
+  });
+  for (const side of activeSides(worker.state.program)) {
+    frontier.activeArcs += sumAt(degrees[side], inbox.receivers, start, start + active);
+  }
+  frontier.activeVertices += active;
+  activeInRange[range] = active;
   worker.task.rows += active;
-  return {
-    range,
-    active,
-    activeArcs,
-    written: worker.state.cells.map((_, column) => column).filter((column) => written[column]),
-    missingColumns: [...worker.missingColumns],
-    arena: worker.store.arenas[range],
-    traced: worker.tracer?.incoming,
-  };
 }
 
-export function updateRange(
-  worker: PregelWorker,
-  superstep: number,
-  range: number,
-  senders: readonly Sender[],
-): RangeReport {
-  const { loops, written } = worker.compiled;
-  const [start] = boundsOf(worker.state.ranges, range);
+/** `frontier` is that of the superstep in progress. */
+export function updateRange(worker: PregelWorker, range: number, senders: Senders, frontier: Frontier): void {
+  const { loops, written, activeInRange } = worker.compiled;
   const active = collectMessages(worker, range, senders);
-  written.fill(0);
-  worker.inChunks(start, start + active, (from, to) => loops.update(from, to, stampOf(superstep)));
-  return report(worker, range, active);
+  if (active === 0 && activeInRange[range] === 0) return;
+  const [start] = boundsOf(worker.state.ranges, range);
+  const [columns, stamp] = [written[range], stampOf(frontier.superstep)];
+  for (let column = 0; column < columns.length; column++) columns[column] = 0;
+  worker.inChunks(start, start + active, (from, to) => loops.update(from, to, stamp, columns));
+  activate(worker, range, active, frontier);
 }
 
 /** Superstep 0: every vertex is active, and has the initial message if there is one. */
-export function startRange(worker: PregelWorker, range: number, initialMessage: Uint8Array | undefined): RangeReport {
+export function startRange(
+  worker: PregelWorker,
+  range: number,
+  initialMessage: Uint8Array | undefined,
+  frontier: Frontier,
+): void {
   const { loops, written, inbox, stamps } = worker.compiled;
   const [start, end] = boundsOf(worker.state.ranges, range);
   worker.store.load(start, end);
   for (let v = start; v < end; v++) inbox.receivers[v] = v;
-  written.fill(0);
+  written[range].fill(0);
   if (initialMessage) {
     const message = decodeValue(initialMessage, worker.task);
     inbox.kinds.fill(typeof message === 'number' ? Mail.number : Mail.object, start, end);
@@ -107,11 +126,12 @@ export function startRange(worker: PregelWorker, range: number, initialMessage: 
       for (let v = from; v < to && typeof message !== 'number'; v++) {
         inbox.taskState.objects.set(v, decodeValue(initialMessage, worker.task));
       }
-      loops.update(from, to, stampOf(0));
+      loops.update(from, to, stampOf(0), written[range]);
       inbox.taskState.objects.clear();
     });
   }
-  // No mirror has a value yet, so every vertex counts as changed.
+  // No mirror has a value yet, so every vertex and every column counts as changed.
   stamps.fill(stampOf(0) + 1, start, end);
-  return report(worker, range, end - start);
+  activate(worker, range, end - start, frontier);
+  written[range].fill(1);
 }

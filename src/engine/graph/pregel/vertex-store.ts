@@ -1,7 +1,6 @@
 // The master copies of a running program's vertex columns. A cell can hold any value: a number is stored directly, and
 // anything else as NaN plus a box, an integer that locates the value.
 import type { TaskContext } from '../../core/executor/task.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { sliceColumn } from '../../data/columns/gather.ts';
 import { numbersOf } from '../../data/columns/read.ts';
@@ -12,6 +11,7 @@ import { readerOf, type RowReader } from '../functions/rows.ts';
 import { columnOfNumbers, columnOfValues } from '../functions/typed-batch.ts';
 import { columnAt } from '../graph.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
+import { Buffers } from './buffers.ts';
 import type { Setup } from './state.ts';
 
 /** A deeper value may contain a cycle, so it is copied by encoding it, which handles cycles. */
@@ -63,16 +63,14 @@ interface Arena {
 }
 
 export class VertexStore {
-  /** A range's arena is replaced when it is full. */
-  readonly arenas: (Slice<'u8'> | undefined)[];
-  private readonly arenaViews: (Arena | undefined)[] = [];
+  private readonly arenas: (Arena | undefined)[] = [];
   private readonly columns: Cells[];
 
   constructor(
     private readonly task: TaskContext,
     private readonly setup: Setup,
+    private readonly buffers = new Buffers(task, setup.state.buffers),
   ) {
-    this.arenas = [...setup.arenas];
     this.columns = setup.state.cells.map(({ numbers, boxes }) => ({
       numbers: task.heap.view(numbers),
       boxes: task.heap.view(boxes),
@@ -103,7 +101,7 @@ export class VertexStore {
     const cells = this.columns[column];
     const box = cells.boxes[vertex];
     if (box < ORIGINAL) return CONSTANTS[box];
-    cells.cache ??= Array.from({ length: Math.min(CACHE_SIZE, cells.boxes.length) });
+    cells.cache ??= Array(Math.min(CACHE_SIZE, cells.boxes.length));
     const place = vertex & (CACHE_SIZE - 1);
     if (cells.cache[place]?.vertex !== vertex) {
       cells.cache[place] = { vertex, value: this.decode(column, vertex) };
@@ -158,21 +156,20 @@ export class VertexStore {
   }
 
   private arenaOf(range: number): Arena | undefined {
-    const slice = this.arenas[range];
-    if (!slice || this.arenaViews[range]) return this.arenaViews[range];
-    const bytes = this.task.heap.view(slice);
-    return (this.arenaViews[range] = { bytes, words: dataViewOf(bytes) });
+    if (this.arenas[range]) return this.arenas[range];
+    const bytes = this.buffers.read('arena', range);
+    return (this.arenas[range] = bytes && { bytes, words: dataViewOf(bytes) });
   }
 
   private append(range: number, entry: Uint8Array): number {
     const arena = this.arenaOf(range);
     const size = LENGTH_BYTES + entry.length;
     const hasRoom = arena && arena.words.getInt32(0) + size <= arena.bytes.length;
-    return appendTo(hasRoom ? arena : this.moveToNewArena(range, size), entry);
+    return appendTo(hasRoom ? arena : this.compact(range, size), entry);
   }
 
-  /** Compacts the live values into a new arena. It is twice their size, which amortises the cost of compaction. */
-  private moveToNewArena(range: number, wanted: number): Arena {
+  /** Puts the live values at the front of an arena of twice their size, which amortises the cost. */
+  private compact(range: number, wanted: number): Arena {
     const [start, end] = boundsOf(this.setup.state.ranges, range);
     const forEachEntry = (visit: (entry: Uint8Array, boxes: Int32Array, vertex: number) => void): void =>
       this.columns.forEach(({ numbers, boxes }, column) => {
@@ -182,14 +179,15 @@ export class VertexStore {
       });
     let live = FIRST_ENTRY + wanted;
     forEachEntry((entry) => (live += LENGTH_BYTES + entry.length));
-    const slice = this.task.allocate('u8', 2 * live + 8 * (end - start));
-    const bytes = this.task.heap.view(slice);
-    const arena = { bytes, words: dataViewOf(bytes) };
-    arena.words.setInt32(0, FIRST_ENTRY);
-    forEachEntry((entry, boxes, v) => (boxes[v] = appendTo(arena, entry)));
-    this.task.free(this.arenas[range]);
-    this.arenas[range] = slice;
-    return (this.arenaViews[range] = arena);
+    const scratch = this.task.allocate('u8', live);
+    const bytes = this.task.heap.view(scratch);
+    const compacted = { bytes, words: dataViewOf(bytes) };
+    compacted.words.setInt32(0, FIRST_ENTRY);
+    forEachEntry((entry, boxes, v) => (boxes[v] = appendTo(compacted, entry)));
+    this.buffers.write('arena', range, bytes, 2 * live + 8 * (end - start));
+    this.task.free(scratch);
+    this.arenas[range] = undefined;
+    return this.arenaOf(range)!;
   }
 }
 

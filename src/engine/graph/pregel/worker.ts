@@ -1,8 +1,11 @@
 import type { TaskContext } from '../../core/executor/task.ts';
-import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/closure.ts';
+import { privateCopy, reviveClosure } from '../../data/closures/closure.ts';
+import { ValueWriter } from '../../data/values/codec.ts';
 import { throwInvalidResult } from '../functions/collect-fields.ts';
+import { Buffers } from './buffers.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
-import { activeSides, type Setup, type State } from './state.ts';
+import type { Functions, Side } from './program.ts';
+import type { Setup, State } from './state.ts';
 import { Tracer } from './tracer.ts';
 import { copyValue, VertexStore } from './vertex-store.ts';
 
@@ -12,36 +15,48 @@ const CHUNK_SIZE = 1024;
 export class PregelWorker {
   readonly state: State;
   readonly compiled: CompiledProgram;
+  readonly buffers: Buffers;
   readonly store: VertexStore;
   readonly tracer: Tracer | undefined;
-  /** The in-degrees, out-degrees or both: for each vertex, how many arcs it activates. */
-  readonly activeDegrees: Int32Array[];
+  /** How many arcs each vertex has at each end. */
+  readonly degrees: Record<Side, Int32Array>;
   /** Fields that the vertex program returned, for which the state has no column. */
   readonly missingColumns = new Set<string>();
+  private stream: ValueWriter | undefined;
 
-  /** `occasion` distinguishes this task from the run's others, to seed `Math.random` and to key accumulator updates. */
+  /**
+   * `occasion` distinguishes this task from the run's others, to seed `Math.random` and to key accumulator updates.
+   * Only the functions that it `calls` are revived, since each costs a check of all that it captured.
+   */
   constructor(
     readonly task: TaskContext,
     readonly setup: Setup,
     occasion: string,
+    calls: readonly (keyof Functions)[],
   ) {
     this.state = setup.state;
     this.compiled = compiledProgram(task.heap, setup.state);
-    this.store = new VertexStore(task, setup);
+    this.buffers = new Buffers(task, setup.state.buffers);
+    this.store = new VertexStore(task, setup, this.buffers);
     this.tracer = setup.state.program.isTraced ? new Tracer() : undefined;
-    this.activeDegrees = activeSides(setup.state.program).map((side) =>
-      task.heap.view(side === 'sources' ? setup.degrees.outDegree : setup.degrees.inDegree),
-    );
-    const { sendMessage, mergeMessages, vertexProgram } = setup.functions;
-    const revive = (shipped: ShippedClosure): unknown =>
-      reviveClosure(task, privateCopy(shipped, this.compiled.label), `${occasion}/${task.partition}`);
+    const { outDegree, inDegree } = setup.degrees;
+    this.degrees = { sources: task.heap.view(outDegree), targets: task.heap.view(inDegree) };
+    const revive = (name: keyof Functions): unknown => {
+      const shipped = calls.includes(name) && setup.functions[name];
+      return shipped && reviveClosure(task, privateCopy(shipped, this.compiled.label), `${occasion}/${task.partition}`);
+    };
     this.compiled.loops.bind({
-      sendMessage: revive(sendMessage),
-      mergeMessages: revive(mergeMessages),
-      vertexProgram: vertexProgram && revive(vertexProgram),
+      sendMessage: revive('sendMessage'),
+      mergeMessages: revive('mergeMessages'),
+      vertexProgram: revive('vertexProgram'),
       store: this.store,
       tracer: this.tracer,
       copy: (message) => copyValue(task, message),
+      encode: (message) => {
+        const { position } = (this.stream ??= new ValueWriter(task));
+        this.stream.write(message);
+        return position;
+      },
       onUnknownField: (result, name) => {
         if (name === undefined || Array.isArray(result)) throwInvalidResult('vertexProgram', result);
         this.missingColumns.add(name);
@@ -55,5 +70,15 @@ export class PregelWorker {
       this.task.checkCancelled();
       loop(start, Math.min(to, start + CHUNK_SIZE));
     }
+  }
+
+  /** Makes the messages encoded since the last call a partition's stream, and returns whether there were any. */
+  finishStream(partition: number): boolean {
+    const encoded = this.stream?.finish();
+    if (!encoded) return false;
+    this.stream = undefined;
+    this.buffers.write('stream', partition, this.task.heap.view(encoded));
+    this.task.free(encoded);
+    return true;
   }
 }

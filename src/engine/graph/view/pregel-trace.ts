@@ -10,9 +10,9 @@ import { defineGraphOperator } from '../graph.ts';
 import { statisticsOf } from '../operators/tables.ts';
 import { checkUnresolvedColumns, describePregel, runWithRestarts } from '../pregel/pregel.ts';
 import type { PregelInput, PregelSettings } from '../pregel/pregel.ts';
-import type { Run } from '../pregel/run.ts';
+import { missingColumnsOf, type Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
-import { missingColumnsOf, deliveriesFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
+import { Step } from '../pregel/superstep.ts';
 import { formatValue, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
 import { VertexStore } from '../pregel/vertex-store.ts';
 import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
@@ -61,33 +61,31 @@ const readValues = defineTask(
 
 async function valuesOf(run: Run, isBefore: boolean): Promise<Cell[][]> {
   const shared = { setup: run.setup, isBefore };
-  return (await run.stage({ name: 'read the values', task: readValues, shared, partitions: 1, repeatable: true }))[0];
+  return (await run.stage({ name: 'read the values', task: readValues, shared, partitions: 1 }))[0];
 }
 
-async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelTrace | string[]> {
+async function attempt(_procedure: Procedure, run: Run, input: PregelInput): Promise<PregelTrace | string[]> {
   const before = await valuesOf(run, true);
   const steps: (Omit<Superstep, 'values'> & { cells: Cell[][] })[] = [];
-  let frontier: Frontier = await run.start(input.initialMessage);
-  for (;;) {
-    const { superstep, ranges } = frontier;
-    if (missingColumnsOf(frontier).length > 0) return missingColumnsOf(frontier);
-    if (superstep >= input.deadline) checkUnresolvedColumns(run, input);
+  // Each task that calls a function leaves notes, so the run returns after updating and after sending.
+  for (let progress = run.beginning; progress.step !== Step.end && steps.length <= MAX_SUPERSTEPS;) {
+    const [frontier, updates] = await run.advance(progress);
+    if (missingColumnsOf(updates).length > 0) return missingColumnsOf(updates);
+    if (frontier.superstep >= input.deadline) checkUnresolvedColumns(run, input);
     const [earlier, cells] = [steps.at(-1)?.cells ?? before, await valuesOf(run, false)];
-    const [reports, metrics] = await sendMessages(run, frontier, run.limits);
-    procedure.reportIteration(superstep + 1, metrics);
-    const received = ranges.flatMap(({ traced }) => traced!);
+    const [afterSending, sends] = await run.advance(frontier);
+    const received = updates.flatMap((notes) => notes.received);
+    progress = afterSending;
     steps.push({
       received,
       cells,
       changed: received.map(({ to }) => to).filter((v) => cells.some((now, i) => now[v].exact !== earlier[i][v].exact)),
-      sent: reports.flatMap(({ traced }) => traced!).slice(0, MAX_TRACED_MESSAGES),
-      sentCount: metrics.messages,
+      sent: sends.flatMap(({ sent }) => sent).slice(0, MAX_TRACED_MESSAGES),
+      sentCount: progress.messages,
     });
-    if (metrics.messages === 0 || superstep >= Math.min(input.maxIter, MAX_SUPERSTEPS)) break;
-    frontier = { superstep: superstep + 1, ranges: await run.update(superstep + 1, deliveriesFor(reports)) };
   }
   checkUnresolvedColumns(run, input);
-  const written = [...run.written].sort((a, b) => a - b);
+  const { written } = run;
   const textsOf = (cells: Cell[][]): string[][] => written.map((column) => cells[column].map(({ text }) => text));
   return {
     columns: written.map((column) => input.run.program.columns[column]),
@@ -111,6 +109,7 @@ export const tracePregel = defineGraphOperator('viewPregel', async (job, graph, 
     );
   }
   const input = await describePregel(job, graph, settings);
-  const run = { ...input.run, program: { ...input.run.program, isTraced: true } };
+  // A sparse superstep is one task, which records its messages in the order of the partitions.
+  const run = { ...input.run, program: { ...input.run.program, isTraced: true }, taskWork: Number.MAX_SAFE_INTEGER };
   return job.procedure('Traced Pregel', trace, { ...input, run });
 });

@@ -1,0 +1,53 @@
+import { isNumeric } from '../../data/columns/data-types.ts';
+import { numbersOf } from '../../data/columns/read.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { readerOf } from '../functions/rows.ts';
+import { columnAt, type NamedColumn } from '../graph.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import type { PartitionView } from './loops.ts';
+import type { Side } from './program.ts';
+import type { PregelWorker } from './worker.ts';
+
+export interface ArcPartition {
+  partition: EdgePartition;
+  attributes: NamedColumn<Batch>[];
+  /** The same arcs grouped by source. Only sparse supersteps need it. */
+  bySource?: EdgePartition;
+}
+
+export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32Array> };
+
+/** A sparse superstep may spend less time on a partition than making its views takes. */
+const views = new WeakMap<ArcPartition, ArcView>();
+
+export function viewArcs({ task, state }: PregelWorker, number: number, arcs: ArcPartition): ArcView {
+  const known = views.get(arcs);
+  if (known) return known;
+  const { heap } = task;
+  const { partition, attributes, bySource } = arcs;
+  const view: ArcView = {
+    number,
+    cuts: { sources: heap.view(partition.sources.cuts), targets: heap.view(partition.targets.cuts) },
+    sources: heap.view(partition.sources.vertices),
+    targets: heap.view(partition.targets.vertices),
+    bases: { sources: state.sides.sources.bases[number], targets: state.sides.targets.bases[number] },
+    offsets: heap.view(partition.offsets),
+    localSources: heap.view(partition.localSources),
+    attributes: attributes.map((named) => {
+      const column = columnAt(named);
+      const isDirect =
+        isNumeric(named.type) && !column.nulls && column.encoding === 'plain' && column.values.$slice !== 'i64';
+      return isDirect
+        ? { numbers: numbersOf(heap, column), read: undefined }
+        : { numbers: undefined, read: readerOf(task, named) };
+    }),
+    bySource: bySource && {
+      offsets: heap.view(bySource.offsets),
+      localTargets: heap.view(bySource.localSources),
+      origins: heap.view(bySource.origins!),
+    },
+  };
+  // A reader belongs to its task.
+  if (view.attributes.every(({ numbers }) => numbers)) views.set(arcs, view);
+  return view;
+}

@@ -1,0 +1,108 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Block, Lazy } from '../../core/driver/dataset.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/closure.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { arcsOf, reverseArcs, type Arcs } from '../edges/arcs.ts';
+import { degreesOf, type Degrees } from '../edges/degrees.ts';
+import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
+import { analyzeReturns, isAddition, isEmpty, isOnlyCalledAsMethod } from '../functions/source-analysis.ts';
+import type { NamedColumn, LoweredGraph } from '../graph.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import type { VertexRanges } from '../partitions/vertex-ranges.ts';
+import { SEND_MEMBERS, SIDES } from './program.ts';
+import type { ActiveDirection, Functions, Program, Reader, Side } from './program.ts';
+import { routingOf, type Routing } from './routing.ts';
+import { BASE_TASK_WORK } from './superstep.ts';
+
+/** A program, and the graph that it runs on. */
+export interface RunInput {
+  /** The prefix of the stage names in the monitor. */
+  name: string;
+  program: Program;
+  functions: Functions<Lazy<ShippedClosure>>;
+  /** The least work that pays for a task of its own. */
+  taskWork: number;
+  ranges: VertexRanges;
+  vertexColumns: readonly NamedColumn[];
+  arcs: Arcs;
+  degrees: Block<Degrees>;
+  /** `bySource` and `routing` are computed only if some superstep is sparse. */
+  bySource: readonly Block<EdgePartition>[];
+  routing: Record<Side, Block<Routing>>;
+}
+
+interface RunSettings {
+  name: string;
+  functions: Functions<Closure>;
+  activeDirection: ActiveDirection;
+}
+
+/** A function with effects is decoded anew for each task, and what it prints or counts is taken to the driver. */
+const WORK_TO_REVIVE_EFFECTS = 16_384;
+
+/** Each task also checks that the function has not changed what it captured, which takes time by its size. */
+function revivalWork(closure: Closure | undefined): number {
+  if (!closure) return 0;
+  return sumOf(closure.units.map(({ bytes }) => bytes.length)) + (closure.isPure ? 0 : WORK_TO_REVIVE_EFFECTS);
+}
+
+/** Works out from the functions' source which columns they read, so that only those are mirrored. */
+export async function describeRun(
+  job: Job,
+  { structure, vertexColumns, edgeColumns }: LoweredGraph,
+  { name, functions, activeDirection }: RunSettings,
+): Promise<RunInput> {
+  const { sendMessage, mergeMessages, vertexProgram } = functions;
+  const edge = await findEdgeReads('sendMessage', sendMessage.source, Object.values(SEND_MEMBERS));
+  const neverSends = !Object.values(SEND_MEMBERS).some((member) => edge.members.includes(member));
+  if (neverSends && sendMessage.isPure && !(await isEmpty(sendMessage))) {
+    throw new KindlingError(
+      'sendMessage never sends, and what it returns is not used. Call e.sendToDst(message) or e.sendToSrc(message).',
+      { site: sendMessage.site },
+    );
+  }
+  await analyzeReturns('mergeMessages', mergeMessages);
+  const results = vertexProgram && (await analyzeReturns('vertexProgram', vertexProgram));
+  const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
+  const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
+  const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
+  const existing = readersOfAll.length > 0 ? vertexColumns.map((column) => column.name) : [];
+  const columns = [...new Set([...existing, ...Object.values(names).flatMap((read) => (read === 'all' ? [] : read))])];
+  const positionsOf = (read: Names): number[] =>
+    (read === 'all' ? columns : read).map((column) => columns.indexOf(column));
+  const reads = { sources: positionsOf(edge.src), targets: positionsOf(edge.dst), vertex: positionsOf(vertex) };
+  const arcs = arcsOf(structure, 'out', columnsNamed('sendMessage', 'edge', edge.attr, edgeColumns));
+  const attributes = arcs.columns.map((column) => column.name);
+
+  const { planner, vertices } = structure;
+  const { ranges } = vertices;
+  const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
+  return {
+    name,
+    program: {
+      activeDirection,
+      columns,
+      reads,
+      readersOfAll,
+      attributes,
+      members: edge.members,
+      isSendPure: sendMessage.isPure,
+      sendsByMethod: await isOnlyCalledAsMethod(sendMessage, SEND_MEMBERS.targets),
+      mergesByAdding: await isAddition(mergeMessages),
+      returns: results?.isOpen ? undefined : results?.fields,
+    },
+    functions: {
+      sendMessage: shipClosure(job, sendMessage),
+      mergeMessages: shipClosure(job, mergeMessages),
+      vertexProgram: vertexProgram && shipClosure(job, vertexProgram),
+    },
+    taskWork: BASE_TASK_WORK + sumOf([sendMessage, mergeMessages, vertexProgram].map(revivalWork)),
+    ranges,
+    vertexColumns,
+    arcs,
+    degrees: degreesOf(structure),
+    bySource: reverseArcs(planner, arcs).partitions,
+    routing: { sources, targets },
+  };
+}

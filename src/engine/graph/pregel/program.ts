@@ -1,0 +1,70 @@
+import type { ShippedClosure } from '../../data/closures/closure.ts';
+
+export const SIDES = ['sources', 'targets'] as const;
+export type Side = (typeof SIDES)[number];
+
+export type Reader = Side | 'vertex';
+
+export const ACTIVE_DIRECTIONS = ['out', 'in', 'either', 'both'] as const;
+export type ActiveDirection = (typeof ACTIVE_DIRECTIONS)[number];
+
+/** What the user's functions read and send. */
+export interface Program {
+  activeDirection: ActiveDirection;
+  /** The vertex columns that are read or written. */
+  columns: string[];
+  /** The positions in `columns` that the vertex program reads, and that `sendMessage` reads at each end. */
+  reads: Record<Reader, number[]>;
+  /** The readers that use every column, including any that the run adds. */
+  readersOfAll: Reader[];
+  attributes: string[];
+  /** The members of an edge that are used, other than its ends and attributes. */
+  members: readonly string[];
+  /** `sendMessage` has no effect but its messages. */
+  isSendPure: boolean;
+  /** `sendToDst` is only ever called as a method of the edge. */
+  sendsByMethod: boolean;
+  mergesByAdding: boolean;
+  /** The fields that the vertex program can return, if its source names them all. */
+  returns: string[] | undefined;
+  /** Whether each message is recorded when it is sent and when it is received. */
+  isTraced?: boolean;
+}
+
+export function withColumns(program: Program, names: readonly string[]): Program {
+  const columns = [...program.columns, ...names];
+  const reads = { ...program.reads };
+  for (const reader of program.readersOfAll) reads[reader] = [...columns.keys()];
+  return { ...program, columns, reads };
+}
+
+export type Functions<Fn = ShippedClosure> = Record<'sendMessage' | 'mergeMessages', Fn> & { vertexProgram?: Fn };
+
+export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
+
+/** The ends that `sendMessage` can send to. */
+export function receivingSides({ members }: Program): Side[] {
+  return SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
+}
+
+/**
+ * Whether the message depends on the source alone, as in PageRank. `sendMessage` can then be called once for each
+ * source instead of once for each arc.
+ */
+export function isSourceOnly(program: Program): boolean {
+  const { isSendPure, isTraced, reads, attributes } = program;
+  const sendsOnlyToTargets = receivingSides(program).join() === 'targets';
+  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
+}
+
+const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {
+  out: ['sources'],
+  in: ['targets'],
+  either: SIDES,
+  both: ['targets'],
+};
+
+/** The ends from which a sparse superstep finds its active arcs. */
+export function activeSides({ activeDirection }: Program): readonly Side[] {
+  return ACTIVE_SIDES[activeDirection];
+}

@@ -1,0 +1,93 @@
+// The order of Pregel's stages. The executors go through them by themselves, and return to the driver only for what it
+// alone can do: a checkpoint, an index, or taking over a task's new buffers and notes.
+import { defineLoop, type LoopStep, type LoopTurn } from '../../core/executor/loop.ts';
+import { FIGURES, PHASES, TOTALS, type LoopInput, type Phase, type StagedProgress, type Totals } from './phases.ts';
+import { isLast, isSparse, isTiny, Step, workOf, type Progress } from './superstep.ts';
+
+type Turn = LoopTurn<Phase>;
+
+function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): void {
+  const { activeVertices, messages, valuesShipped } = progress;
+  turn.reportIteration(progress.superstep + 1, { activeVertices, messages, valuesShipped });
+  progress.step = isLast(progress, messages, limits) ? Step.end : Step.update;
+}
+
+function recordFrontier(progress: Progress, superstep: number, totals: Totals): void {
+  const { activeVertices, activeArcs, stoppedShippingMessages } = totals;
+  Object.assign(progress, { step: Step.begin, superstep, activeVertices, activeArcs });
+  if (stoppedShippingMessages === 0) return;
+  progress.shipsMessages = 0;
+  // The first superstep fills every mirror anyway.
+  if (superstep > 0) progress.hasStaleMirrors = 1;
+}
+
+function recordTinySupersteps(turn: Turn, input: LoopInput, progress: Progress, totals: Totals): void {
+  const figures = turn.heap.view(input.figures);
+  for (let i = 0; i < totals.supersteps; i++) {
+    FIGURES.forEach((name, position) => (progress[name] = figures[FIGURES.length * i + position]));
+    recordSending(turn, input, progress);
+    if (progress.step === Step.end) return;
+    progress.superstep++;
+  }
+  recordFrontier(progress, progress.superstep, totals);
+}
+
+function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals): void {
+  switch (turn.finished!) {
+    case 'start':
+      return recordFrontier(progress, 0, totals);
+    case 'reset':
+      progress.hasStaleMirrors = 0;
+      return;
+    case 'push':
+      progress.valuesShipped = totals.valuesShipped;
+      progress.step = Step.send;
+      return;
+    case 'sendAll':
+    case 'sendActive':
+      if (turn.finished === 'sendAll') progress.valuesShipped = totals.valuesShipped;
+      progress.messages = totals.messages;
+      progress.work += input.limits.taskWork + workOf(progress) + totals.messages;
+      return recordSending(turn, input, progress);
+    case 'update':
+      return recordFrontier(progress, progress.superstep + 1, totals);
+    case 'tiny':
+      progress.work += input.limits.taskWork + totals.work;
+      return recordTinySupersteps(turn, input, progress, totals);
+  }
+}
+
+function chooseStage(input: LoopInput, progress: Progress): LoopStep<Phase> | undefined {
+  const { limits, pauseAt } = input;
+  const [ranges, partitions] = [input.state.ranges.count, input.arcs.length];
+  const shared = (phase: Phase, items: number): LoopStep<Phase> => {
+    const affordable = isSparse(progress, limits) ? Math.floor(workOf(progress) / limits.taskWork) : items;
+    return { phase, tasks: Math.max(1, Math.min(items, affordable)) };
+  };
+  if (progress.step === Step.start) return { phase: 'start', tasks: ranges };
+  if (progress.step === Step.send) return shared('sendActive', partitions);
+  if (progress.step === Step.update) return shared('update', ranges);
+  if (progress.step === Step.end) return undefined;
+  if (progress.hasStaleMirrors) return { phase: 'reset', tasks: partitions };
+  if (progress.superstep >= pauseAt.superstep || progress.work >= pauseAt.work) return undefined;
+  if (!isSparse(progress, limits)) return { phase: 'sendAll', tasks: partitions };
+  if (!input.routing) return undefined;
+  // A trace reads the values between supersteps.
+  const isOneTask = isTiny(progress, limits) && !input.state.program.isTraced;
+  return isOneTask ? { phase: 'tiny', tasks: 1 } : shared('push', ranges);
+}
+
+export const superstepLoop = defineLoop<LoopInput, StagedProgress, Phase>('pregel', {
+  phases: PHASES,
+  next(turn, input, progress) {
+    if (turn.finished) {
+      const totals = {} as Totals;
+      TOTALS.forEach((name, position) => (totals[name] = turn.total(position)));
+      record(turn, input, progress, totals);
+      if (totals.needsDriver > 0) return undefined;
+    }
+    const stage = chooseStage(input, progress);
+    progress.tasks = stage?.tasks ?? 0;
+    return stage;
+  },
+});
