@@ -31,6 +31,17 @@ interface Kernels {
   countTriangles(first: number, last: number, ...arrays: Address[]): number;
   addCounts(length: number, counts: Address, totals: Address): void;
   orderByVertex(first: number, last: number, ...arrays: Address[]): void;
+  voteTableSlots(labels: number): number;
+  vote(
+    first: number,
+    last: number,
+    moved: number,
+    turn: number,
+    subRounds: number,
+    allTouchedAt: number,
+    ...arrays: Address[]
+  ): number;
+  applyMoves(count: number, turn: number, ...arrays: Address[]): void;
 }
 
 export const kernelsOf = defineKernels<Kernels>(code);
