@@ -7,14 +7,13 @@
  * each count. A round takes O(vertices + edges). Method: Kleinberg, 1999.
  */
 import type { Procedure } from '../../engine/core/driver/job.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import type { Slice } from '../../engine/core/memory/slice.ts';
+import { defineLoop } from '../../engine/core/executor/loop.ts';
+import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
-import { sumOf } from '../../engine/data/columns/concat.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
-import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edges/sums.ts';
+import { allocateValues, mergeSums, prepareSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
 import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
@@ -26,80 +25,118 @@ interface HitsSettings {
   as: [hub: string, authority: string];
 }
 
-interface Sums {
-  ranges: VertexRanges;
-  sums: Slice<'f64'>;
+type Limits = Pick<HitsSettings, 'tol' | 'maxIter'>;
+
+/** The authorities or the hubs. */
+interface Side {
+  /** Along the arcs that bring this side the other's scores. */
+  sums: EdgeSums;
+  /** Those of even and of odd rounds. */
+  scores: Slice<'f64'>[];
 }
 
-const mergeSums = defineTask(
-  'hits.merge',
-  (task, { ranges, sums, partials }: Sums & { partials: PartialSums[] }): number => {
-    const [start, end] = boundsOf(ranges, task.partition);
-    const totals = task.heap.view(sums);
-    mergePartials(task.heap, partials, { ranges, range: task.partition }, sums);
-    let total = 0;
-    for (let v = start; v < end; v++) total += totals[v];
-    task.rows = end - start;
-    return total;
-  },
-);
+interface Scoring extends Limits {
+  ranges: VertexRanges;
+  sides: [authorities: Side, hubs: Side];
+  /** What has arrived at each vertex, before it is scaled. At first it holds the equal hubs. */
+  arrived: Slice<'f64'>;
+}
 
-const scaleSums = defineTask(
-  'hits.scale',
-  (task, input: Sums & { total: number; previous: Slice<'f64'>; next: Slice<'f64'> }): number => {
-    const [start, end] = boundsOf(input.ranges, task.partition);
-    const [sums, previous, next] = [input.sums, input.previous, input.next].map((slice) => task.heap.view(slice));
-    let change = 0;
-    for (let v = start; v < end; v++) {
-      next[v] = input.total > 0 ? sums[v] / input.total : 0;
-      change += Math.abs(next[v] - previous[v]);
+const [AUTHORITIES, HUBS] = [0, 1];
+const FIRST_STATE = { round: 1, side: AUTHORITIES, total: 0, change: 0 };
+
+const STAGES = {
+  start: { name: 'HITS: start' },
+  send: { name: 'HITS: send' },
+  merge: { name: 'HITS: add up' },
+  scale: { name: 'HITS: scale' },
+};
+
+const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, keyof typeof STAGES>('hits', {
+  phases: {
+    start(task, { ranges, sides, arrived }) {
+      const [start, end] = boundsOf(ranges, task.partition);
+      for (const { scores } of sides) task.heap.clear(subslice(scores[0], start, end));
+      task.heap.view(arrived).fill(1, start, end);
+      task.rows = end - start;
+    },
+    send(task, { sides, arrived }, { round, side }) {
+      const hubs = round > 1 ? sides[HUBS].scores[1 - (round % 2)] : arrived;
+      sumPiece(task, sides[side].sums, side === HUBS ? sides[AUTHORITIES].scores[round % 2] : hubs);
+    },
+    merge(task, { ranges, sides, arrived }, { side }) {
+      const [start, end] = boundsOf(ranges, task.partition);
+      mergeSums(task, sides[side].sums, arrived);
+      const sums = task.heap.view(arrived);
+      let total = 0;
+      for (let v = start; v < end; v++) total += sums[v];
+      task.rows = end - start;
+      return [total];
+    },
+    scale(task, { ranges, sides, arrived }, { round, side, total }) {
+      const [start, end] = boundsOf(ranges, task.partition);
+      const { scores } = sides[side];
+      const [sums, previous, next] = [arrived, scores[1 - (round % 2)], scores[round % 2]].map((slice) =>
+        task.heap.view(slice),
+      );
+      let change = 0;
+      for (let v = start; v < end; v++) {
+        next[v] = total > 0 ? sums[v] / total : 0;
+        change += Math.abs(next[v] - previous[v]);
+      }
+      task.rows = end - start;
+      return [change];
+    },
+  },
+  next(turn, { ranges, sides, tol, maxIter }, state) {
+    switch (turn.finished) {
+      case undefined:
+        return { phase: 'start', tasks: ranges.count };
+      case 'start':
+        break;
+      case 'send':
+        return { phase: 'merge', tasks: ranges.count };
+      case 'merge':
+        state.total = turn.total(0);
+        return { phase: 'scale', tasks: ranges.count };
+      case 'scale':
+        state.change += turn.total(0);
+        if (state.side === HUBS) {
+          turn.reportIteration(state.round, { change: state.change });
+          if (state.round >= maxIter || !(state.change > tol)) return undefined;
+          Object.assign(state, { round: state.round + 1, change: 0 });
+        }
+        state.side = 1 - state.side;
     }
-    task.rows = end - start;
-    return change;
+    return { phase: 'send', tasks: sides[state.side].sums.pieces.length };
   },
-);
+});
 
+/** `backward` is absent if it would be the same as `forward`. */
 async function iterate(
   procedure: Procedure,
-  {
-    ranges,
-    forward,
-    backward,
-    tol,
-    maxIter,
-  }: { ranges: VertexRanges; forward: Arcs; backward: Arcs; tol: number; maxIter: number },
+  { ranges, forward, backward, ...limits }: Limits & { ranges: VertexRanges; forward: Arcs; backward?: Arcs },
 ): Promise<Batch & { change: number }> {
-  const zeros = (): Promise<Slice<'f64'>> => procedure.zeros('f64', ranges.vertexCount);
-  const scores = { hub: await zeros(), authority: await zeros(), spare: await zeros() };
-  const sums = procedure.allocate('f64', ranges.vertexCount);
-  const partitions = ranges.count;
-
-  async function update(score: 'hub' | 'authority', partials: PartialSums[]): Promise<number> {
-    const name = `HITS: ${score}`;
-    const shared = { ranges, sums, partials };
-    const total = sumOf(await procedure.stage({ name: `${name} sums`, task: mergeSums, shared, partitions }));
-    const scaling = { ranges, sums, total, previous: scores[score], next: scores.spare };
-    [scores[score], scores.spare] = [scaling.next, scaling.previous];
-    return sumOf(await procedure.stage({ name: `${name} scores`, task: scaleSums, shared: scaling, partitions }));
-  }
-
-  const [toAuthorities, toHubs] = [await edgeSummer(procedure, forward), await edgeSummer(procedure, backward)];
-  let change = Infinity;
-  for (let round = 1; round <= maxIter && change > tol; round++) {
-    if (round > 1) await toAuthorities.sum('HITS: send to authorities', scores.hub);
-    // From equal hubs, an authority gets the weight of its incoming arcs.
-    change = await update('authority', round > 1 ? toAuthorities.partials : await sumOutWeights(procedure, backward));
-    await toHubs.sum('HITS: send to hubs', scores.authority);
-    change += await update('hub', toHubs.partials);
-    procedure.reportIteration(round, { change });
-  }
-  return { rows: ranges.vertexCount, columns: [plain(scores.hub), plain(scores.authority)], change };
+  const toAuthorities = await prepareSums(procedure, ranges, forward);
+  const toHubs = backward ? await prepareSums(procedure, ranges, backward) : toAuthorities;
+  const allocate = (): Slice<'f64'> => allocateValues(procedure, ranges);
+  const [authorities, hubs] = [toAuthorities, toHubs].map((sums) => ({ sums, scores: [allocate(), allocate()] }));
+  const { round, change } = await procedure.loop({
+    loop: hitsLoop,
+    shared: { ...limits, ranges, sides: [authorities, hubs], arrived: allocate() },
+    state: FIRST_STATE,
+    stages: STAGES,
+    maxTasks: Math.max(ranges.count, toAuthorities.pieces.length, toHubs.pieces.length),
+  });
+  const columns = [hubs, authorities].map(({ scores }) => plain(subslice(scores[round % 2], 0, ranges.vertexCount)));
+  return { rows: ranges.vertexCount, columns, change };
 }
 
 export const hits = defineGraphOperator('hits', async (job, graph, { tol, maxIter, weight, as }: HitsSettings) => {
   const { structure } = graph;
   const weights = edgeWeights(job, graph, weight);
-  const [forward, backward] = [arcsOf(structure, 'out', weights), arcsOf(structure, 'in', weights)];
+  const forward = arcsOf(structure, 'out', weights);
+  const backward = structure.directed ? arcsOf(structure, 'in', weights) : undefined;
   const scores = job.procedure('HITS', iterate, { ranges: structure.vertices.ranges, forward, backward, tol, maxIter });
   const { change } = await job.summarize(scores);
   if (change > tol) {

@@ -3,10 +3,13 @@ import code from './assembly/kernels.ts?wasm';
 
 /** The exports of assembly/kernels.ts. They are documented, and their array parameters named, in that folder. */
 interface Kernels {
+  multiplyChanges(start: number, end: number, ...arrays: Address[]): void;
+  blendIterates(start: number, end: number, ...arrays: Address[]): void;
+  invertWeights(start: number, end: number, weights: Address): void;
   updateRankRange(
     start: number,
     end: number,
-    damping: number,
+    factor: number,
     evenReset: number,
     source: number,
     sourceReset: number,

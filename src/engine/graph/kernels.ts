@@ -3,11 +3,21 @@ import code from './assembly/kernels.ts?wasm';
 
 /** The functions of assembly/kernels.ts, which describes them. */
 interface Kernels {
-  fillMirrors(values: Address, vertices: Address, count: number, mirrors: Address): void;
-  sumGroups(offsets: Address, targets: number, sources: Address, mirrors: Address, sums: Address): void;
-  sumWeightedGroups(...groups: [...Parameters<Kernels['sumGroups']>, weights: Address]): void;
-  addToMasters(vertices: Address, sums: Address, start: number, end: number, totals: Address): void;
+  orderSources(first: number, last: number, ...arrays: Address[]): void;
+  wordsToDoubles(count: number, words: Address, doubles: Address): void;
+  weighSources(arcs: number, ...arrays: Address[]): void;
+  listRuns(first: number, last: number, firstRun: number, ...arrays: Address[]): number;
+  measureBundles(bundles: number, spans: Address, starts: Address): void;
+  fillSlots(bundles: number, padding: number, ...arrays: Address[]): void;
+  fillSlotWeights(runs: number, ...arrays: Address[]): void;
+
+  fillMirrors(count: number, ...arrays: Address[]): void;
+  sumBundles(first: number, last: number, ...arrays: Address[]): void;
+  sumWeightedBundles(first: number, last: number, ...arrays: Address[]): void;
+  addToMasters(start: number, end: number, vertices: Address, sums: Address, totals: Address): void;
   clearDoubles(array: Address, start: number, end: number): void;
+
+  sumGroups(offsets: Address, targets: number, sources: Address, mirrors: Address, sums: Address): void;
 
   countBySource(sources: Address, edges: number, counts: Address): void;
   subtractSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;

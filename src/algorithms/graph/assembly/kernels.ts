@@ -1,4 +1,5 @@
 export * from './breadth-first';
+export * from './extrapolation';
 export * from './k-core';
 export * from './label-propagation';
 export * from './labels';

@@ -1,31 +1,42 @@
 import { doubleAt, setDouble } from '../../../engine/core/memory/assembly/arrays';
 
+/** Turns the out-weights of the vertices `start` up to `end` into their reciprocals, with 0 for a sink. */
+export function invertWeights(start: usize, end: usize, weights: usize): void {
+  for (let vertex = start; vertex < end; vertex++) {
+    const weight = doubleAt(weights, vertex);
+    setDouble(weights, vertex, select<f64>(1 / weight, 0, weight > 0));
+  }
+}
+
 /**
- * Turns the incoming sums of the vertices `start` up to `end`, held in `ranks`, into their ranks and `shares`. `totals`
- * receives the L1 distance from `previous`, and then the total rank of the sinks.
+ * Sets the ranks of the vertices `start` up to `end` to `factor` times their `sums`, plus their reset, and their
+ * `shares` to the rank for each unit of out-weight. `totals` receives the L1 distance from `previous`, and then the
+ * total rank of the sinks.
  */
 export function updateRankRange(
   start: usize,
   end: usize,
-  damping: f64,
+  factor: f64,
   evenReset: f64,
   source: usize,
   sourceReset: f64,
+  sums: usize,
   ranks: usize,
   previous: usize,
-  outWeights: usize,
+  inverseWeights: usize,
   shares: usize,
   totals: usize,
 ): void {
   let change: f64 = 0;
   let sinkRank: f64 = 0;
   for (let vertex = start; vertex < end; vertex++) {
-    const rank = damping * doubleAt(ranks, vertex) + (vertex === source ? sourceReset : evenReset);
-    const outWeight = doubleAt(outWeights, vertex);
+    const rank = factor * doubleAt(sums, vertex) + select<f64>(sourceReset, evenReset, vertex === source);
+    const inverseWeight = doubleAt(inverseWeights, vertex);
     change += abs(rank - doubleAt(previous, vertex));
     setDouble(ranks, vertex, rank);
-    setDouble(shares, vertex, select<f64>(rank / outWeight, 0, outWeight > 0));
-    sinkRank += select<f64>(0, rank, outWeight > 0);
+    setDouble(shares, vertex, rank * inverseWeight);
+    // A mask, since a choice between doubles compiles to a branch, and sinks come at random.
+    sinkRank += reinterpret<f64>(reinterpret<i64>(rank) & -(<i64>(inverseWeight === 0)));
   }
   setDouble(totals, 0, change);
   setDouble(totals, 1, sinkRank);

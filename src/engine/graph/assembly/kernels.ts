@@ -1,3 +1,5 @@
+export * from './bundles';
+export * from './group-sums';
 export * from './adjacency';
 export * from './lists';
 export * from './messages';

@@ -1,64 +1,69 @@
 import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/arrays';
 
-export function fillMirrors(values: usize, vertices: usize, count: usize, mirrors: usize): void {
-  for (let local: usize = 0; local < count; local++)
-    setDouble(mirrors, local, doubleAt(values, wordAt(vertices, local)));
+const STEP_BYTES: usize = 4 * WORD;
+
+export function fillMirrors(count: usize, vertices: usize, values: usize, mirrors: usize): void {
+  for (let local: usize = 0; local < count; local++) setDouble(mirrors, local, doubleAt(values, wordAt(vertices, local)));
 }
 
+/** The values that two neighbouring slots name. */
 // @inline
-function valueOf(mirrors: usize, edge: usize, ahead: usize): f64 {
-  return doubleAt(mirrors, load<u32>(edge + ahead * WORD));
+function pairAt(values: usize, slots: u64): v128 {
+  const first = v128.load_zero<f64>(values + ((<usize>slots) << 3));
+  return v128.load_lane<f64>(values + ((<usize>(slots >> 32)) << 3), first, 1);
 }
 
-/** For each of `targets` groups of edges, adds up the mirrors of their sources. */
-export function sumGroups(offsets: usize, targets: usize, sources: usize, mirrors: usize, sums: usize): void {
-  let edge = sources;
-  for (let target: usize = 0; target < targets; target++) {
-    const end = sources + wordAt(offsets, target + 1) * WORD;
-    let sum: f64 = 0;
-    // Unrolled by four, to shorten the dependency chain of additions at high-degree vertices.
-    for (; edge + 4 * WORD < end; edge += 4 * WORD) {
-      sum +=
-        valueOf(mirrors, edge, 0) + valueOf(mirrors, edge, 1) + (valueOf(mirrors, edge, 2) + valueOf(mirrors, edge, 3));
-    }
-    if (edge < end) sum += sumTail(mirrors, edge, end);
-    setDouble(sums, target, sum);
-    edge = end;
+/** Adds up the values that each run's slots name, in the bundles `first` up to `last`. */
+export function sumBundles(first: usize, last: usize, starts: usize, slots: usize, values: usize, sums: usize): void {
+  let step = slots + wordAt(starts, first) * STEP_BYTES;
+  for (let bundle = first; bundle < last; bundle++) {
+    const end = slots + wordAt(starts, bundle + 1) * STEP_BYTES;
+    let a: f64 = 0;
+    let b: f64 = 0;
+    let c: f64 = 0;
+    let d: f64 = 0;
+    do {
+      const low = load<u64>(step);
+      const high = load<u64>(step, 8);
+      a += doubleAt(values, <usize>low);
+      b += doubleAt(values, <usize>(low >> 32));
+      c += doubleAt(values, <usize>high);
+      d += doubleAt(values, <usize>(high >> 32));
+      step += STEP_BYTES;
+    } while (step < end);
+    const out = sums + (bundle << 5);
+    store<f64>(out, a);
+    store<f64>(out, b, 8);
+    store<f64>(out, c, 16);
+    store<f64>(out, d, 24);
   }
 }
 
-/**
- * Sums the last one to four edges of a group. A branch on the count would mispredict, so it always reads four values
- * and zeroes the duplicates.
- */
-// @inline
-function sumTail(mirrors: usize, edge: usize, end: usize): f64 {
-  const last = end - WORD;
-  const second = select<f64>(valueOf(mirrors, min(edge + WORD, last), 0), 0, edge + WORD < last);
-  const third = select<f64>(valueOf(mirrors, min(edge + 2 * WORD, last), 0), 0, edge + 2 * WORD < last);
-  const fourth = select<f64>(valueOf(mirrors, last, 0), 0, edge < last);
-  return valueOf(mirrors, edge, 0) + second + (third + fourth);
-}
-
-export function sumWeightedGroups(
-  offsets: usize,
-  targets: usize,
-  sources: usize,
-  mirrors: usize,
+export function sumWeightedBundles(
+  first: usize,
+  last: usize,
+  starts: usize,
+  slots: usize,
+  values: usize,
   sums: usize,
   weights: usize,
 ): void {
-  for (let target: usize = 0, edge: usize = 0; target < targets; target++) {
-    let sum: f64 = 0;
-    for (const end = wordAt(offsets, target + 1); edge < end; edge++) {
-      sum += doubleAt(weights, edge) * doubleAt(mirrors, wordAt(sources, edge));
+  for (let bundle = first, step = wordAt(starts, first); bundle < last; bundle++) {
+    let low = f64x2.splat(0);
+    let high = f64x2.splat(0);
+    for (const end = wordAt(starts, bundle + 1); step < end; step++) {
+      const stepSlots = slots + step * STEP_BYTES;
+      const stepWeights = weights + (step << 5);
+      low = f64x2.add(low, f64x2.mul(v128.load(stepWeights), pairAt(values, load<u64>(stepSlots))));
+      high = f64x2.add(high, f64x2.mul(v128.load(stepWeights, 16), pairAt(values, load<u64>(stepSlots, 8))));
     }
-    setDouble(sums, target, sum);
+    v128.store(sums + (bundle << 5), low);
+    v128.store(sums + (bundle << 5), high, 16);
   }
 }
 
-/** Adds the sums of the local ids `start` up to `end` to the totals of their vertices. */
-export function addToMasters(vertices: usize, sums: usize, start: usize, end: usize, totals: usize): void {
+/** Adds the sums `start` up to `end` to the totals of their vertices. */
+export function addToMasters(start: usize, end: usize, vertices: usize, sums: usize, totals: usize): void {
   for (let local = start; local < end; local++) {
     const vertex = wordAt(vertices, local);
     setDouble(totals, vertex, doubleAt(totals, vertex) + doubleAt(sums, local));

@@ -4,10 +4,10 @@ import { defineTask } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import type { Structure } from '../graph.ts';
+import { graphKernels } from '../kernels.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { arcsOf } from './arcs.ts';
-import { sumOutWeights, type PartialSums } from './sums.ts';
 
 /** `degree` counts edge ends, so a loop counts twice. `inDegree` and `outDegree` count arcs. */
 export type Degrees = Record<'degree' | 'inDegree' | 'outDegree', Slice<'i32'>>;
@@ -16,7 +16,8 @@ interface DegreeInput {
   ranges: VertexRanges;
   /** The edges as they are stored, and then, for an undirected graph, the arcs that lead back. */
   arcs: readonly EdgePartition[];
-  bySource: PartialSums[];
+  /** For each stored partition, the number of edges from each local source. */
+  bySource: Slice<'i32'>[];
   degrees: Degrees;
 }
 
@@ -27,14 +28,22 @@ export function addGroupSizes(heap: Heap, partition: EdgePartition, range: numbe
   for (let t = cuts[range], end = cuts[range + 1]; t < end; t++) counts[vertices[t]] += offsets[t + 1] - offsets[t];
 }
 
+const countBySource = defineTask('graph.countSources', (task, _shared: undefined, own: EdgePartition): Slice<'i32'> => {
+  const counts = task.zeros('i32', own.sources.vertices.length);
+  graphKernels(task.heap).countBySource(own.localSources.offset, own.edges, counts.offset);
+  task.rows = own.edges;
+  return counts;
+});
+
 const countRange = defineTask('graph.degrees', (task, { ranges, arcs, bySource, degrees }: DegreeInput): void => {
   const { heap, partition: range } = task;
   const [start, end] = boundsOf(ranges, range);
   const degree = heap.view(degrees.degree);
   const inDegree = heap.view(degrees.inDegree).fill(0, start, end);
   const outDegree = heap.view(degrees.outDegree).fill(0, start, end);
-  bySource.forEach(({ mirrors, sums }, p) => {
-    const [vertices, cuts, counts] = [heap.view(mirrors.vertices), heap.view(mirrors.cuts), heap.view(sums)];
+  bySource.forEach((slice, p) => {
+    const { sources } = arcs[p];
+    const [vertices, cuts, counts] = [heap.view(sources.vertices), heap.view(sources.cuts), heap.view(slice)];
     for (let s = cuts[range]; s < cuts[range + 1]; s++) outDegree[vertices[s]] += counts[s];
     addGroupSizes(heap, arcs[p], range, inDegree);
   });
@@ -53,7 +62,12 @@ async function countDegrees(
     arcs,
   }: { ranges: VertexRanges } & Record<'partitions' | 'arcs', readonly Block<EdgePartition>[]>,
 ): Promise<Degrees> {
-  const bySource = await sumOutWeights(procedure, { partitions, columns: [] });
+  const bySource = await procedure.stage({
+    name: 'Count out-edges',
+    task: countBySource,
+    shared: undefined,
+    partitions,
+  });
   const allocate = (): Slice<'i32'> => procedure.allocate('i32', ranges.vertexCount);
   const degrees = { degree: allocate(), inDegree: allocate(), outDegree: allocate() };
   const shared = { ranges, arcs, bySource, degrees };

@@ -1,109 +1,114 @@
-// The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it.
-import type { Lazy } from '../../core/driver/dataset.ts';
+/**
+ * The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it. A stage of
+ * `pieces` calls `sumPiece`, and the next, over the vertex ranges, calls `mergeSums`.
+ */
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import type { Heap } from '../../core/memory/heap.ts';
-import type { Slice } from '../../core/memory/slice.ts';
-import { allocateZeros } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
-import type { ColumnAt } from '../graph.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { addressesOf, type Slice } from '../../core/memory/slice.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import { graphKernels } from '../kernels.ts';
-import type { EdgePartition, Mirrors } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Arcs } from './arcs.ts';
-import { viewWeights } from './weights.ts';
+import { bundleArcs, type BundledArcs } from './bundles.ts';
 
-/** One partition's share of a sum for each of its mirrors. */
-export interface PartialSums {
-  mirrors: Mirrors;
-  sums: Slice<'f64'>;
+/** Enough to keep 16 executors evenly busy, whatever the partitions' number and sizes. */
+const WANTED_PIECES = 32;
+const MIN_PIECE_ARCS = 2 ** 15;
+
+/** One task's work: the share numbered `index` of a partition's `count` equal shares. */
+interface Piece {
+  part: number;
+  index: number;
+  count: number;
 }
 
-interface WeightedPartition {
-  partition: EdgePartition;
-  weights: ColumnAt<Batch> | undefined;
+export interface EdgeSums {
+  ranges: VertexRanges;
+  parts: BundledArcs[];
+  pieces: Piece[];
 }
 
-interface SumBuffers {
-  mirrorValues: Slice<'f64'>;
-  sums: Slice<'f64'>;
+function cutPieces(parts: readonly BundledArcs[]): Piece[] {
+  const pieceArcs = Math.max(MIN_PIECE_ARCS, sumOf(parts.map(({ arcs }) => arcs)) / WANTED_PIECES);
+  const pieces = parts.flatMap(({ arcs }, part) => {
+    const count = Math.max(1, Math.round(arcs / pieceArcs));
+    return Array.from({ length: count }, (_, index) => ({ part, index, count }));
+  });
+  // The largest go first, so that the executors finish together.
+  const sizeOf = ({ part, count }: Piece): number => parts[part].arcs / count;
+  return pieces.sort((a, b) => sizeOf(b) - sizeOf(a));
 }
 
-const sumPartition = defineTask(
-  'graph.sum',
-  (task, values: Slice<'f64'>, { partition, weights, mirrorValues, sums }: WeightedPartition & SumBuffers): void => {
-    const kernels = graphKernels(task.heap);
-    const { offsets, localSources, sources } = partition;
-    kernels.fillMirrors(values.offset, sources.vertices.offset, mirrorValues.length, mirrorValues.offset);
-    const groups = [offsets.offset, sums.length, localSources.offset, mirrorValues.offset, sums.offset] as const;
-    if (weights) kernels.sumWeightedGroups(...groups, viewWeights(task.heap, weights).byteOffset);
-    else kernels.sumGroups(...groups);
-    task.rows = partition.edges;
-  },
-);
-
-function withWeights({ partitions, columns: [weights] }: Arcs): Lazy<WeightedPartition>[] {
-  return partitions.map((partition, p) => ({ partition, weights: weights?.parts[p] }));
+/** Runs the stage that prepares for summing along `arcs`, whose first column, if any, is their weight. */
+export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
+  const parts = await procedure.stage({
+    name: 'Bundle the edges',
+    task: bundleArcs,
+    shared: ranges,
+    partitions: arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
+  });
+  return { ranges, parts, pieces: cutPieces(parts) };
 }
 
-interface EdgeSummer {
-  /** Runs the stage that fills `partials` from a value for each vertex. */
-  sum(stageName: string, values: Slice<'f64'>): Promise<void>;
-  /** The partitions' partial sums, which the next vertex stage passes to `mergePartials`. */
-  partials: PartialSums[];
+/** Room for a value for each vertex to send, and then the 0 that empty slots add. */
+export function allocateValues(procedure: Procedure, { vertexCount }: VertexRanges): Slice<'f64'> {
+  const [array, values] = allocateArray(procedure, 'f64', vertexCount + 1);
+  array[vertexCount] = 0;
+  return values;
 }
 
-/** Allocates the buffers for summing along `arcs`, whose first column, if any, is their weight. */
-export async function edgeSummer(procedure: Procedure, arcs: Arcs): Promise<EdgeSummer> {
-  const held = await procedure.hold(arcs.partitions);
-  const partitions = arcs.partitions.map((partition, p) => ({
-    partition,
-    weights: arcs.columns.at(0)?.parts[p],
-    mirrorValues: procedure.allocate('f64', held[p].sources.vertices.length),
-    sums: procedure.allocate('f64', held[p].targets.vertices.length),
-  }));
-  return {
-    async sum(name, values) {
-      await procedure.stage({ name, task: sumPartition, shared: values, partitions });
-    },
-    partials: partitions.map(({ sums }, p) => ({ mirrors: held[p].targets, sums })),
-  };
+function fillMirrors(task: TaskContext, vertices: Slice<'i32'>, values: Slice<'f64'>): Slice<'f64'> {
+  const [array, mirrors] = allocateArray(task, 'f64', vertices.length + 1);
+  graphKernels(task.heap).fillMirrors(vertices.length, ...addressesOf(vertices, values, mirrors));
+  array[vertices.length] = 0;
+  return mirrors;
 }
 
-/** Sets `totals[v]` for one vertex range. Floating-point sums depend on order, so they merge in partition order. */
-export function mergePartials(
-  heap: Heap,
-  partials: readonly PartialSums[],
-  { ranges, range }: { ranges: VertexRanges; range: number },
-  totals: Slice<'f64'>,
-): void {
+/** The first bundle after a fraction of the work. Starting a bundle costs about as much as a step. */
+function bundleAt(starts: Int32Array, fraction: number): number {
+  let [low, high] = [0, starts.length - 1];
+  const work = fraction * (starts[high] + high);
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (starts[middle] + middle < work) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** `values` come from `allocateValues`. */
+export function sumPiece(task: TaskContext, { parts, pieces }: EdgeSums, values: Slice<'f64'>): void {
+  const { part, index, count } = pieces[task.partition];
+  const { arcs, starts, slots, mirrors, sums, weights } = parts[part];
+  const kernels = graphKernels(task.heap);
+  const steps = task.heap.view(starts);
+  const [first, last] = [bundleAt(steps, index / count), bundleAt(steps, (index + 1) / count)];
+  const arrays = addressesOf(starts, slots, mirrors ? fillMirrors(task, mirrors, values) : values, sums);
+  if (weights) kernels.sumWeightedBundles(first, last, ...arrays, weights.offset);
+  else kernels.sumBundles(first, last, ...arrays);
+  // Empty slots are not counted one by one: the partition's arcs are shared out by steps.
+  const arcsBefore = (bundle: number): number => Math.round((arcs * steps[bundle]) / (steps[steps.length - 1] || 1));
+  task.rows = arcsBefore(last) - arcsBefore(first);
+}
+
+/** Floating-point sums depend on order, so they merge in partition order. */
+function merge(task: TaskContext, { ranges, parts }: EdgeSums, side: 'sources' | 'runs', totals: Slice<'f64'>): void {
+  const { heap, partition: range } = task;
   const kernels = graphKernels(heap);
   kernels.clearDoubles(totals.offset, ...boundsOf(ranges, range));
-  for (const { mirrors, sums } of partials) {
-    const cuts = heap.view(mirrors.cuts);
-    kernels.addToMasters(mirrors.vertices.offset, sums.offset, cuts[range], cuts[range + 1], totals.offset);
+  for (const part of parts) {
+    const cuts = heap.view(part[side].cuts);
+    kernels.addToMasters(cuts[range], cuts[range + 1], part[side].vertices.offset, part.sums.offset, totals.offset);
   }
 }
 
-const sumBySource = defineTask(
-  'graph.weighSources',
-  (task, _shared: undefined, own: WeightedPartition): PartialSums => {
-    const { partition } = own;
-    const sources = task.heap.view(partition.localSources);
-    const weights = own.weights && viewWeights(task.heap, own.weights);
-    const [totals, sums] = allocateZeros(task, 'f64', partition.sources.vertices.length);
-    for (let edge = 0; edge < sources.length; edge++) totals[sources[edge]] += weights ? weights[edge] : 1;
-    task.rows = partition.edges;
-    return { mirrors: partition.sources, sums };
-  },
-);
+/** Sets `totals` to what has arrived at each vertex of the task's range. */
+export function mergeSums(task: TaskContext, sums: EdgeSums, totals: Slice<'f64'>): void {
+  merge(task, sums, 'runs', totals);
+}
 
-/** The weight of the arcs that leave each vertex, or their number if they have no weight. */
-export function sumOutWeights(procedure: Procedure, arcs: Arcs): Promise<PartialSums[]> {
-  return procedure.stage({
-    name: 'Count out-edges',
-    task: sumBySource,
-    shared: undefined,
-    partitions: withWeights(arcs),
-  });
+/** Sets `totals` to the weight, or else the number, of the arcs that leave them. It must precede `sumPiece`. */
+export function mergeOutWeights(task: TaskContext, sums: EdgeSums, totals: Slice<'f64'>): void {
+  merge(task, sums, 'sources', totals);
 }

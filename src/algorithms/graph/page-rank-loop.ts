@@ -1,0 +1,169 @@
+// PageRank's rounds, as the executors run them. page-rank.ts has the recurrence.
+import { defineLoop, type LoopStep, type LoopTurn } from '../../engine/core/executor/loop.ts';
+import type { TaskContext } from '../../engine/core/executor/task.ts';
+import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
+import { mergeOutWeights, mergeSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
+import { boundsOf } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { kernelsOf } from './kernels.ts';
+import { compareChanges, extrapolate, ROUNDS_SEEN, type History } from './page-rank-extrapolation.ts';
+
+export interface Walk {
+  damping: number;
+  tol: number | undefined;
+  maxIter: number;
+  /** The one vertex that a reset leads to, or -1. */
+  source: number;
+}
+
+export interface Ranking extends Walk {
+  sums: EdgeSums;
+  inverseWeights: Slice<'f64'>;
+  /** Each vertex's rank divided by its out-weight. */
+  shares: Slice<'f64'>;
+  /** A ring of the latest ranks. */
+  iterates: Slice<'f64'>[];
+  /** Absent if the run is the plain power method. */
+  products: Slice<'f64'> | undefined;
+}
+
+/** Two distributions differ by at most this. */
+const MAX_ERROR = 2;
+
+export const FIRST_STATE = {
+  round: 0,
+  /** The ranks' place in the ring. */
+  current: 0,
+  sinkRank: 0,
+  /** What the last round did to the ranks. */
+  change: MAX_ERROR,
+  /** A bound on the ranks' total error. */
+  error: MAX_ERROR,
+  /** The first round after which a guess may be made, and the rounds that were waited for it. */
+  nextGuess: ROUNDS_SEEN,
+  patience: ROUNDS_SEEN,
+  /** The sum of the guess, or 0 before there is one. */
+  guessTotal: 0,
+};
+
+type State = typeof FIRST_STATE;
+
+export const STAGES = {
+  start: { name: 'PageRank: start' },
+  send: { name: 'PageRank: send' },
+  update: { name: 'PageRank: update' },
+  compare: { name: 'PageRank: compare rounds' },
+  extrapolate: { name: 'PageRank: extrapolate' },
+  jump: { name: 'PageRank: jump ahead' },
+};
+
+type Phase = keyof typeof STAGES;
+
+/** The ranks `ahead` places after the current ones. */
+export function iterateAt({ iterates }: Ranking, { current }: State, ahead = 0): Slice<'f64'> {
+  return iterates.at((current + ahead) % iterates.length)!;
+}
+
+function historyOf(ranking: Ranking, state: State): History {
+  const iterates = Array.from({ length: ROUNDS_SEEN + 1 }, (_, i) => iterateAt(ranking, state, i - ROUNDS_SEEN));
+  return { ranges: ranking.sums.ranges, iterates, products: ranking.products! };
+}
+
+/** Sets a range's `ranks` to `factor * sums + resetRank * reset`, and their shares. Gives the change and the sinks' rank. */
+function setRanks(
+  task: TaskContext,
+  ranking: Ranking,
+  { factor, resetRank }: Record<'factor' | 'resetRank', number>,
+  { sums, ranks, previous }: Record<'sums' | 'ranks' | 'previous', Slice<'f64'>>,
+): number[] {
+  const { source, inverseWeights, shares } = ranking;
+  const { ranges } = ranking.sums;
+  const [start, end] = boundsOf(ranges, task.partition);
+  const evenReset = source < 0 ? resetRank / ranges.vertexCount : 0;
+  const totals = task.allocate('f64', 2);
+  const arrays = addressesOf(sums, ranks, previous, inverseWeights, shares, totals);
+  kernelsOf(task.heap).updateRankRange(start, end, factor, evenReset, source, resetRank, ...arrays);
+  task.rows = end - start;
+  return [...task.heap.view(totals)];
+}
+
+/** Rounds that more than halve the change need no help. */
+const SLOW_PROGRESS = 0.5;
+/** A guess is taken if it cuts the change to this share. Otherwise the wait for the next is doubled. */
+const USEFUL_GUESS = 0.9;
+
+/** Takes in a round's results, and tells whether a guess should follow. */
+function endRound(turn: LoopTurn<Phase>, { damping, products }: Ranking, state: State): boolean {
+  const change = turn.total(0);
+  const isSlow = change > SLOW_PROGRESS * state.change;
+  Object.assign(state, { round: state.round + 1, current: state.current + 1, change, sinkRank: turn.total(1) });
+  // This bound shrinks each round, so a run ends even if `tol` is below rounding.
+  if (damping < 1) state.error = damping * Math.min(state.error, change / (1 - damping));
+  turn.reportIteration(state.round, { change });
+  // A guess discards that bound. So guesses end once the change is above what plain rounds are sure to have reached.
+  const isAhead = change < MAX_ERROR * damping ** state.round;
+  return products !== undefined && state.round >= state.nextGuess && isSlow && isAhead;
+}
+
+function nextPhase(turn: LoopTurn<Phase>, ranking: Ranking, state: State): Phase | undefined {
+  const { tol, maxIter } = ranking;
+  const isDone = (): boolean => state.round >= maxIter || (tol !== undefined && !(state.error > tol));
+  switch (turn.finished) {
+    case undefined:
+      return 'start';
+    case 'start':
+      state.sinkRank = turn.total(1);
+      return isDone() ? undefined : 'send';
+    case 'send':
+      return 'update';
+    case 'update': {
+      const shouldGuess = endRound(turn, ranking, state);
+      if (isDone()) return undefined;
+      return shouldGuess ? 'compare' : 'send';
+    }
+    case 'compare':
+      return 'extrapolate';
+    case 'extrapolate': {
+      const isUseful = turn.total(0) < USEFUL_GUESS * state.change;
+      state.patience = isUseful ? ROUNDS_SEEN : 2 * state.patience;
+      state.nextGuess = state.round + state.patience;
+      state.guessTotal = turn.total(1);
+      return isUseful ? 'jump' : 'send';
+    }
+    case 'jump':
+      Object.assign(state, { current: state.current + 2, sinkRank: turn.total(1), error: MAX_ERROR });
+      return 'send';
+  }
+}
+
+export const pageRankLoop = defineLoop<Ranking, State, Phase>('pageRank', {
+  phases: {
+    start(task, ranking, state) {
+      const { sums, inverseWeights } = ranking;
+      const [start, end] = boundsOf(sums.ranges, task.partition);
+      const ranks = iterateAt(ranking, state);
+      mergeOutWeights(task, sums, inverseWeights);
+      kernelsOf(task.heap).invertWeights(start, end, inverseWeights.offset);
+      task.heap.clear(subslice(ranks, start, end));
+      return setRanks(task, ranking, { factor: 0, resetRank: 1 }, { sums: ranks, ranks, previous: ranks });
+    },
+    send: (task, { sums, shares }) => sumPiece(task, sums, shares),
+    update(task, ranking, state) {
+      const { damping, shares } = ranking;
+      const arrays = { sums: shares, ranks: iterateAt(ranking, state, 1), previous: iterateAt(ranking, state) };
+      mergeSums(task, ranking.sums, shares);
+      return setRanks(task, ranking, { factor: damping, resetRank: 1 - damping + damping * state.sinkRank }, arrays);
+    },
+    compare: (task, ranking, state) => compareChanges(task, historyOf(ranking, state)),
+    extrapolate: (task, ranking, state) => extrapolate(task, historyOf(ranking, state), iterateAt(ranking, state, 1)),
+    jump(task, ranking, state) {
+      const guess = iterateAt(ranking, state, 1);
+      const arrays = { sums: guess, ranks: iterateAt(ranking, state, 2), previous: guess };
+      return setRanks(task, ranking, { factor: 1 / state.guessTotal, resetRank: 0 }, arrays);
+    },
+  },
+  next(turn, ranking, state): LoopStep<Phase> | undefined {
+    const phase = nextPhase(turn, ranking, state);
+    const { pieces, ranges } = ranking.sums;
+    return phase && { phase, tasks: phase === 'send' ? pieces.length : ranges.count };
+  },
+});
