@@ -125,8 +125,8 @@ export function fillSlots(
       const second = wordAt(places, wordAt(b, step));
       const third = wordAt(places, wordAt(c, step));
       const fourth = wordAt(places, wordAt(d, step));
-      store<u64>(slots, <u64>first | (<u64>second << 32));
-      store<u64>(slots, <u64>third | (<u64>fourth << 32), 8);
+      store<u64>(slots, (<u64>first) | ((<u64>second) << 32));
+      store<u64>(slots, (<u64>third) | ((<u64>fourth) << 32), 8);
     }
     for (const longest = wordAt(spans, 1); step < longest; step++) {
       for (let lane: usize = 0; lane < LANES; lane++, slots += WORD) {

@@ -3,7 +3,8 @@ import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/ar
 const STEP_BYTES: usize = 4 * WORD;
 
 export function fillMirrors(count: usize, vertices: usize, values: usize, mirrors: usize): void {
-  for (let local: usize = 0; local < count; local++) setDouble(mirrors, local, doubleAt(values, wordAt(vertices, local)));
+  for (let local: usize = 0; local < count; local++)
+    setDouble(mirrors, local, doubleAt(values, wordAt(vertices, local)));
 }
 
 /** The values that two neighbouring slots name. */

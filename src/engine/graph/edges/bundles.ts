@@ -46,7 +46,11 @@ interface WeightedPartition {
 }
 
 /** Room for the most that a partition can need. It comes before any scratch space, which is then freed in one piece. */
-function allocateBundles(task: TaskContext, ranges: VertexRanges, { partition, weights }: WeightedPartition): BundledArcs {
+function allocateBundles(
+  task: TaskContext,
+  ranges: VertexRanges,
+  { partition, weights }: WeightedPartition,
+): BundledArcs {
   const { edges, sources, targets } = partition;
   const runs = targets.vertices.length + Math.floor(edges / MAX_RUN) + (LANES - 1) * ranges.count;
   const slots = edges + (LANES - 1) * Math.min(edges, MAX_RUN * ranges.count);
@@ -88,27 +92,34 @@ function listRuns(task: TaskContext, { offsets, targets }: EdgePartition, { runs
   return subslice(spans, 0, 2 * cuts[cuts.length - 1]);
 }
 
-export const bundleArcs = defineTask('graph.bundle', (task, ranges: VertexRanges, own: WeightedPartition): BundledArcs => {
-  const { heap } = task;
-  const { edges, localSources, sources } = own.partition;
-  const kernels = graphKernels(heap);
-  const bundled = allocateBundles(task, ranges, own);
-  const { mirrors, sums, starts, slots } = bundled;
-  const counts = task.zeros('i32', sources.vertices.length);
-  kernels.countBySource(localSources.offset, edges, counts.offset);
-  const places = mirrors ? orderMirrors(task, bundled, counts) : sources.vertices;
-  task.checkCancelled();
+export const bundleArcs = defineTask(
+  'graph.bundle',
+  (task, ranges: VertexRanges, own: WeightedPartition): BundledArcs => {
+    const { heap } = task;
+    const { edges, localSources, sources } = own.partition;
+    const kernels = graphKernels(heap);
+    const bundled = allocateBundles(task, ranges, own);
+    const { mirrors, sums, starts, slots } = bundled;
+    const counts = task.zeros('i32', sources.vertices.length);
+    kernels.countBySource(localSources.offset, edges, counts.offset);
+    const places = mirrors ? orderMirrors(task, bundled, counts) : sources.vertices;
+    task.checkCancelled();
 
-  const spans = listRuns(task, own.partition, bundled);
-  const bundles = spans.length / (2 * LANES);
-  kernels.measureBundles(bundles, spans.offset, starts.offset);
-  kernels.fillSlots(bundles, mirrors?.length ?? ranges.vertexCount, ...addressesOf(spans, localSources, places, slots));
-  if (own.weights) {
-    const weights = viewWeights(heap, own.weights).byteOffset;
-    kernels.fillSlotWeights(LANES * bundles, spans.offset, starts.offset, weights, bundled.weights!.offset);
-    heap.clear(sums);
-    kernels.weighSources(edges, localSources.offset, weights, sums.offset);
-  } else kernels.wordsToDoubles(counts.length, counts.offset, sums.offset);
-  task.rows = edges;
-  return { ...bundled, starts: subslice(starts, 0, bundles + 1) };
-});
+    const spans = listRuns(task, own.partition, bundled);
+    const bundles = spans.length / (2 * LANES);
+    kernels.measureBundles(bundles, spans.offset, starts.offset);
+    kernels.fillSlots(
+      bundles,
+      mirrors?.length ?? ranges.vertexCount,
+      ...addressesOf(spans, localSources, places, slots),
+    );
+    if (own.weights) {
+      const weights = viewWeights(heap, own.weights).byteOffset;
+      kernels.fillSlotWeights(LANES * bundles, spans.offset, starts.offset, weights, bundled.weights!.offset);
+      heap.clear(sums);
+      kernels.weighSources(edges, localSources.offset, weights, sums.offset);
+    } else kernels.wordsToDoubles(counts.length, counts.offset, sums.offset);
+    task.rows = edges;
+    return { ...bundled, starts: subslice(starts, 0, bundles + 1) };
+  },
+);

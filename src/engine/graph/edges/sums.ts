@@ -31,13 +31,10 @@ export interface EdgeSums {
 
 function cutPieces(parts: readonly BundledArcs[]): Piece[] {
   const pieceArcs = Math.max(MIN_PIECE_ARCS, sumOf(parts.map(({ arcs }) => arcs)) / WANTED_PIECES);
-  const pieces = parts.flatMap(({ arcs }, part) => {
+  return parts.flatMap(({ arcs }, part) => {
     const count = Math.max(1, Math.round(arcs / pieceArcs));
     return Array.from({ length: count }, (_, index) => ({ part, index, count }));
   });
-  // The largest go first, so that the executors finish together.
-  const sizeOf = ({ part, count }: Piece): number => parts[part].arcs / count;
-  return pieces.sort((a, b) => sizeOf(b) - sizeOf(a));
 }
 
 /** Runs the stage that prepares for summing along `arcs`, whose first column, if any, is their weight. */
