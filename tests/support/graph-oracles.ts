@@ -35,15 +35,16 @@ export function components(graph: PlainGraph) {
   return table.map((row, u) => row.findIndex((distance, v) => distance < Infinity && table[v][u] < Infinity));
 }
 
-export function pageRank(graph: PlainGraph, { rounds = 200, source = -1, weighted = false } = {}) {
+export function pageRank(graph: PlainGraph, { rounds = 200, source = -1, weighted = false, damping = 0.85 } = {}) {
   const steps = arcs(graph).map(([u, v, w]) => [u, v, weighted ? w : 1]);
-  const out = range(graph.count).map((u) => sum(steps.filter(([from]) => from === u).map(([, , w]) => w)));
+  const out = range(graph.count).fill(0);
+  for (const [u, , w] of steps) out[u] += w;
   const reset = out.map((_, v) => (source < 0 ? 1 / graph.count : Number(v === source)));
   let ranks = reset;
   for (let round = 0; round < rounds; round++) {
     const stuck = sum(ranks.filter((_, v) => out[v] === 0));
-    const next = reset.map((share) => share * (0.15 + 0.85 * stuck));
-    for (const [u, v, w] of steps) if (w > 0) next[v] += (0.85 * ranks[u] * w) / out[u];
+    const next = reset.map((share) => share * (1 - damping + damping * stuck));
+    for (const [u, v, w] of steps) if (w > 0) next[v] += (damping * ranks[u] * w) / out[u];
     ranks = next;
   }
   return ranks;

@@ -169,14 +169,7 @@ describe('memory', () => {
     expect(await stagesRunBy(ranked)).toEqual(new Set(['Vertices']));
     const again = await stagesRunBy(ranked.unpersist());
     expect(again).toEqual(
-      new Set([
-        'Bundle the edges',
-        'PageRank: count out-edges',
-        'PageRank: start',
-        'PageRank: send',
-        'PageRank: update',
-        'Vertices',
-      ]),
+      new Set(['Bundle the edges', 'PageRank: start', 'PageRank: send', 'PageRank: update', 'Vertices']),
     );
   });
 
