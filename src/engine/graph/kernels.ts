@@ -30,7 +30,7 @@ interface Kernels {
   listEnds(targetCount: number, listsLoopsOnce: boolean, ...arrays: Address[]): void;
   dropDuplicates(first: number, last: number, ...arrays: Address[]): void;
 
-  pullChanged(start: number, end: number, changed: number, ...arrays: Address[]): number;
+  pullChanged(start: number, end: number, minStamp: number, ...arrays: Address[]): number;
   keepActive(count: number, active: number, ...arrays: Address[]): void;
   addMessages(start: number, end: number, received: number, ...arrays: Address[]): number;
 }

@@ -1,11 +1,11 @@
 // The passes of a Pregel superstep that call no user's function. Their tests are unpredictable, so they do not branch.
 import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/arrays';
 
-/** Updates the mirrors `start` up to `end` whose vertices have the stamp `changed`, and returns how many those are. */
+/** Updates the mirrors `start` up to `end` whose vertices have at least `minStamp`, and returns how many those are. */
 export function pullChanged(
   start: usize,
   end: usize,
-  changed: usize,
+  minStamp: usize,
   vertices: usize,
   stamps: usize,
   masters: usize,
@@ -14,7 +14,7 @@ export function pullChanged(
   let shipped: usize = 0;
   for (let local = start; local < end; local++) {
     const vertex = wordAt(vertices, local);
-    const isChanged = wordAt(stamps, vertex) === changed;
+    const isChanged = wordAt(stamps, vertex) >= minStamp;
     setDouble(mirrors, local, load<f64>(select<usize>(masters + (vertex << 3), mirrors + (local << 3), isChanged)));
     shipped += usize(isChanged);
   }

@@ -11,20 +11,18 @@ import type { PregelWorker } from './worker.ts';
 export interface ArcPartition {
   partition: EdgePartition;
   attributes: NamedColumn<Batch>[];
-  /** The same arcs grouped by source. Only sparse supersteps need it. */
-  bySource?: EdgePartition;
 }
 
 export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32Array> };
 
-/** A sparse superstep may spend less time on a partition than making its views takes. */
+/** A small superstep may spend less time on a partition than making its views takes. */
 const views = new WeakMap<ArcPartition, ArcView>();
 
 export function viewArcs({ task, state }: PregelWorker, number: number, arcs: ArcPartition): ArcView {
   const known = views.get(arcs);
   if (known) return known;
   const { heap } = task;
-  const { partition, attributes, bySource } = arcs;
+  const { partition, attributes } = arcs;
   const view: ArcView = {
     number,
     cuts: { sources: heap.view(partition.sources.cuts), targets: heap.view(partition.targets.cuts) },
@@ -41,11 +39,6 @@ export function viewArcs({ task, state }: PregelWorker, number: number, arcs: Ar
         ? { numbers: numbersOf(heap, column), read: undefined }
         : { numbers: undefined, read: readerOf(task, named) };
     }),
-    bySource: bySource && {
-      offsets: heap.view(bySource.offsets),
-      localTargets: heap.view(bySource.localSources),
-      origins: heap.view(bySource.origins!),
-    },
   };
   // A reader belongs to its task.
   if (view.attributes.every(({ numbers }) => numbers)) views.set(arcs, view);

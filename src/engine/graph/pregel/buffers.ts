@@ -7,10 +7,10 @@ import type { Heap } from '../../core/memory/heap.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 
 /**
- * An `arena` has a range's vertex values, and a `stream` a partition's messages, where they are not numbers. `notes` are
- * what a task of the last stage has to tell the driver.
+ * An `arena` has a range's vertex values, and a `stream` a sending task's messages, where they are not numbers. A `log`
+ * has a sparse superstep's messages. `notes` are what a task of the last stage has to tell the driver.
  */
-type Kind = 'arena' | 'stream' | 'notes';
+type Kind = 'arena' | 'stream' | 'log' | 'notes';
 
 /** For each buffer: its address, its capacity and the bytes in use. */
 export type BufferTable = Record<Kind, Slice<'u32'>>;
@@ -18,18 +18,13 @@ export type BufferTable = Record<Kind, Slice<'u32'>>;
 const ENTRY_WORDS = 3;
 
 /** A buffer is given room to spare, so that it is replaced only a logarithmic number of times. */
-const GROWTH = 1.25;
+const GROWTH = 1.5;
+const MIN_CAPACITY = 16 * 1024;
 
-export async function allocateBufferTable(
-  procedure: Procedure,
-  ranges: number,
-  partitions: number,
-): Promise<BufferTable> {
-  return {
-    arena: await procedure.zeros('u32', ENTRY_WORDS * ranges),
-    stream: await procedure.zeros('u32', ENTRY_WORDS * partitions),
-    notes: await procedure.zeros('u32', ENTRY_WORDS * Math.max(ranges, partitions)),
-  };
+/** There are `count` buffers of each kind. */
+export async function allocateBufferTable(procedure: Procedure, count: number): Promise<BufferTable> {
+  const entries = (): Promise<Slice<'u32'>> => procedure.zeros('u32', ENTRY_WORDS * count);
+  return { arena: await entries(), stream: await entries(), log: await entries(), notes: await entries() };
 }
 
 function entryOf(heap: Heap, table: Slice<'u32'>, index: number): Uint32Array {
@@ -55,19 +50,23 @@ export class Buffers {
     return slice && this.task.heap.view(slice);
   }
 
-  /** Makes the buffer `length` long, with `bytes` at its front. */
-  write(kind: Kind, index: number, bytes: Uint8Array, length = bytes.length): void {
+  write(kind: Kind, index: number, bytes: Uint8Array): void {
+    this.resize(kind, index, bytes.length).set(bytes);
+  }
+
+  /** The buffer's contents are lost. */
+  resize(kind: Kind, index: number, length: number): Uint8Array {
     const { task, allocated } = this;
     const entry = entryOf(task.heap, this.table[kind], index);
     if (length > entry[1]) {
       task.free(allocated.get(entry[0]));
       allocated.delete(entry[0]);
-      const slice = task.allocate('u8', Math.ceil(GROWTH * length));
+      const slice = task.allocate('u8', Math.max(MIN_CAPACITY, Math.ceil(GROWTH * length)));
       allocated.set(slice.offset, slice);
       entry.set([slice.offset, slice.length]);
     }
     entry[2] = length;
-    this.read(kind, index)!.set(bytes);
+    return this.read(kind, index)!;
   }
 
   /** Hands the new buffers to the procedure as the task ends, and returns whether there were any. */

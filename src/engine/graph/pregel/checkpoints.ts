@@ -45,7 +45,7 @@ export class CheckpointedRun {
     const cost = WORK_PER_STAGE + sumOf(this.masters().map(byteLength)) / BYTES_COPIED_PER_ARC;
     const work = Math.max(1, this.workPerCopyCost * cost);
     try {
-      if (from.step !== Step.begin || from.work < work) {
+      if (from.step !== Step.send || from.work < work) {
         return await this.run.advance(from, { superstep: untilSuperstep, work });
       }
     } catch (error) {
@@ -100,11 +100,11 @@ export class CheckpointedRun {
     }
     // Another loss is likely, so checkpoint after the next superstep and lengthen the interval gradually.
     this.workPerCopyCost = 0;
-    run.buffers.clear('arena', 'stream', 'notes');
+    run.buffers.clear('arena', 'stream', 'log', 'notes');
     last?.arenaSizes.forEach((size, range) => size !== undefined && run.buffers.allocate('arena', range, size));
     if (last) await this.copy('restore the checkpoint', last.copies, this.masters());
     procedure.heap.clear(run.state.inbox.kinds);
-    return { ...(last?.progress ?? run.beginning), hasStaleMirrors: 1 };
+    return { ...(last?.progress ?? run.beginning), needsReset: 1 };
   }
 
   private async copy(name: string, sources: Slice[], targets: Slice[]): Promise<void> {

@@ -8,11 +8,12 @@ import { degreesOf, type Degrees } from '../edges/degrees.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
 import { analyzeReturns, isAddition, isEmpty, isOnlyCalledAsMethod } from '../functions/source-analysis.ts';
 import type { NamedColumn, LoweredGraph } from '../graph.ts';
-import type { EdgePartition } from '../partitions/edge-partition.ts';
+
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
-import { SEND_MEMBERS, SIDES } from './program.ts';
-import type { ActiveDirection, Functions, Program, Reader, Side } from './program.ts';
-import { routingOf, type Routing } from './routing.ts';
+import { arcsByVertex } from './arcs-by-vertex.ts';
+import { ACTIVE_SIDES, SEND_MEMBERS, SIDES } from './program.ts';
+import type { ActiveDirection, Functions, Program, Reader } from './program.ts';
+import type { ArcIndexes } from './sparse-send.ts';
 import { BASE_TASK_WORK } from './superstep.ts';
 
 /** A program, and the graph that it runs on. */
@@ -27,9 +28,8 @@ export interface RunInput {
   vertexColumns: readonly NamedColumn[];
   arcs: Arcs;
   degrees: Block<Degrees>;
-  /** `bySource` and `routing` are computed only if some superstep is sparse. */
-  bySource: readonly Block<EdgePartition>[];
-  routing: Record<Side, Block<Routing>>;
+  /** Computed only if some superstep is sparse. */
+  indexes: Lazy<ArcIndexes>;
 }
 
 interface RunSettings {
@@ -77,7 +77,14 @@ export async function describeRun(
 
   const { planner, vertices } = structure;
   const { ranges } = vertices;
-  const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
+  const indexes = ACTIVE_SIDES[activeDirection].map((side) => {
+    const isReversed = side === 'sources';
+    const { partitions } = isReversed ? reverseArcs(planner, arcs) : arcs;
+    return [
+      side,
+      arcsByVertex(planner, { ranges, partitions, isReversed, listsEdges: attributes.length > 0 }),
+    ] as const;
+  });
   return {
     name,
     program: {
@@ -102,7 +109,6 @@ export async function describeRun(
     vertexColumns,
     arcs,
     degrees: degreesOf(structure),
-    bySource: reverseArcs(planner, arcs).partitions,
-    routing: { sources, targets },
+    indexes: Object.fromEntries(indexes),
   };
 }

@@ -2,21 +2,26 @@
 // function, so the JIT inlines it and never allocates the vertex and edge objects that it is passed. `Loops` in
 // loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
+import { TO_TARGET_KEY } from './message-log.ts';
 import { receivingSides, SIDES, type Program, type Side } from './program.ts';
 import { cellFields, sendCode } from './send-source.ts';
 import { Mail } from './state.ts';
 
 /**
  * Merges a message into a slot of a mailbox, and takes it out again. A sender's object is copied, since it may be sent
- * again and `mergeMessages` may work in place.
+ * again and `mergeMessages` may work in place. In a sparse superstep, a sender's slot is a vertex, and it logs instead.
  */
-function mailboxCode(box: Side | 'vertices', { isTraced }: Program): string {
+function mailboxCode(box: Side | 'partial' | 'vertices', { isTraced }: Program): string {
   const fromSender = `
-  ${box}TaskState.delivered++;
   ${isTraced ? `tracer.sent('${box}', message);` : ''}
+  if (logKey >= 0) {
+    const key = logKey + ${box === 'targets' ? TO_TARGET_KEY : 0};
+    return typeof message === 'number' ? log.append(slot, key, message) : log.append(~slot, key, encode(message));
+  }
+  ${box}TaskState.delivered++;
   if (typeof message === 'object') message = copy(message);`;
   return `
-const ${box}Deliver = (slot, message) => {${box === 'vertices' ? '' : fromSender}
+const ${box}Deliver = (slot, message) => {${SIDES.includes(box as Side) ? fromSender : ''}
   const kind = ${box}Kinds[slot];
   if (kind === ${Mail.number}) message = mergeMessages(${box}Values[slot], message);
   else if (kind === ${Mail.none}) ${box}Receivers[${box}TaskState.end++] = slot;
@@ -76,6 +81,25 @@ function collect(vertices, values, from, to, readObject) {
   }
 }
 
+function collectLogged(logs, readers, from, to, start) {
+  const { senders, positions, length } = sorted;
+  const groupOf = (i) => (i < length ? logs[senders[i]].keys[positions[i]] >> 1 : -1);
+  for (let i = from, group = groupOf(i); i < to; i++) {
+    const { vertices, values } = logs[senders[i]];
+    const vertex = vertices[positions[i]], value = values[positions[i]];
+    if (vertex < 0) partialDeliver(~vertex - start, readers[senders[i]](value));
+    else partialDeliver(vertex - start, value);
+    const nextGroup = groupOf(i + 1);
+    if (nextGroup === group) continue;
+    group = nextGroup;
+    for (let j = 0; j < partialTaskState.end; j++) {
+      verticesDeliver(start + partialReceivers[j], partialTake(partialReceivers[j]));
+    }
+    partialTaskState.end = 0;
+    if (partialTaskState.objects.size > 0) partialTaskState.objects.clear();
+  }
+}
+
 function update(from, to, stamp, written) {
   ${forEachColumn((column) => `let written${column} = 0;`)}
   for (let i = from; i < to; i++) {
@@ -100,10 +124,11 @@ var ${bindings};
 function bind(bindings) {
   ({ ${bindings} } = bindings);
 }
-${[...receivingSides(program), 'vertices' as const].map((box) => mailboxCode(box, program)).join('')}
+${([...receivingSides(program), 'partial', 'vertices'] as const).map((box) => mailboxCode(box, program)).join('')}
 ${sendCode(program)}
 ${updateCode(program)}
 return {
-  bind, computeSourceMessages, mergeSourceMessages, scanAll, scanTargets, scanSources, flush, collect, update,
+  bind, computeSourceMessages, mergeSourceMessages, scanAll, scanTargets, scanSources, flushSources,
+  collect, collectLogged, update,
 };`;
 }

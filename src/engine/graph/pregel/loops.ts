@@ -2,6 +2,7 @@ import type { Heap } from '../../core/memory/heap.ts';
 import type { Numbers } from '../../data/columns/read.ts';
 import { compile, type RowReader } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
+import { MessageLog, SortedMessages, type PostedLog } from './message-log.ts';
 import { SIDES, type Functions, type Side } from './program.ts';
 import type { Mailbox, SideState, State } from './state.ts';
 import type { Tracer } from './tracer.ts';
@@ -17,7 +18,6 @@ export interface PartitionView extends Record<Side, Int32Array> {
   localSources: Int32Array;
   /** A column of plain numbers is read directly. */
   attributes: { numbers: Numbers | undefined; read: RowReader | undefined }[];
-  bySource: { offsets: Int32Array; localTargets: Int32Array; origins: Int32Array } | undefined;
 }
 
 interface Bindings extends Functions<unknown> {
@@ -44,8 +44,17 @@ export interface DenseScan {
 /** Writes the local targets' merged messages to the outbox from `place` on, and returns the place after them. */
 type DenseLoop = (view: PartitionView, from: number, to: number, place: number, scan: DenseScan) => number;
 
-/** Sends along the arcs of the mirrors in `activeSlots` to the inboxes, and returns how many arcs they have. */
-type SparseLoop = (view: PartitionView, from: number, to: number, stamp: number, shipsMessages: boolean) => number;
+/** The arcs at one end of each vertex, as the loops read them. */
+export interface SparseScan {
+  offsets: Int32Array;
+  otherEnds: Int32Array;
+  partitionIds: Uint16Array;
+  edges: Int32Array;
+  attributesIn: (partition: number) => PartitionView['attributes'];
+}
+
+/** Sends along the arcs of the inbox's receivers to the log, and returns how many arcs they have. */
+type SparseLoop = (scan: SparseScan, from: number, to: number, stamp: number, shipsMessages: boolean) => number;
 
 /** Each loop covers the positions `from` up to `to` of its list. */
 interface Loops {
@@ -57,10 +66,12 @@ interface Loops {
   scanSources: SparseLoop;
   /** Leaves out the arcs that `scanSources` covers. */
   scanTargets: SparseLoop;
-  /** Moves an inbox to its outbox, whose segments start at `row`. */
-  flush: Record<Side, (view: PartitionView, row: number, rangeSize: number) => void>;
+  /** Moves the sources' inbox to its outbox, whose segments start at `row`. */
+  flushSources(view: PartitionView, row: number, rangeSize: number): void;
   /** Merges messages from an outbox into the vertices' inbox. */
   collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
+  /** Merges the `sorted` messages of the range at `start`. Those of one partition and end merge among themselves first. */
+  collectLogged(logs: PostedLog[], readers: RowReader[], from: number, to: number, start: number): void;
   /** Runs the vertex program on the inbox's receivers, and sets `written` to 1 for each column that it changes. */
   update(from: number, to: number, stamp: number, written: Uint8Array): void;
   /**
@@ -78,10 +89,9 @@ interface MailboxView {
   taskState: { end: number; delivered: number; objects: Map<number, unknown> };
 }
 
-export interface SideView {
+interface SideView {
   mirrors: Float64Array[];
-  activeSlots: Int32Array;
-  activeCounts: Int32Array;
+
   mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; segments: Int32Array } | undefined;
 }
 
@@ -97,6 +107,10 @@ interface StateView {
   written: Uint8Array[];
   everWritten: Uint8Array;
   outboxKinds: Uint8Array;
+  /** These three are the thread's own. `partial` has a slot for each vertex of a range. */
+  log: MessageLog;
+  sorted: SortedMessages;
+  partial: MailboxView;
 }
 
 export interface CompiledProgram extends StateView {
@@ -110,11 +124,14 @@ function viewMailbox(heap: Heap, { kinds, values, receivers }: Mailbox): Mailbox
   return { kinds: heap.view(kinds), values: heap.view(values), receivers: heap.view(receivers), taskState };
 }
 
-function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: SideState): SideView {
+function privateMailbox(size: number): MailboxView {
+  const taskState = { end: 0, delivered: 0, objects: new Map() };
+  return { kinds: new Uint8Array(size), values: new Float64Array(size), receivers: new Int32Array(size), taskState };
+}
+
+function viewSide(heap: Heap, { mirrors, mail }: SideState): SideView {
   return {
     mirrors: mirrors.map((mirror) => heap.view(mirror)),
-    activeSlots: heap.view(activeSlots),
-    activeCounts: heap.view(activeCounts),
     mail: mail && {
       inbox: viewMailbox(heap, mail.inbox),
       vertices: heap.view(mail.outbox.vertices),
@@ -124,18 +141,19 @@ function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: Side
   };
 }
 
-function scopeOf({ cells, stamps, activeSources, inbox, sourceMessages, sides }: StateView): Record<string, unknown> {
-  const scope: Record<string, unknown> = { stamps, activeSources, sourceMessages };
+function scopeOf(view: StateView): Record<string, unknown> {
+  const { cells, stamps, activeSources, inbox, sourceMessages, sides, log, sorted, partial } = view;
+  const scope: Record<string, unknown> = { stamps, activeSources, sourceMessages, log, sorted };
   function addMailbox(box: string, { kinds, values, receivers, taskState }: MailboxView): void {
     const names = { Kinds: kinds, Values: values, Receivers: receivers, TaskState: taskState };
     for (const [name, value] of Object.entries(names)) scope[box + name] = value;
   }
   cells.forEach((numbers, column) => (scope[`cells${column}`] = numbers));
   addMailbox('vertices', inbox);
+  addMailbox('partial', partial);
   for (const side of SIDES) {
-    const { mirrors, activeSlots, mail } = sides[side];
+    const { mirrors, mail } = sides[side];
     mirrors.forEach((mirror, i) => (scope[`${side}Mirror${i}`] = mirror));
-    scope[`${side}ActiveSlots`] = activeSlots;
     if (!mail) continue;
     addMailbox(side, mail.inbox);
     scope[`${side}OutboxVertices`] = mail.vertices;
@@ -160,6 +178,9 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     written: Array.from({ length: state.ranges.count }, (_, r) => written.subarray(r * width, (r + 1) * width)),
     everWritten: heap.view(state.everWritten),
     outboxKinds: heap.view(state.outboxKinds),
+    log: new MessageLog(),
+    sorted: new SortedMessages(state.outboxKinds.length),
+    partial: privateMailbox(state.ranges.size),
   };
   return {
     ...view,

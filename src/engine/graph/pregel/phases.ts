@@ -3,26 +3,26 @@ import type { LoopTask, LoopTaskContext } from '../../core/executor/loop.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { encodeValue } from '../../data/values/codec.ts';
 import { viewArcs, type ArcPartition } from './arc-view.ts';
-import { pullMirrors, pushRange, resetMirrors } from './mirrors.ts';
-import type { Functions, Side } from './program.ts';
-import { viewRouting, type Routing } from './routing.ts';
-import { sendAlongActiveArcs, sendAlongAllArcs } from './send-phase.ts';
+import { sendAlongAllArcs } from './dense-send.ts';
+import { pullMirrors, resetMirrors } from './mirrors.ts';
+import type { Functions } from './program.ts';
+import { sparseSender, type ArcIndexes } from './sparse-send.ts';
 import type { Frontier, Setup } from './state.ts';
-import { emptyFrontier, isLast, isTiny, workOf, type Limits, type Progress } from './superstep.ts';
+import { emptyFrontier, isLast, isSparse, isTiny, workOf, type Limits, type Progress } from './superstep.ts';
 import type { ReceivedMessage, SentMessage } from './tracer.ts';
-import { findSenders, startRange, updateRange } from './update-phase.ts';
+import { logCollector, outboxCollector, startRange, updateRange, type Collector } from './update-phase.ts';
 import { PregelWorker } from './worker.ts';
 
 /** A task that runs tiny supersteps ends at either limit, so that progress is reported. */
 const MAX_TASK_WORKS_IN_ONE_TASK = 64;
 export const MAX_SUPERSTEPS_IN_ONE_TASK = 256;
 
-export const FIGURES = ['activeVertices', 'messages', 'valuesShipped'] as const;
+export const FIGURES = ['activeVertices', 'messages'] as const;
 
 export interface LoopInput extends Setup {
   arcs: ArcPartition[];
-  /** Absent, as is each partition's `bySource`, until a superstep is sparse. */
-  routing: Record<Side, Routing> | undefined;
+  /** Absent until a superstep is sparse. */
+  indexes: ArcIndexes | undefined;
   initialMessage: Uint8Array | undefined;
   limits: Limits;
   /** The `FIGURES` of each superstep that the last `tiny` task ran. */
@@ -42,6 +42,7 @@ export interface Notes {
 export const TOTALS = [
   'needsDriver',
   ...FIGURES,
+  'valuesShipped',
   'activeArcs',
   'stoppedShippingMessages',
   'supersteps',
@@ -79,34 +80,21 @@ function phase(name: string, calls: (keyof Functions)[], body: PhaseBody): LoopT
   };
 }
 
-/** Tasks take every `tasks`th item, since a frontier tends to lie in neighbouring ones. */
-function sumOverShare({ task }: PregelWorker, tasks: number, items: number, work: (item: number) => number): number {
-  let sum = 0;
-  for (let item = task.partition; item < items; item += tasks) sum += work(item);
-  return sum;
-}
-
 function totalsOf({ activeVertices, activeArcs, shipsMessages }: Frontier, before: Frontier): Partial<Totals> {
   return { activeVertices, activeArcs, stoppedShippingMessages: before.shipsMessages - shipsMessages };
 }
 
-function push(worker: PregelWorker, { routing }: LoopInput, frontier: Frontier, tasks: number): number {
-  const views = viewRouting(worker.task.heap, routing!);
-  return sumOverShare(worker, tasks, worker.state.ranges.count, (range) => pushRange(worker, views, frontier, range));
-}
-
-function sendSparsely(worker: PregelWorker, { arcs }: LoopInput, frontier: Frontier, tasks: number): number {
-  const { activeInRange } = worker.compiled;
-  const ranges: number[] = [];
-  for (let range = 0; range < activeInRange.length; range++) if (activeInRange[range] > 0) ranges.push(range);
-  return sumOverShare(worker, tasks, arcs.length, (p) => sendAlongActiveArcs(worker, arcs, p, frontier, ranges));
-}
-
-function update(worker: PregelWorker, { superstep, shipsMessages }: Frontier, tasks: number): Frontier {
+/** Tasks take every `tasks`th range, since a frontier tends to lie in neighbouring ones. */
+function update(
+  worker: PregelWorker,
+  { superstep, shipsMessages }: Frontier,
+  collect: Collector,
+  tasks: number,
+): Frontier {
   const next = emptyFrontier(superstep + 1, shipsMessages);
-  const senders = findSenders(worker);
+
   for (let range = worker.task.partition; range < worker.state.ranges.count; range += tasks) {
-    updateRange(worker, range, senders, next);
+    updateRange(worker, range, collect, next);
   }
   return next;
 }
@@ -115,14 +103,14 @@ function update(worker: PregelWorker, { superstep, shipsMessages }: Frontier, ta
 function runTinySupersteps(worker: PregelWorker, input: LoopInput, first: Frontier): Partial<Totals> {
   const { limits } = input;
   const figures = worker.task.heap.view(input.figures);
+  const send = sparseSender(worker, input.arcs, input.indexes!, 1);
   let [frontier, supersteps, work] = [first, 0, 0];
   do {
-    const valuesShipped = push(worker, input, frontier, 1);
-    const messages = sendSparsely(worker, input, frontier, 1);
-    figures.set([frontier.activeVertices, messages, valuesShipped], FIGURES.length * supersteps++);
+    const messages = send(frontier);
+    figures.set([frontier.activeVertices, messages], FIGURES.length * supersteps++);
     work += workOf(frontier) + messages;
     if (isLast(frontier, messages, limits)) break;
-    frontier = update(worker, frontier, 1);
+    frontier = update(worker, frontier, logCollector(worker, 1), 1);
   } while (
     isTiny(frontier, limits) &&
     frontier.shipsMessages === first.shipsMessages &&
@@ -143,19 +131,19 @@ export const PHASES = {
     resetMirrors(worker, viewArcs(worker, worker.task.partition, arcs[worker.task.partition]), frontier);
     return {};
   }),
-  sendAll: phase('send', ['sendMessage', 'mergeMessages'], (worker, { arcs }, frontier) => {
+  sendAll: phase('send', ['sendMessage', 'mergeMessages'], (worker, { arcs }, progress) => {
     const view = viewArcs(worker, worker.task.partition, arcs[worker.task.partition]);
-    return { valuesShipped: pullMirrors(worker, view, frontier), messages: sendAlongAllArcs(worker, view, frontier) };
+    const valuesShipped = pullMirrors(worker, view, progress, progress.hasStaleMirrors === 1);
+    return { valuesShipped, messages: sendAlongAllArcs(worker, view, progress) };
   }),
-  push: phase('push', [], (worker, input, progress) => ({
-    valuesShipped: push(worker, input, progress, progress.tasks),
+  sendActive: phase('send', ['sendMessage'], (worker, { arcs, indexes }, progress) => ({
+    messages: sparseSender(worker, arcs, indexes!, progress.tasks)(progress),
   })),
-  sendActive: phase('send', ['sendMessage', 'mergeMessages'], (worker, input, progress) => ({
-    messages: sendSparsely(worker, input, progress, progress.tasks),
-  })),
-  update: phase('update', ['mergeMessages', 'vertexProgram'], (worker, _input, progress) =>
-    totalsOf(update(worker, progress, progress.tasks), progress),
-  ),
+  update: phase('update', ['mergeMessages', 'vertexProgram'], (worker, { limits }, progress) => {
+    // A sparse superstep's two stages have the same number of tasks.
+    const collect = isSparse(progress, limits) ? logCollector(worker, progress.tasks) : outboxCollector(worker);
+    return totalsOf(update(worker, progress, collect, progress.tasks), progress);
+  }),
   tiny: phase('tiny', ['sendMessage', 'mergeMessages', 'vertexProgram'], runTinySupersteps),
 };
 

@@ -64,7 +64,7 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
   let progress = run.beginning;
   let missingColumns: string[] = [];
   for (let { deadline } = input; progress.step !== Step.end && missingColumns.length === 0;) {
-    if (progress.step === Step.begin && progress.superstep >= deadline) {
+    if (progress.step === Step.send && progress.superstep >= deadline) {
       checkUnresolvedColumns(run, input);
       deadline = Infinity;
     }

@@ -57,7 +57,7 @@ export function isSourceOnly(program: Program): boolean {
   return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
 }
 
-const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {
+export const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {
   out: ['sources'],
   in: ['targets'],
   either: SIDES,

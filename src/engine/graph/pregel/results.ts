@@ -7,7 +7,7 @@ import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from '..
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import { Mail, type Setup } from './state.ts';
-import { collectMessages, findSenders } from './update-phase.ts';
+import { outboxCollector } from './update-phase.ts';
 import { VertexStore } from './vertex-store.ts';
 import { PregelWorker } from './worker.ts';
 
@@ -33,7 +33,7 @@ export const readMessagesTask = defineTask(
     const range = task.partition;
     const { kinds, values, taskState } = worker.compiled.inbox;
     const [start, end] = boundsOf(setup.state.ranges, range);
-    const [receivers] = allocateArray(task, 'i32', collectMessages(worker, range, findSenders(worker)));
+    const [receivers] = allocateArray(task, 'i32', outboxCollector(worker)(range));
     const [numbers] = allocateArray(task, 'f64', receivers.length);
     for (let v = start, row = 0; v < end; v++) {
       if (kinds[v] === Mail.none) continue;

@@ -7,7 +7,7 @@ import { partsOf } from '../graph.ts';
 import { BufferOwner } from './buffers.ts';
 import type { RunInput } from './describe-run.ts';
 import { FIGURES, MAX_SUPERSTEPS_IN_ONE_TASK, type LoopInput, type Notes, type Phase } from './phases.ts';
-import { activeSides, isSourceOnly, SIDES } from './program.ts';
+import { isSourceOnly, SIDES } from './program.ts';
 import { allocateState, type Setup, type State } from './state.ts';
 import { superstepLoop } from './superstep-loop.ts';
 import { emptyFrontier, isSparse, Step, type Limits, type Progress } from './superstep.ts';
@@ -27,7 +27,7 @@ function nameStages({ name, program }: RunInput): LoopSpec<unknown, unknown, Pha
     start: inPlace('start'),
     reset: { name: `${name}: reset the mirrors` },
     sendAll: send,
-    push: inPlace('ship to mirrors'),
+
     sendActive: send,
     update: inPlace('update'),
     tiny: inPlace('small supersteps'),
@@ -68,7 +68,7 @@ export class Run {
   /** The progress of a run that has not started. */
   get beginning(): Progress {
     const frontier = emptyFrontier(0, Number(isSourceOnly(this.input.program)));
-    return { ...frontier, step: Step.start, messages: 0, valuesShipped: 0, work: 0, hasStaleMirrors: 0 };
+    return { ...frontier, step: Step.start, messages: 0, valuesShipped: 0, work: 0, hasStaleMirrors: 1, needsReset: 0 };
   }
 
   /** The columns that have changed at some vertex, in ascending order. */
@@ -83,17 +83,15 @@ export class Run {
    */
   async advance(from: Progress, pauseAt: LoopInput['pauseAt'] = NEVER): Promise<[Progress, Notes[]]> {
     const { procedure, input, limits, figures, initialMessage, buffers } = this;
-    this.hasIndexes ||= from.step === Step.begin && isSparse(from, limits);
-    const followsSources = this.hasIndexes && activeSides(input.program).includes('sources');
+    this.hasIndexes ||= from.step === Step.send && isSparse(from, limits);
     const arcs = input.arcs.partitions.map((partition, p) => ({
       partition,
       attributes: partsOf(input.arcs.columns, p),
-      bySource: followsSources ? input.bySource[p] : undefined,
     }));
-    const routing = this.hasIndexes ? input.routing : undefined;
+    const indexes = this.hasIndexes ? input.indexes : undefined;
     const progress = await procedure.loop({
       loop: superstepLoop,
-      shared: { ...this.setup, arcs, routing, initialMessage, limits, figures, pauseAt },
+      shared: { ...this.setup, arcs, indexes, initialMessage, limits, figures, pauseAt },
       state: { ...from, tasks: 0 },
       stages: nameStages(input),
       maxTasks: Math.max(input.ranges.count, arcs.length),
@@ -110,7 +108,7 @@ export class Run {
   }
 
   close(): void {
-    this.buffers.clear('arena', 'stream');
+    this.buffers.clear('arena', 'stream', 'log');
     this.procedure.free([this.state, this.figures]);
   }
 }

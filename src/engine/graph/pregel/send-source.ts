@@ -1,6 +1,7 @@
 // The generated loops that call `sendMessage`. In them, the arc `edge` leads from the local source `s` to the local
-// target `t`.
+// target `t`. In a sparse scan those are the vertices themselves.
 import { objectCode } from '../functions/rows.ts';
+import { KEYS_PER_PARTITION } from './message-log.ts';
 import { isSourceOnly, receivingSides, SIDES } from './program.ts';
 import type { ActiveDirection, Program, Reader, Side } from './program.ts';
 
@@ -70,10 +71,12 @@ const sendToDst = function (message) {
 }
 
 /** Calls `sendMessage` for an arc, with the register in the variables `merged` and `count`. */
-function visitCode(program: Program): string {
-  const ends = SIDES.map((side) =>
-    cellFields(program, side, `${side}[${LOCALS[side]}]`, (_, i) => `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`),
-  );
+function visitCode(program: Program, reads: 'mirrors' | 'masters'): string {
+  const vertexAt = (side: Side): string => (reads === 'masters' ? LOCALS[side] : `${side}[${LOCALS[side]}]`);
+  const ends = SIDES.map((side) => {
+    const mirrorAt = (_: number, i: number): string => `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
+    return cellFields(program, side, vertexAt(side), reads === 'mirrors' ? mirrorAt : undefined);
+  });
   const [declarations, fields] = edgeCode(program, ends);
   const call = program.sendsByMethod
     ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
@@ -83,7 +86,7 @@ function visitCode(program: Program): string {
       sendMessage({ ${fields} });`;
   return `
       ${receivingSides(program).includes('sources') ? 'sourcesSlot = sourcesBase + s;' : ''}
-      ${program.isTraced ? 'tracer.visit(sources[s], targets[t]);' : ''}
+      ${program.isTraced ? `tracer.visit(${vertexAt('sources')}, ${vertexAt('targets')});` : ''}
       ${declarations}
       ${call}
       merged = register.merged, count = register.count;`;
@@ -91,6 +94,7 @@ function visitCode(program: Program): string {
 
 function unpackCode({ attributes }: Program): string {
   return `
+  logKey = -1;
   const { sources, targets, bases: { sources: sourcesBase, targets: targetsBase } } = view;
   ${attributes.map((_, i) => `const { numbers: numbers${i}, read: read${i} } = view.attributes[${i}];`).join('\n')}`;
 }
@@ -124,10 +128,10 @@ function sourceOnlyCode(program: Program): string {
     }`;
   return `
 const recording = { vertex: 0, count: 0 };
-function recordMessage(message) {
+const recordMessage = (message) => {
   recording.count += typeof message === 'number' && message === message ? 1 : 2;
   if (recording.count === 1) sourceMessages[recording.vertex] = message;
-}
+};
 
 function computeSourceMessages(from, to, changed, outDegrees) {
   const sendToDst = recordMessage;
@@ -205,7 +209,7 @@ function scanAll(view, from, to, place, scan) {${unpackCode(program)}
     for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
       const s = localSources[edge];
       if (checksSources && activeSources[sourcesBase + s] === 0) continue;
-      ${visitCode(program)}
+      ${visitCode(program, 'mirrors')}
     }
     ${sendsToTargets ? post : ''}
   }
@@ -214,84 +218,68 @@ function scanAll(view, from, to, place, scan) {${unpackCode(program)}
 }`;
 }
 
-function sparseScanCode(program: Program): string {
-  const onlyIf = directionTest(program);
-  const sendShipped = `
+/** Scans the arcs of which the receivers are the end `side`. An arc is left out where `skip` holds. */
+function sparseScanCode(program: Program, name: string, side: Side, skip: string): string {
+  const [own, other] = side === 'sources' ? ['s', 't'] : ['t', 's'];
+  const sendComputed = `
       if (shipsMessages) {
-        const sent = sourcesMirror0[sourcesBase + s];
-        if (sent === sent) targetsDeliver(targetsBase + t, sent);
+        const sent = sourceMessages[s];
+        if (sent === sent) targetsDeliver(t, sent);
         continue;
       }`;
-  const visit = `${isSourceOnly(program) ? sendShipped : ''}
-      let merged = -0, count = ${SPILLED};
-      ${visitCode(program)}`;
+  const columns = program.attributes.map((_, i) => `${i}: { numbers: numbers${i}, read: read${i} }`);
+  const readAttributes = `const edge = edges[arc], { ${columns.join(', ')} } = attributesIn(partitionIds[arc]);`;
   return `
-function scanTargets(view, from, to, stamp, shipsMessages) {${unpackCode(program)}
-  const { offsets, localSources } = view;
+function ${name}({ offsets, otherEnds, partitionIds, edges, attributesIn }, from, to, stamp, shipsMessages) {
+  const sourcesBase = 0, targetsBase = 0;
   let arcs = 0;
   for (let i = from; i < to; i++) {
-    const t = targetsActiveSlots[i] - targetsBase;
-    const first = offsets[t], end = offsets[t + 1];
-    arcs += end - first;
-    for (let edge = first; edge < end; edge++) {
-      const s = localSources[edge];
-      ${onlyIf(['both'], 'if (stamps[sources[s]] < stamp) continue;')}
-      ${onlyIf(['either'], 'if (stamps[sources[s]] >= stamp) continue;')}
-      ${visit}
-    }
-  }
-  return arcs;
-}
-
-function scanSources(view, from, to, stamp, shipsMessages) {${unpackCode(program)}
-  const { offsets, localTargets, origins } = view.bySource;
-  let arcs = 0;
-  for (let i = from; i < to; i++) {
-    const s = sourcesActiveSlots[i] - sourcesBase;
-    const first = offsets[s], end = offsets[s + 1];
+    const ${own} = verticesReceivers[i];
+    const first = offsets[${own}], end = offsets[${own} + 1];
     arcs += end - first;
     for (let arc = first; arc < end; arc++) {
-      const t = localTargets[arc];
-      ${program.attributes.length > 0 ? 'const edge = origins[arc];' : ''}
-      ${visit}
+      const ${other} = otherEnds[arc];
+      if (${skip}) continue;
+      logKey = ${KEYS_PER_PARTITION} * partitionIds[arc] + ${SIDES.indexOf(side)};
+      ${isSourceOnly(program) ? sendComputed : ''}
+      ${columns.length > 0 ? readAttributes : ''}
+      let merged = -0, count = ${SPILLED};
+      ${visitCode(program, 'masters')}
     }
   }
   return arcs;
 }`;
 }
 
-/** The messages for a vertex range go in the outbox's slots of that range's mirrors, which always have room for them. */
-function outboxCode(side: Side): string {
+function postCode(side: Side): string {
   return `
 const ${side}Post = (place, vertex, message) => {
   const isNumber = typeof message === 'number';
   ${side}OutboxVertices[place] = isNumber ? vertex : ~vertex;
   ${side}OutboxValues[place] = isNumber ? message : encode(message);
-};
-flush.${side} = (view, row, rangeSize) => {
-  const { ${side}: vertices, bases: { ${side}: base } } = view;
-  let range = 0, rangeStart = 0;
-  for (let i = base, end = ${side}TaskState.end; i < end; i++) {
-    const slot = ${side}Receivers[i];
-    const vertex = vertices[slot - base];
-    // Receivers are mostly ascending, so reusing the previous range avoids most divisions.
-    if (vertex < rangeStart || vertex - rangeStart >= rangeSize) {
-      range = (vertex / rangeSize) | 0;
-      rangeStart = range * rangeSize;
-    }
-    ${side}Post(${side}Segments[row + 2 * range + 1]++, vertex, ${side}Take(slot));
-  }
 };`;
 }
 
+/** The messages for a vertex range go in the outbox's slots of that range's mirrors, which always have room for them. */
+const FLUSH_CODE = `
+function flushSources({ sources, bases: { sources: base } }, row, rangeSize) {
+  for (let i = base, end = sourcesTaskState.end; i < end; i++) {
+    const slot = sourcesReceivers[i];
+    const vertex = sources[slot - base];
+    sourcesPost(sourcesSegments[row + 2 * ((vertex / rangeSize) | 0) + 1]++, vertex, sourcesTake(slot));
+  }
+}`;
+
 export function sendCode(program: Program): string {
+  const skipsSource = { both: 'stamps[s] < stamp', either: 'stamps[s] >= stamp', in: 'false', out: 'false' };
   return `
-const flush = {};
-${receivingSides(program).map(outboxCode).join('')}
-var sourcesSlot = 0;
+${receivingSides(program).map(postCode).join('')}
+${FLUSH_CODE}
+var sourcesSlot = 0, logKey = -1;
 const sendToSrc = (message) => sourcesDeliver(sourcesSlot, message);
 ${sendToDstCode(program)}
 ${denseScanCode(program)}
-${sparseScanCode(program)}
+${sparseScanCode(program, 'scanSources', 'sources', 'false')}
+${sparseScanCode(program, 'scanTargets', 'targets', skipsSource[program.activeDirection])}
 ${isSourceOnly(program) ? sourceOnlyCode(program) : 'var computeSourceMessages, mergeSourceMessages;'}`;
 }

@@ -37,9 +37,6 @@ export interface SideState {
   bases: number[];
   /** One for each column that is read at this end. While sources' messages are shipped instead, they use the first. */
   mirrors: Slice<'f64'>[];
-  /** For sparse supersteps: the active slots, in a segment for each partition and range, and each segment's length. */
-  activeSlots: Slice<'i32'>;
-  activeCounts: Slice<'i32'>;
   /** Absent if the program never sends to this end. */
   mail: { inbox: Mailbox; outbox: Outbox } | undefined;
 }
@@ -127,8 +124,6 @@ async function allocateSide(
   return {
     bases,
     mirrors: Array.from({ length: mirrors }, () => procedure.allocate('f64', slots)),
-    activeSlots: procedure.allocate('i32', slots),
-    activeCounts: procedure.allocate('i32', ranges.count * partitions.length),
     mail: getsMail ? { inbox: await allocateMailbox(procedure, slots), outbox: allocateOutbox() } : undefined,
   };
 }
@@ -159,7 +154,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     written: procedure.allocate('u8', ranges.count * (program.columns.length + 1)),
     everWritten: await procedure.zeros('u8', program.columns.length),
     outboxKinds: procedure.allocate('u8', partitions.length),
-    buffers: await allocateBufferTable(procedure, ranges.count, partitions.length),
+    buffers: await allocateBufferTable(procedure, Math.max(ranges.count, partitions.length)),
   };
   return { ...state, key: fingerprint([state, functions]) };
 }

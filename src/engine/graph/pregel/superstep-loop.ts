@@ -14,15 +14,15 @@ function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): v
 
 function recordFrontier(progress: Progress, superstep: number, totals: Totals): void {
   const { activeVertices, activeArcs, stoppedShippingMessages } = totals;
-  Object.assign(progress, { step: Step.begin, superstep, activeVertices, activeArcs });
+  Object.assign(progress, { step: Step.send, superstep, activeVertices, activeArcs });
   if (stoppedShippingMessages === 0) return;
   progress.shipsMessages = 0;
-  // The first superstep fills every mirror anyway.
-  if (superstep > 0) progress.hasStaleMirrors = 1;
+  progress.hasStaleMirrors = 1;
 }
 
 function recordTinySupersteps(turn: Turn, input: LoopInput, progress: Progress, totals: Totals): void {
   const figures = turn.heap.view(input.figures);
+  Object.assign(progress, { valuesShipped: 0, hasStaleMirrors: 1 });
   for (let i = 0; i < totals.supersteps; i++) {
     FIGURES.forEach((name, position) => (progress[name] = figures[FIGURES.length * i + position]));
     recordSending(turn, input, progress);
@@ -37,15 +37,12 @@ function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals
     case 'start':
       return recordFrontier(progress, 0, totals);
     case 'reset':
-      progress.hasStaleMirrors = 0;
-      return;
-    case 'push':
-      progress.valuesShipped = totals.valuesShipped;
-      progress.step = Step.send;
+      progress.needsReset = 0;
       return;
     case 'sendAll':
     case 'sendActive':
-      if (turn.finished === 'sendAll') progress.valuesShipped = totals.valuesShipped;
+      progress.hasStaleMirrors = Number(turn.finished === 'sendActive');
+      progress.valuesShipped = totals.valuesShipped;
       progress.messages = totals.messages;
       progress.work += input.limits.taskWork + workOf(progress) + totals.messages;
       return recordSending(turn, input, progress);
@@ -60,21 +57,17 @@ function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals
 function chooseStage(input: LoopInput, progress: Progress): LoopStep<Phase> | undefined {
   const { limits, pauseAt } = input;
   const [ranges, partitions] = [input.state.ranges.count, input.arcs.length];
-  const shared = (phase: Phase, items: number): LoopStep<Phase> => {
-    const affordable = isSparse(progress, limits) ? Math.floor(workOf(progress) / limits.taskWork) : items;
-    return { phase, tasks: Math.max(1, Math.min(items, affordable)) };
-  };
-  if (progress.step === Step.start) return { phase: 'start', tasks: ranges };
-  if (progress.step === Step.send) return shared('sendActive', partitions);
-  if (progress.step === Step.update) return shared('update', ranges);
-  if (progress.step === Step.end) return undefined;
-  if (progress.hasStaleMirrors) return { phase: 'reset', tasks: partitions };
+  const { step } = progress;
+  const affordable = Math.max(1, Math.floor(workOf(progress) / limits.taskWork));
+  const tasks = isSparse(progress, limits) ? Math.min(ranges, affordable) : ranges;
+  if (step === Step.end) return undefined;
+  if (progress.needsReset) return { phase: 'reset', tasks: partitions };
+  if (step !== Step.send) return { phase: step === Step.start ? 'start' : 'update', tasks };
   if (progress.superstep >= pauseAt.superstep || progress.work >= pauseAt.work) return undefined;
   if (!isSparse(progress, limits)) return { phase: 'sendAll', tasks: partitions };
-  if (!input.routing) return undefined;
+  if (!input.indexes) return undefined;
   // A trace reads the values between supersteps.
-  const isOneTask = isTiny(progress, limits) && !input.state.program.isTraced;
-  return isOneTask ? { phase: 'tiny', tasks: 1 } : shared('push', ranges);
+  return { phase: isTiny(progress, limits) && !input.state.program.isTraced ? 'tiny' : 'sendActive', tasks };
 }
 
 export const superstepLoop = defineLoop<LoopInput, StagedProgress, Phase>('pregel', {

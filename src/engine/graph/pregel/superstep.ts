@@ -8,13 +8,13 @@ const DENSE_SHARE = 1 / 4;
 const WORK_PER_VERTEX = 4;
 
 /** What a task costs before it does anything, with functions that capture nothing. */
-export const BASE_TASK_WORK = 1024;
+export const BASE_TASK_WORK = 4096;
 
-/** A superstep with work for fewer tasks than this is not worth its three stages. */
+/** A superstep with work for fewer tasks than this is not worth its two stages. */
 const MIN_PARALLEL_TASKS = 2;
 
-/** What the run does next. A superstep `begin`s in one of three forms, and only a sparse one has a `send` to follow. */
-export const Step = { start: 0, begin: 1, send: 2, update: 3, end: 4 } as const;
+/** What the run does next. It returns to the driver for a checkpoint only before a `send`. */
+export const Step = { start: 0, send: 1, update: 2, end: 3 } as const;
 
 export interface Progress extends Frontier {
   step: number;
@@ -23,8 +23,10 @@ export interface Progress extends Frontier {
   valuesShipped: number;
   /** The work since the last checkpoint. */
   work: number;
-  /** 1 if the mirrors must be filled afresh. */
+  /** 1 if the mirrors lack more than the last superstep's changes. */
   hasStaleMirrors: number;
+  /** 1 after a loss, until the mirrors have been rebuilt. */
+  needsReset: number;
 }
 
 export interface Limits {

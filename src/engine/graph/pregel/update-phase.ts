@@ -1,69 +1,69 @@
 // The vertex phase of a superstep: each vertex range merges its messages and runs the vertex program.
+import { addressesOf } from '../../core/memory/slice.ts';
 import { decodeValue, ValueReader } from '../../data/values/codec.ts';
 import type { RowReader } from '../functions/rows.ts';
 import { graphKernels } from '../kernels.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
+import { readLog } from './message-log.ts';
 import { activeSides, SIDES } from './program.ts';
 import { Mail, stampOf, type Frontier } from './state.ts';
 import type { PregelWorker } from './worker.ts';
 
-/** The partitions that have messages, in the order in which those merge. */
-export interface Senders {
-  partitions: number[];
-  hasObjects: boolean;
-}
+/** Fills a range's part of the inbox, and returns how many vertices have a message. */
+export type Collector = (range: number) => number;
 
-export function findSenders({ compiled: { outboxKinds } }: PregelWorker): Senders {
-  const senders: Senders = { partitions: [], hasObjects: false };
-  for (let p = 0; p < outboxKinds.length; p++) {
-    if (outboxKinds[p] !== Mail.none) senders.partitions.push(p);
-    if (outboxKinds[p] === Mail.object) senders.hasObjects = true;
-  }
-  return senders;
-}
-
-function streamReader({ task, buffers }: PregelWorker, partition: number): RowReader {
+function streamReader({ task, buffers }: PregelWorker, sender: number): RowReader {
   let reader: ValueReader | undefined;
   return (position) => {
-    reader ??= new ValueReader(buffers.read('stream', partition)!, task);
+    reader ??= new ValueReader(buffers.read('stream', sender)!, task);
     reader.position = position;
     return reader.read();
   };
 }
 
-/** Fills the range's part of the inbox, and returns how many vertices have a message. */
-export function collectMessages(worker: PregelWorker, range: number, senders: Senders): number {
-  const {
-    ranges,
-    program,
-    inbox: { kinds, values: sums, receivers },
-  } = worker.state;
-  const {
-    loops,
-    sides,
-    inbox: { taskState },
-  } = worker.compiled;
-  const [start] = boundsOf(ranges, range);
-  const kernels = program.mergesByAdding && !senders.hasObjects && graphKernels(worker.task.heap);
-  taskState.end = start;
-  if (taskState.objects.size > 0) taskState.objects.clear();
-  for (const partition of senders.partitions) {
-    const segment = 2 * (partition * ranges.count + range);
-    for (const side of SIDES) {
-      const { mail } = sides[side];
-      if (!mail || mail.segments[segment] === mail.segments[segment + 1]) continue;
-      const { vertices, values, segments } = mail;
-      const [first, end] = [segments[segment], segments[segment + 1]];
-      if (kernels) {
-        const arrays = [vertices.byteOffset, values.byteOffset, kinds.offset, sums.offset, receivers.offset];
-        taskState.end = kernels.addMessages(first, end, taskState.end, ...arrays);
-      } else {
-        const readObject = streamReader(worker, partition);
-        worker.inChunks(first, end, (from, to) => loops.collect(vertices, values, from, to, readObject));
+function collector({ compiled, state }: PregelWorker, collect: (range: number, start: number) => void): Collector {
+  const { taskState } = compiled.inbox;
+  return (range) => {
+    const start = (taskState.end = Math.min(state.ranges.vertexCount, range * state.ranges.size));
+    if (taskState.objects.size > 0) taskState.objects.clear();
+    collect(range, start);
+    return taskState.end - start;
+  };
+}
+
+/** After a sparse send by this many tasks. */
+export function logCollector(worker: PregelWorker, senders: number): Collector {
+  const { loops, sorted } = worker.compiled;
+  const logs = Array.from({ length: senders }, (_, sender) => readLog(worker.buffers, sender, worker.state.ranges));
+  const readers = logs.map((_, sender) => streamReader(worker, sender));
+  return collector(worker, (range, start) => {
+    sorted.sort(logs, range);
+    worker.inChunks(0, sorted.length, (from, to) => loops.collectLogged(logs, readers, from, to, start));
+  });
+}
+
+/** After a dense send. Messages merge in the order of their partitions. */
+export function outboxCollector(worker: PregelWorker): Collector {
+  const { ranges, program, inbox } = worker.state;
+  const { loops, sides, outboxKinds } = worker.compiled;
+  const { taskState } = worker.compiled.inbox;
+  const kernels = program.mergesByAdding && !outboxKinds.includes(Mail.object) && graphKernels(worker.task.heap);
+  const inboxArrays = addressesOf(inbox.kinds, inbox.values, inbox.receivers);
+  const outboxes = SIDES.flatMap((side) => sides[side].mail ?? []);
+  return collector(worker, (range) => {
+    for (let partition = 0; partition < outboxKinds.length; partition++) {
+      const segment = 2 * (partition * ranges.count + range);
+      const readObject = streamReader(worker, partition);
+      for (const { vertices, values, segments } of outboxes) {
+        const [first, end] = [segments[segment], segments[segment + 1]];
+        if (!kernels) worker.inChunks(first, end, (from, to) => loops.collect(vertices, values, from, to, readObject));
+        else {
+          const arrays = [vertices.byteOffset, values.byteOffset, ...inboxArrays];
+          taskState.end = kernels.addMessages(first, end, taskState.end, ...arrays);
+        }
       }
     }
-  }
-  return taskState.end - start;
+  });
 }
 
 function sumAt(values: Int32Array, positions: Int32Array, from: number, to: number): number {
@@ -95,9 +95,9 @@ function activate(worker: PregelWorker, range: number, active: number, frontier:
 }
 
 /** `frontier` is that of the superstep in progress. */
-export function updateRange(worker: PregelWorker, range: number, senders: Senders, frontier: Frontier): void {
+export function updateRange(worker: PregelWorker, range: number, collect: Collector, frontier: Frontier): void {
   const { loops, written, activeInRange } = worker.compiled;
-  const active = collectMessages(worker, range, senders);
+  const active = collect(range);
   if (active === 0 && activeInRange[range] === 0) return;
   const [start] = boundsOf(worker.state.ranges, range);
   const [columns, stamp] = [written[range], stampOf(frontier.superstep)];
@@ -130,8 +130,7 @@ export function startRange(
       inbox.taskState.objects.clear();
     });
   }
-  // No mirror has a value yet, so every vertex and every column counts as changed.
+  // No mirror has a value yet, so every vertex counts as changed.
   stamps.fill(stampOf(0) + 1, start, end);
   activate(worker, range, end - start, frontier);
-  written[range].fill(1);
 }

@@ -184,7 +184,7 @@ export class VertexStore {
     const compacted = { bytes, words: dataViewOf(bytes) };
     compacted.words.setInt32(0, FIRST_ENTRY);
     forEachEntry((entry, boxes, v) => (boxes[v] = appendTo(compacted, entry)));
-    this.buffers.write('arena', range, bytes, 2 * live + 8 * (end - start));
+    this.buffers.resize('arena', range, 2 * live + 8 * (end - start)).set(bytes);
     this.task.free(scratch);
     this.arenas[range] = undefined;
     return this.arenaOf(range)!;

@@ -5,7 +5,7 @@ import { throwInvalidResult } from '../functions/collect-fields.ts';
 import { Buffers } from './buffers.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import type { Functions, Side } from './program.ts';
-import type { Setup, State } from './state.ts';
+import { Mail, type Setup, type State } from './state.ts';
 import { Tracer } from './tracer.ts';
 import { copyValue, VertexStore } from './vertex-store.ts';
 
@@ -39,6 +39,10 @@ export class PregelWorker {
     this.buffers = new Buffers(task, setup.state.buffers);
     this.store = new VertexStore(task, setup, this.buffers);
     this.tracer = setup.state.program.isTraced ? new Tracer() : undefined;
+    // A task that failed may have left messages in the thread's own buffers.
+    const { log, partial } = this.compiled;
+    if (partial.taskState.end > 0) partial.kinds.fill(Mail.none);
+    log.length = partial.taskState.end = 0;
     const { outDegree, inDegree } = setup.degrees;
     this.degrees = { sources: task.heap.view(outDegree), targets: task.heap.view(inDegree) };
     const revive = (name: keyof Functions): unknown => {
@@ -72,12 +76,12 @@ export class PregelWorker {
     }
   }
 
-  /** Makes the messages encoded since the last call a partition's stream, and returns whether there were any. */
-  finishStream(partition: number): boolean {
+  /** Makes the messages encoded since the last call a sender's stream, and returns whether there were any. */
+  finishStream(sender: number): boolean {
     const encoded = this.stream?.finish();
     if (!encoded) return false;
     this.stream = undefined;
-    this.buffers.write('stream', partition, this.task.heap.view(encoded));
+    this.buffers.write('stream', sender, this.task.heap.view(encoded));
     this.task.free(encoded);
     return true;
   }

@@ -109,7 +109,6 @@ export const tracePregel = defineGraphOperator('viewPregel', async (job, graph, 
     );
   }
   const input = await describePregel(job, graph, settings);
-  // A sparse superstep is one task, which records its messages in the order of the partitions.
-  const run = { ...input.run, program: { ...input.run.program, isTraced: true }, taskWork: Number.MAX_SAFE_INTEGER };
+  const run = { ...input.run, program: { ...input.run.program, isTraced: true } };
   return job.procedure('Traced Pregel', trace, { ...input, run });
 });

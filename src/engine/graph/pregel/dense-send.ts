@@ -1,9 +1,8 @@
-// The edge phase of a superstep: a partition's active arcs send, and its outboxes get one merged message for each vertex.
-import { countBytesRead } from '../../core/executor/task.ts';
+// The edge phase of a dense superstep: a partition scans all its arcs, and posts one merged message for each vertex.
 import { graphKernels } from '../kernels.ts';
-import { viewArcs, type ArcPartition, type ArcView } from './arc-view.ts';
+import type { ArcView } from './arc-view.ts';
 import type { DenseScan } from './loops.ts';
-import { activeSides, SIDES, type Side } from './program.ts';
+import { SIDES } from './program.ts';
 import { Mail, stampOf, type Frontier } from './state.ts';
 import type { PregelWorker } from './worker.ts';
 
@@ -20,50 +19,20 @@ function emptyMailboxes({ compiled, state }: PregelWorker, view: ArcView): void 
   }
 }
 
-/** Moves the inboxes of the ends in `unflushed` to the outboxes, and returns how many messages the partition sent. */
-function finishSending(worker: PregelWorker, view: ArcView, unflushed: readonly Side[]): number {
+/** Moves the sources' inbox to its outbox, and returns how many messages the partition sent. */
+function finishSending(worker: PregelWorker, view: ArcView): number {
   const { sides, loops, outboxKinds } = worker.compiled;
   const { count, size } = worker.state.ranges;
   let messages = 0;
   for (const side of SIDES) {
     const taskState = sides[side].mail?.inbox.taskState;
     if (!taskState) continue;
-    if (unflushed.includes(side)) loops.flush[side](view, 2 * count * view.number, size);
+    if (side === 'sources') loops.flushSources(view, 2 * count * view.number, size);
     if (taskState.objects.size > 0) taskState.objects.clear();
     messages += taskState.delivered;
   }
   outboxKinds[view.number] = worker.finishStream(view.number) ? Mail.object : messages > 0 ? Mail.number : Mail.none;
   return messages;
-}
-
-/** Scans the arcs of the mirrors that `activeRanges` have listed, and returns how many messages they sent. */
-export function sendAlongActiveArcs(
-  worker: PregelWorker,
-  arcs: readonly ArcPartition[],
-  partition: number,
-  { superstep, shipsMessages }: Frontier,
-  activeRanges: readonly number[],
-): number {
-  const { loops, sides, outboxKinds } = worker.compiled;
-  const stamp = stampOf(superstep);
-  let view: ArcView | undefined;
-  let scanned = 0;
-  for (const side of activeSides(worker.state.program)) {
-    const scan = side === 'sources' ? loops.scanSources : loops.scanTargets;
-    const { activeCounts } = sides[side];
-    for (const range of activeRanges) {
-      const count = activeCounts[range * arcs.length + partition];
-      if (count === 0) continue;
-      if (!view) emptyMailboxes(worker, (view = viewArcs(worker, partition, arcs[partition])));
-      const first = view.bases[side] + view.cuts[side][range];
-      worker.inChunks(first, first + count, (from, to) => (scanned += scan(view!, from, to, stamp, !!shipsMessages)));
-    }
-  }
-  worker.task.rows += scanned;
-  countBytesRead(worker.task, scanned * Int32Array.BYTES_PER_ELEMENT);
-  if (view) return finishSending(worker, view, SIDES);
-  outboxKinds[partition] = Mail.none;
-  return 0;
 }
 
 /** What each source sends in this superstep. If they are to be added, it also writes each target's sum to the outbox. */
@@ -112,5 +81,5 @@ export function sendAlongAllArcs(worker: PregelWorker, view: ArcView, frontier: 
     if (segments) segments[2 * (ranges.count * view.number + range) + 1] = place;
   }
   worker.task.rows += view.localSources.length;
-  return finishSending(worker, view, ['sources']);
+  return finishSending(worker, view);
 }
