@@ -39,6 +39,12 @@ const PROGRAMS = {
     },
     mergeMessages: (a, b) => a + b,
   },
+  'numbers that become arrays when sent or merged': {
+    initialMessage: 1,
+    vertexProgram: (v, message) => ({ total: (v.id + Number(message)) % 101 }),
+    sendMessage: ({ src, dst, sendToDst }) => dst.total % 5 > 0 && sendToDst(src.total % 7 ? src.total : [src.total]),
+    mergeMessages: (a, b) => (Number(a) + Number(b) > 120 ? [Number(a) + Number(b)] : Number(a) + Number(b)),
+  },
   'arrays, merged in place': {
     initialMessage: [],
     vertexProgram: (v, ids) => ({ seen: [...new Set([...(v.seen ?? [v.id]), ...ids])].sort((a, b) => a - b) }),
@@ -72,13 +78,13 @@ const HOPS = {
 };
 const fromZero = (graph) => graph.mapVertices((v) => ({ dist: v.id === 0 ? 0 : Infinity, unread: v.id }));
 
-test('along a path, each superstep touches one vertex and ships only its one column that is read', async () => {
+test('along a path, each superstep touches one vertex and needs no mirror', async () => {
   const distances = await column(fromZero(Graph.grid({ rows: 1, columns: 1000 })).pregel(HOPS), 'dist');
   const { figures, stages } = await lastJob();
 
   expect(distances).toEqual(serial.range(1000));
-  expect(figures.at(-1)).toEqual({ activeVertices: 1, messages: 0, valuesShipped: 1 });
-  expect(figures.slice(-100, -1)).toEqual(Array(99).fill({ activeVertices: 1, messages: 1, valuesShipped: 2 }));
+  expect(figures.at(-1)).toEqual({ activeVertices: 1, messages: 0, valuesShipped: 0 });
+  expect(figures.slice(-100, -1)).toEqual(Array(99).fill({ activeVertices: 1, messages: 1, valuesShipped: 0 }));
   expect(stages).toContain('Pregel: send, reading src.dist, dst.dist');
   expect(stages.length).toBeLessThan(40);
 });
@@ -123,11 +129,30 @@ test('a frontier too large for one task and too small for a full scan gives the 
     .largestComponent();
   const source = await graph.vertices.take(1);
   const found = await column(fromZero(graph).pregel(HOPS), 'dist');
-  expect((await lastJob()).stages).toEqual(
-    expect.arrayContaining(['Pregel: ship to mirrors', 'Pregel: small supersteps']),
-  );
+  const { figures, stages } = await lastJob();
+  expect(stages).toContain('Pregel: small supersteps');
+  expect(figures.some(({ activeVertices, valuesShipped }) => activeVertices > 2000 && valuesShipped === 0)).toBe(true);
   expect(source).toEqual([{ id: 0 }]);
   expect(found.join()).toBe((await column(graph.distancesFrom(0), 'distance')).join());
+});
+
+test('a sparse superstep merges in the order of a dense one', async () => {
+  const star = serial.range(12).map((i) => [i + 1, 0] as const);
+  const idle = serial.range(60).map((i) => [100 + i, 200] as const);
+  const graph = graphOf(api, [...star, ...star.map(([leaf]) => [0, leaf] as const), ...idle]);
+  const heard = await column(
+    graph.partitionBy('RandomVertexCut', 3).pregel({
+      vertexProgram: (v, message) => ({ heard: [...(v.heard ?? []), message] }),
+      sendMessage: (e) => e.src.id < 100 && e.sendToDst(`${e.src.id}`),
+      mergeMessages: (a, b) => `(${a} ${b})`,
+      activeDirection: 'in',
+      maxIter: 2,
+    }),
+    'heard',
+  );
+  expect((await lastJob()).stages).toContain('Pregel: small supersteps');
+  expect(heard[0][0]).toContain(') (');
+  expect(heard[0][1]).toBe(heard[0][0]);
 });
 
 test('a column may change its type, and one may first appear late', async () => {

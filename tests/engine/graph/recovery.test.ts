@@ -101,6 +101,29 @@ describe('on a simulated cluster', () => {
     expect(simulation.leakedBytes()).toBe(0);
   });
 
+  // Its sparse supersteps have several tasks, and its labels several spans. Its merge depends on the order.
+  async function spread({ Graph }) {
+    const reached = Graph.gnp({ vertices: 20_000, probability: 2 / 20_000, directed: false, seed: 1 })
+      .mapVertices((v) => ({ mark: Number(v.id % 20 === 0) }))
+      .pregel({
+        vertexProgram: (_, message) => ({ mark: 1 + (Number(message) % 1009) }),
+        sendMessage: (e) => e.src.mark > 0 && e.dst.mark === 0 && e.sendToDst(e.src.id % 9 ? e.src.id : [e.src.mark]),
+        mergeMessages: (a, b) => 3 * Number(a) + Number(b),
+      })
+      .labelPropagation();
+    return reached.vertices.selectExpr('sum(mark * id)', 'sum(community * id)').collect();
+  }
+
+  test('stages of many tasks give the same answer on any cluster', async () => {
+    const expected = await new Simulation({ executors: 1 }).run(spread);
+    const simulation = new Simulation({ executors: 3 });
+    Object.assign(simulation, { killsLeft: 3, killChance: 0.02 });
+
+    expect(await simulation.run(spread)).toEqual(expected);
+    expect(simulation.kills).toBeGreaterThan(0);
+    expect(simulation.leakedBytes()).toBe(0);
+  });
+
   test.each([1, 2, 3])('kills and executor count change no bit, and leak nothing (seed %i)', async (seed) => {
     const expected = await new Simulation({ executors: 1 }).run(everything);
     const simulation = new Simulation({ seed, executors: 1 + (seed % 4) });

@@ -2,8 +2,8 @@
  * Pregel for users' own functions, with GraphX's semantics.
  *
  * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
- * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
- * mirrored, and only where they changed. A superstep takes O(active arcs), unless over a quarter are active.
+ * run the vertex program; a vertex is active if it received a message. A superstep takes O(active arcs), unless
+ * over a quarter are active. It then scans them all, with mirrors of just the columns that `sendMessage` reads.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
 import type { Job, Procedure } from '../../core/driver/job.ts';
