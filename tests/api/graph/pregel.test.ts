@@ -138,7 +138,7 @@ test('a frontier too large for one task and too small for a full scan gives the 
 
 test('a sparse superstep merges in the order of a dense one', async () => {
   const star = serial.range(12).map((i) => [i + 1, 0] as const);
-  const idle = serial.range(60).map((i) => [100 + i, 200] as const);
+  const idle = serial.range(120).map((i) => [100 + i, 300] as const);
   const graph = graphOf(api, [...star, ...star.map(([leaf]) => [0, leaf] as const), ...idle]);
   const heard = await column(
     graph.partitionBy('RandomVertexCut', 3).pregel({
