@@ -15,6 +15,7 @@ const MAX_BYTES = 2 ** 31 - 1;
 /** `addAll` reserves room for this many new texts at a time. */
 const TEXTS_ADDED_AT_ONCE = 2048;
 
+/** FNV-1a, mixed. Seeded samples by a text key depend on it. */
 export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = start; i < end; i++) hash = Math.imul(hash ^ bytes[i], 0x01000193);

@@ -74,7 +74,11 @@ function groupByKeys(space: Workspace, keys: TypedColumn[], rows: number): Group
   }
   // With few groups, aggregating some empty ones costs less than renumbering every row.
   const [groups, firstRows] = countGroups(space, sparse);
-  return { groups, keys: keysAt(firstRows), used: gatherInts(space, groups.ids, firstRows) };
+  return {
+    groups: { ...groups, dropsEmpty: true },
+    keys: keysAt(firstRows),
+    used: gatherInts(space, groups.ids, firstRows),
+  };
 }
 
 function groupingOf(space: Workspace, rows: Rows, { phase, keys }: AggregateSpec): Grouping {

@@ -36,7 +36,7 @@ function countNonNull(space: Workspace, { ids, count, sizes }: Groups, columns: 
 
 /** Flags the groups that have no value, if there are any. */
 export function groupsWithoutValue(space: Workspace, groups: Groups, column: Column): Slice<'u8'> | undefined {
-  if (!column.nulls && isOrdered(groups)) return undefined;
+  if (!column.nulls && (groups.dropsEmpty || isOrdered(groups))) return undefined;
   const counts = space.heap.view(countNonNull(space, groups, [column]));
   if (!counts.includes(0)) return undefined;
   const [flags, slice] = allocateArray(space, 'u8', counts.length);

@@ -6,6 +6,7 @@ import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import { highPart, isWideDecimal, lowPart, storageType } from '../../data/columns/storage.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import { type Long, type Value } from '../../data/columns/values.ts';
+import { wordKernels } from '../vectors/words.ts';
 import type { Workspace } from '../vectors/workspace.ts';
 import type { Code, Program } from './program.ts';
 
@@ -46,13 +47,8 @@ export class ChunkedColumn {
 
 /** Safe integers as 32-bit ones, if they all fit. */
 export function narrowLongs(space: Workspace, slice: Slice<'f64'>): Slice<'i32' | 'f64'> {
-  const wide = space.heap.view(slice);
-  const [narrow, narrowSlice] = allocateArray(space, 'i32', wide.length);
-  for (let i = 0; i < wide.length; i++) {
-    narrow[i] = wide[i];
-    if (narrow[i] !== wide[i]) return slice;
-  }
-  return narrowSlice;
+  const narrow = space.allocate('i32', slice.length);
+  return wordKernels(space.heap).wholeDoublesToInts(slice.length, slice.offset, narrow.offset) ? narrow : slice;
 }
 
 /** The output of a compiled loop: the statement that stores row `i`, and a function that then makes the column. */

@@ -14,16 +14,23 @@ export interface AggregateContext {
   newId: () => number;
 }
 
-/** Nearly every row may be a group, so a large input is merged by enough tasks for every core, if there are few too. */
-const ROWS_PER_MERGING_TASK = 320_000;
-const MAX_TASKS_FOR_FEW_GROUPS = 32;
+/** A task's hash table of this many groups stays in the cache. */
+const ROWS_PER_MERGING_TASK = 160_000;
+
+/** Enough for every core. More would cost too much where the groups turn out to be few. */
+const MAX_TASKS_BY_GUESS = 32;
+
+/** Partial aggregation is guessed to leave this share of the rows for each key. */
+const SHARE_PER_KEY = 1 / 4;
 
 /** From this many rows on, spreading the distinct values over the executors is worth a second shuffle. */
 const MIN_ROWS_TO_SPREAD_DISTINCT = 1_000_000;
 
-function mergingTasks({ expectedRows, expectedGroups }: AggregateContext): number {
-  const forRows = Math.min(MAX_TASKS_FOR_FEW_GROUPS, defaultPartitionCount(expectedRows, ROWS_PER_MERGING_TASK));
-  return Math.max(forRows, defaultPartitionCount(expectedGroups));
+function mergingTasks({ keys, calls }: Aggregate, { expectedRows, expectedGroups }: AggregateContext): number {
+  const keepsEveryValue = calls.some((call) => stateTypeOf(call).kind === 'array');
+  const shuffledRows = expectedRows * (keepsEveryValue ? 1 : Math.min(1, SHARE_PER_KEY * keys.length));
+  const guessed = Math.min(MAX_TASKS_BY_GUESS, defaultPartitionCount(shuffledRows, ROWS_PER_MERGING_TASK));
+  return Math.max(guessed, defaultPartitionCount(expectedGroups));
 }
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
@@ -79,6 +86,11 @@ function splitDistinct(
 export function planAggregate(node: Aggregate, child: Physical, context: AggregateContext): Physical {
   const isLarge = child.partitions > 1 && context.expectedRows >= MIN_ROWS_TO_SPREAD_DISTINCT;
   const distinctArguments = isLarge && sharedDistinctArguments(node.calls);
-  const levels = distinctArguments ? splitDistinct(node, distinctArguments, context) : [node];
-  return levels.reduce((input, level) => planInTwoPhases(level, input, mergingTasks(context)), child);
+  if (!distinctArguments) return planInTwoPhases(node, child, mergingTasks(node, context));
+  const [inner, outer] = splitDistinct(node, distinctArguments, context);
+  return planInTwoPhases(
+    outer,
+    planInTwoPhases(inner, child, mergingTasks(node, context)),
+    mergingTasks(outer, context),
+  );
 }

@@ -26,6 +26,8 @@ export interface Groups {
   count: number;
   /** The number of rows in each group, if it is known. */
   sizes?: Slice<'i32'>;
+  /** Set if nothing will read the results of groups that have no row. */
+  dropsEmpty?: true;
 }
 
 /** Groups that are numbered in order of first appearance, so that none is empty. */
@@ -40,11 +42,18 @@ const MAX_WIDE_KEYS = 2 ** 63;
 
 /** A hash table grows between runs of this many rows. */
 const ROWS_PER_RUN = 4096;
-const MAX_GROWTH = 16;
 
 /** Whether a direct-address table, with a slot for every possible key, costs no more than hashing. */
 export function fitsDirectTable(possibleKeys: number, rows: number): boolean {
   return possibleKeys <= Math.max(1024, 4 * rows);
+}
+
+/** How many groups all the rows may have, when those `seen` have `count`. */
+function expectedGroups(count: number, seen: number, rows: number): number {
+  const atThisRate = (count * rows) / seen;
+  // Rows that are drawn from g keys repeat about seen² / 2g times.
+  const byRepeats = count + seen ** 2 / (2 * (seen - count) + 1);
+  return Math.ceil(Math.min(atThisRate, byRepeats));
 }
 
 /** Groups pairs of words by hashing. */
@@ -58,9 +67,7 @@ export function groupPairs(space: Workspace, pairs: Int32Array): OrderedGroups {
   for (let start = 0; start < rows; start += ROWS_PER_RUN) {
     const end = Math.min(rows, start + ROWS_PER_RUN);
     if (count + end - start > groupKeys.array.length) {
-      // At most as many of the remaining rows are expected to be new as so far.
-      const expected = Math.min(MAX_GROWTH * count, Math.ceil((count * rows) / start)) + ROWS_PER_RUN;
-      groupKeys.reserve(expected);
+      groupKeys.reserve(expectedGroups(count, start, rows) + ROWS_PER_RUN);
       space.free(slots);
       [, slots] = allocateZeros(space, 'i32', tableCapacity(Math.min(rows, groupKeys.array.length)));
       kernels.rehash(count, slots.length - 1, slots.offset, groupKeys.slice.offset);

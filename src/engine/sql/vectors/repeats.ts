@@ -1,5 +1,4 @@
 // Judges from a sample whether rows repeat their keys enough to be worth grouping.
-import { mix32 } from '../../core/common/murmur.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { groupSparsely, type TypedColumn } from './group.ts';
 import { countGroups } from './numbering.ts';
@@ -17,14 +16,21 @@ const SAMPLE_FACTORS = [1, 8];
 /** In the large sample, this many repeats mean that grouping could save about a quarter of the rows. */
 const MAX_REPEATS = 16;
 
-/** About `count` different rows, which depend on their number alone. */
+/** `count` different rows, in no pattern that keys are likely to share. */
 function scatteredRows(space: Workspace, rows: number, count: number): Int32Array {
+  const bits = 32 - Math.clz32(rows);
+  const mask = 2 ** bits - 1;
+  // No two numbers of that many bits give the same result.
+  const scramble = (number: number): number => {
+    const product = Math.imul(number, 0x9e3779b1) & mask;
+    return product ^ (product >>> (bits >> 1));
+  };
   const drawn = newInts(space, count);
-  for (let i = 0; i < count; i++) drawn[i] = (mix32(i + 1) >>> 1) % rows;
-  drawn.sort();
-  let kept = 1;
-  for (let i = 1; i < count; i++) if (drawn[i] !== drawn[kept - 1]) drawn[kept++] = drawn[i];
-  return drawn.subarray(0, kept);
+  for (let number = 0, found = 0; found < count; number++) {
+    const row = scramble(scramble(scramble(number)));
+    if (row < rows) drawn[found++] = row;
+  }
+  return drawn;
 }
 
 function repeatsInSample(space: Workspace, keys: readonly TypedColumn[], sample: Int32Array): number {

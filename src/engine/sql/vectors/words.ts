@@ -14,6 +14,7 @@ export const wordKernels = defineKernels<
     bytesToInts: Loop;
     normalizeDoubles: Loop;
     wholeDoublesToLongs: Loop;
+    wholeDoublesToInts(count: number, ...arrays: Address[]): boolean;
     hashInts: Loop;
     hashPairs: Loop;
     combineHashes: Loop;

@@ -62,10 +62,13 @@ function keepExtremes<T>(rows: usize, isMax: bool, ids: usize, values: usize, nu
   for (let row: usize = 0; row < rows; row++) {
     if (isNull(nulls, row)) continue;
     const at = extremes + wordAt(ids, row) * sizeof<T>();
-    const value = load<T>(values + row * sizeof<T>());
-    const best = load<T>(at);
-    const wins = isMax ? i32(value >= best) | i32(value !== value) : i32(value <= best) | i32(best !== best);
-    store<T>(at, select<T>(value, best, wins));
+    // Lanes are compared without a branch, which would often be mispredicted in small groups.
+    const value = v128.load_splat<T>(values + row * sizeof<T>());
+    const best = v128.load_splat<T>(at);
+    const wins = isMax
+      ? v128.or(v128.ge<T>(value, best), v128.ne<T>(value, value))
+      : v128.or(v128.le<T>(value, best), v128.ne<T>(best, best));
+    v128.store_lane<T>(at, v128.bitselect(value, best, wins), 0);
   }
 }
 

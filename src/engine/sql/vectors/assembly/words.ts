@@ -39,6 +39,16 @@ export function wholeDoublesToLongs(count: usize, source: usize, target: usize):
   for (let i: usize = 0; i < count; i++) store<i64>(target + (i << 3), doubleAt(source, i) as i64);
 }
 
+/** Gives whether they all fit. */
+export function wholeDoublesToInts(count: usize, source: usize, target: usize): bool {
+  for (let i: usize = 0; i < count; i++) {
+    const long = doubleAt(source, i) as i64;
+    if (long !== (long as i32 as i64)) return false;
+    store<i32>(target + (i << 2), long as i32);
+  }
+  return true;
+}
+
 /** Gives the greatest of at least one integer in the high half, and the least in the low half. */
 export function extent(count: usize, values: usize): i64 {
   let least = i32x4.splat(load<i32>(values));
@@ -104,5 +114,8 @@ export function combineHashes(count: usize, hashes: usize, next: usize): void {
 
 /** Copies words, with `word` in place of those that are null. */
 export function replaceNulls(count: usize, word: usize, nulls: usize, source: usize, target: usize): void {
-  for (let i: usize = 0; i < count; i++) setWord(target, i, select(word, wordAt(source, i), load<bool>(nulls + i)));
+  for (let i: usize = 0; i < count; i++) {
+    const own = wordAt(source, i);
+    setWord(target, i, own + (word - own) * load<u8>(nulls + i));
+  }
 }
