@@ -13,7 +13,7 @@ const kernelsOf = defineKernels<{
   appendWideDigits(count: number, radix: number, ...arrays: Address[]): void;
   numberKeys(start: number, end: number, size: number, mask: number, ...arrays: Address[]): number;
   rehash(size: number, mask: number, ...arrays: Address[]): void;
-  countGroups(count: number, ...arrays: Address[]): number;
+  countGroups(count: number, groups: number, ...arrays: Address[]): number;
   renumber(count: number, ...arrays: Address[]): number;
   orderByGroup(count: number, groups: number, ...arrays: Address[]): void;
   repeatForElements(count: number, ...arrays: Address[]): void;
@@ -141,7 +141,7 @@ export function intersectGroups(space: Workspace, parts: readonly Groups[]): Gro
 export function countGroups(space: Workspace, { ids, count }: Groups): [groups: Groups, firstRows: Int32Array] {
   const [counts, sizes] = allocateZeros(space, 'i32', count);
   const firstRows = newInts(space, Math.min(count, ids.length) + 1);
-  const found = kernelsOf(space.heap).countGroups(ids.length, ...viewAddresses(ids, counts, firstRows));
+  const found = kernelsOf(space.heap).countGroups(ids.length, count, ...viewAddresses(ids, counts, firstRows));
   return [{ ids, count, sizes }, firstRows.subarray(0, found)];
 }
 

@@ -11,6 +11,11 @@ export function countValues(rows: usize, ids: usize, nulls: usize, counts: usize
   else for (let row: usize = 0; row < rows; row++) addToWord(counts, wordAt(ids, row), 1 - load<u8>(nulls + row));
 }
 
+// @inline
+function addToSum(sums: usize, id: usize, value: f64): void {
+  setDouble(sums, id, doubleAt(sums, id) + value);
+}
+
 /** A null row holds 0, so it can be added like any other. */
 function sum<T>(rows: usize, groups: usize, ids: usize, values: usize, sums: usize): void {
   if (groups === 1) {
@@ -19,10 +24,14 @@ function sum<T>(rows: usize, groups: usize, ids: usize, values: usize, sums: usi
     setDouble(sums, 0, total);
     return;
   }
-  for (let row: usize = 0; row < rows; row++) {
-    const id = wordAt(ids, row);
-    setDouble(sums, id, doubleAt(sums, id) + (load<T>(values + row * sizeof<T>()) as f64));
+  // The loop's own upkeep is a fifth of the work, unless it takes several rows at a time.
+  for (; rows >= 4; rows -= 4, ids += 16, values += 4 * sizeof<T>()) {
+    addToSum(sums, load<u32>(ids), load<T>(values) as f64);
+    addToSum(sums, load<u32>(ids, 4), load<T>(values, sizeof<T>()) as f64);
+    addToSum(sums, load<u32>(ids, 8), load<T>(values, 2 * sizeof<T>()) as f64);
+    addToSum(sums, load<u32>(ids, 12), load<T>(values, 3 * sizeof<T>()) as f64);
   }
+  for (let row: usize = 0; row < rows; row++) addToSum(sums, wordAt(ids, row), load<T>(values + row * sizeof<T>()) as f64);
 }
 
 export function sumInts(rows: usize, groups: usize, ids: usize, values: usize, sums: usize): void {

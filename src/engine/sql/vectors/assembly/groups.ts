@@ -90,15 +90,18 @@ export function rehash(size: usize, mask: usize, slots: usize, groupKeys: usize)
   }
 }
 
-// Whether a row starts a group cannot be predicted, so the next two loops write `firstRows` for every row and advance
+// Whether a row starts a group cannot be predicted, so the next two functions write `firstRows` for every row and advance
 // only for a new group. It needs one spare element. Both return the number of groups found.
 
-export function countGroups(count: usize, ids: usize, sizes: usize, firstRows: usize): usize {
+export function countGroups(count: usize, groups: usize, ids: usize, sizes: usize, firstRows: usize): usize {
   let found: usize = 0;
-  for (let row: usize = 0; row < count; row++) {
+  let row: usize = 0;
+  // Past a few rows for each group, a new one is rare enough for a branch.
+  for (const end = min(count, 4 * groups); row < end; row++) {
     setWord(firstRows, found, row);
     found += (addToWord(sizes, wordAt(ids, row), 1) === 0) as usize;
   }
+  for (; row < count; row++) if (addToWord(sizes, wordAt(ids, row), 1) === 0) setWord(firstRows, found++, row);
   return found;
 }
 
