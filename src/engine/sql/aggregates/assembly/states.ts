@@ -31,7 +31,8 @@ function sum<T>(rows: usize, groups: usize, ids: usize, values: usize, sums: usi
     addToSum(sums, load<u32>(ids, 8), load<T>(values, 2 * sizeof<T>()) as f64);
     addToSum(sums, load<u32>(ids, 12), load<T>(values, 3 * sizeof<T>()) as f64);
   }
-  for (let row: usize = 0; row < rows; row++) addToSum(sums, wordAt(ids, row), load<T>(values + row * sizeof<T>()) as f64);
+  for (let row: usize = 0; row < rows; row++)
+    addToSum(sums, wordAt(ids, row), load<T>(values + row * sizeof<T>()) as f64);
 }
 
 export function sumInts(rows: usize, groups: usize, ids: usize, values: usize, sums: usize): void {
