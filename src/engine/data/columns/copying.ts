@@ -7,6 +7,9 @@ export const copyingKernels = defineKernels<{
   gatherBytes(count: number, missing: number, ...arrays: Address[]): number;
   gatherWords(count: number, ...arrays: Address[]): number;
   gatherWordPairs(count: number, ...arrays: Address[]): number;
+  scatterBytes(count: number, ...arrays: Address[]): void;
+  scatterWords(count: number, ...arrays: Address[]): void;
+  scatterWordPairs(count: number, ...arrays: Address[]): void;
   flagMissing(count: number, ...arrays: Address[]): void;
   copyBytes(length: number, source: Address, target: Address): void;
   copyShifted(count: number, shift: number, source: Address, target: Address): void;
@@ -14,6 +17,8 @@ export const copyingKernels = defineKernels<{
   countsUp(count: number, words: Address): number;
   measureRuns(count: number, ...arrays: Address[]): number;
   copyRuns(count: number, ...arrays: Address[]): void;
+  measureScatteredRuns(count: number, ...arrays: Address[]): number;
+  scatterRuns(count: number, ...arrays: Address[]): void;
 }>(code);
 
 /** Calls `use` with the address of `words`, which are copied for that time if they lie outside the shared memory. */

@@ -48,34 +48,22 @@ function measureRuns(
   const total = withAddress(allocator, rows, (address) =>
     copyingKernels(allocator.heap).measureRuns(rows.length, oldOffsets.offset, address, starts.offset, offsets.offset),
   );
+  if (total > MAX_ELEMENTS) {
+    throw new KindlingError('Repeating these arrays would take over 2 billion elements. Drop their column first.');
+  }
   return { starts, offsets, total };
 }
 
-/** These entries of `runs`, or undefined if they would take more than `maxBytes`. */
-export function gatherRuns(
-  allocator: Allocator,
-  runs: ByteRuns,
-  entries: Int32Array,
-  maxBytes = MAX_ELEMENTS,
-): ByteRuns | undefined {
+export function gatherRuns(allocator: Allocator, runs: ByteRuns, entries: Int32Array): ByteRuns {
   const { starts, offsets, total } = measureRuns(allocator, runs.offsets, entries);
-  if (total > Math.min(maxBytes, MAX_ELEMENTS)) {
-    allocator.free([starts, offsets]);
-    return undefined;
-  }
   const bytes = allocator.allocate('u8', total);
   copyingKernels(allocator.heap).copyRuns(entries.length, ...addressesOf(runs.bytes, starts, offsets, bytes));
   allocator.free(starts);
   return { offsets, bytes };
 }
 
-function refuseRepeating(): never {
-  throw new KindlingError('Repeating these arrays would take over 2 billion elements. Drop their column first.');
-}
-
 function gatherLists(allocator: Allocator, column: Column & { encoding: 'list' }, rows: Int32Array): Column {
   const { starts, offsets, total } = measureRuns(allocator, column.offsets, rows);
-  if (total > MAX_ELEMENTS) refuseRepeating();
   const [from, to] = [allocator.heap.view(starts), allocator.heap.view(offsets)];
   const [positions, positionsSlice] = allocateArray(allocator, 'i32', total);
   for (let i = 0; i < rows.length; i++) for (let at = to[i]; at < to[i + 1]; at++) positions[at] = from[i] + at - to[i];
@@ -100,10 +88,7 @@ function gatherValues(allocator: Allocator, column: Column, rows: Int32Array): [
     case 'list':
       return [gatherLists(allocator, column, rows), true];
     case 'serialized':
-      return [
-        { encoding: 'serialized', values: gatherRuns(allocator, column.values, rows) ?? refuseRepeating() },
-        true,
-      ];
+      return [{ encoding: 'serialized', values: gatherRuns(allocator, column.values, rows) }, true];
   }
 }
 

@@ -60,7 +60,7 @@ export function pickTexts(allocator: Allocator, { offsets, bytes }: ByteRuns, en
 }
 
 /** With this many times more entries than rows, few rows share one. */
-const MIN_ENTRIES_PER_ROW = 4;
+const MIN_ENTRIES_PER_ROW = 16;
 
 /**
  * Writes to `target` the new code of each of `codes`, which are entries of `runs`. `find` gives the new codes of texts,

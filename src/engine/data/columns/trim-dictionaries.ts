@@ -1,15 +1,11 @@
 import type { Allocator } from '../../core/memory/heap.ts';
 import type { Encoded } from './concat.ts';
-import { sequentialSlice } from './copying.ts';
 import { gatherRuns, gatherSlice } from './gather.ts';
 import { allocateArray, allocateZeros } from './scratch.ts';
 import type { Batch, Column } from './types.ts';
 
 /** A dictionary is shared as long as there is a row for every this many of its strings. */
 const MAX_STRINGS_PER_ROW = 2;
-
-/** Strings are mostly distinct up to this many rows for each. */
-const MAX_ROWS_PER_STRING = 1.5;
 
 /** A smaller dictionary is not worth copying from. */
 const MIN_TRIMMED_BYTES = 4096;
@@ -56,17 +52,4 @@ function trimColumn(allocator: Allocator, column: Column): Column {
  */
 export function trimDictionaries<B extends Batch>(allocator: Allocator, batch: B): B {
   return { ...batch, columns: batch.columns.map((column) => trimColumn(allocator, column)) };
-}
-
-/**
- * Gives each row of a column of mostly distinct strings an entry of its own, in the order of the rows. Any range of them
- * can then be concatenated by copying its bytes, with no lookup.
- */
-export function withEntriesInOrder(allocator: Allocator, column: Column): Column {
-  if (column.encoding !== 'dictionary') return column;
-  const { codes, dictionary } = column;
-  if (codes.length > MAX_ROWS_PER_STRING * (dictionary.offsets.length - 1)) return column;
-  const maxBytes = MAX_ROWS_PER_STRING * dictionary.bytes.length;
-  const entries = gatherRuns(allocator, dictionary, allocator.heap.view(codes), maxBytes);
-  return entries ? { ...column, codes: sequentialSlice(allocator, codes.length), dictionary: entries } : column;
 }

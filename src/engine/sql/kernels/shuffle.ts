@@ -1,20 +1,19 @@
 import { defineTask } from '../../core/executor/task.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { allocateCopy } from '../../core/memory/heap.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { concatBatches, sliceBatch, sumOf } from '../../data/columns/concat.ts';
-import { gather } from '../../data/columns/gather.ts';
 import type { Range } from '../../data/columns/partitioning.ts';
 import { valueReader } from '../../data/columns/read.ts';
+import { scatter } from '../../data/columns/scatter.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import { withEntriesInOrder } from '../../data/columns/trim-dictionaries.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../codegen/evaluate.ts';
 import { comparator } from '../values/ordering.ts';
-import { orderByGroup } from '../vectors/numbering.ts';
 import { hashRows } from '../vectors/hash.ts';
 import { Rows } from '../vectors/rows.ts';
-import { newInts, withScratch, workspaceOf, type Workspace } from '../vectors/workspace.ts';
+import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import type { Keys } from './sort.ts';
 
 /** A map task's rows, in order of destination: partition `destinations[i]` gets the rows `offsets[i]` up to `offsets[i + 1]`. */
@@ -24,34 +23,36 @@ export interface ShuffleBatch extends Batch {
   offsets: Slice<'i32'>;
 }
 
-function byDestination(space: Workspace, rows: Rows, ids: Int32Array, partitions: number): ShuffleBatch {
-  const starts = newInts(space, partitions + 1);
-  const order = orderByGroup(space, { ids, count: partitions }, starts);
-  const capacity = Math.min(partitions, rows.count);
-  const [destinationArray, destinations] = allocateArray(space, 'i32', capacity);
-  const [offsetArray, offsets] = allocateArray(space, 'i32', capacity + 1);
-  let count = 0;
-  for (let at = 0; at < rows.count; at = starts[destinationArray[count++] + 1]) {
-    destinationArray[count] = ids[order[at]];
-    offsetArray[count] = at;
-  }
-  offsetArray[count] = rows.count;
-  const columns = rows
-    .toBatch()
-    .columns.map((column) =>
-      withScratch(space, (scratch) => withEntriesInOrder(scratch, gather(scratch, column, order))),
-    );
-  return { rows: rows.count, columns, destinations: subslice(destinations, 0, count), offsets };
+/** Replaces each row's destination with its place among the rows in order of destination. Gives where those end. */
+function placeRows(ids: Int32Array, partitions: number): Int32Array {
+  const next = new Int32Array(partitions + 1);
+  for (let row = 0; row < ids.length; row++) next[ids[row] + 1]++;
+  for (let id = 1; id < partitions; id++) next[id] += next[id - 1];
+  for (let row = 0; row < ids.length; row++) ids[row] = next[ids[row]]++;
+  return next.subarray(0, partitions);
+}
+
+/** Overwrites `ids`. */
+function byDestination(space: Workspace, rows: Rows, ids: Slice<'i32'>, partitions: number): ShuffleBatch {
+  const ends = placeRows(space.heap.view(ids), partitions);
+  const used = [...ends.keys()].filter((id) => ends[id] > (id > 0 ? ends[id - 1] : 0));
+  return {
+    rows: rows.count,
+    columns: rows.columns.map((column) => scatter(space, column.get(), ids)),
+    destinations: allocateCopy(space, 'i32', used),
+    offsets: allocateCopy(space, 'i32', [0, ...used.map((id) => ends[id])]),
+  };
 }
 
 /** Partitions rows by the hash of their keys, or round robin if there are no keys. */
 export function writeShuffle(space: Workspace, rows: Rows, keys: readonly Bound[], partitions: number): ShuffleBatch {
-  const ids =
-    keys.length > 0 ? hashRows(space, evaluateTyped(space, rows, keys), rows.count) : newInts(space, rows.count);
-  // The high bits choose the partition, so that the low bits still vary in that partition's hash tables.
-  if (keys.length > 0) for (let i = 0; i < ids.length; i++) ids[i] = ((ids[i] >>> 16) * partitions) >>> 16;
-  else for (let i = 0; i < ids.length; i++) ids[i] = (i + space.task.partition) % partitions;
-  return byDestination(space, rows, ids, partitions);
+  const [ids, slice] = allocateArray(space, 'i32', rows.count);
+  if (keys.length > 0) {
+    const hashes = hashRows(space, evaluateTyped(space, rows, keys), rows.count);
+    // The high bits choose the partition, so that the low bits still vary in that partition's hash tables.
+    for (let i = 0; i < ids.length; i++) ids[i] = ((hashes[i] >>> 16) * partitions) >>> 16;
+  } else for (let i = 0; i < ids.length; i++) ids[i] = (i + space.task.partition) % partitions;
+  return byDestination(space, rows, slice, partitions);
 }
 
 /** Makes one map output of several neighbours. Each partition gets the same rows from it, in the same order. */
@@ -61,14 +62,14 @@ export const mergeShuffle = defineTask(
     const space = workspaceOf(task);
     const rows = Rows.of(concatBatches(space, types, maps), types);
     task.rows = rows.count;
-    const ids = newInts(space, rows.count);
+    const [ids, slice] = allocateArray(space, 'i32', rows.count);
     let first = 0;
     for (const map of maps) {
       const offsets = space.heap.view(map.offsets);
       space.heap.view(map.destinations).forEach((id, i) => ids.fill(id, first + offsets[i], first + offsets[i + 1]));
       first += map.rows;
     }
-    return byDestination(space, rows, ids, partitions);
+    return byDestination(space, rows, slice, partitions);
   },
 );
 

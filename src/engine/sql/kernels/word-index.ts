@@ -48,8 +48,8 @@ export function indexWords(space: Workspace, { words, width }: WordKeys, skipped
   const count = words.length / width;
   const extent = width === 1 && extentOf(space, words);
   const isDense = extent && fitsDirectTable(extent.max - extent.min, Math.max(count, SMALL_TABLE_ROWS));
-  // At most a quarter of a hash table's slots are taken, so that a lookup rarely needs a second step.
-  const slots = space.allocate('i32', isDense ? extent.max - extent.min + 2 : tableCapacity(2 * count));
+  // At most a third of a hash table's slots are taken, so that a lookup rarely needs a second step.
+  const slots = space.allocate('i32', isDense ? extent.max - extent.min + 2 : tableCapacity(1.5 * count));
   const firstRows = newInts(space, count);
   const arrays = [words.byteOffset, skipped?.byteOffset ?? 0, slots.offset, firstRows.byteOffset];
   kernels.empty(slots.length, slots.offset);

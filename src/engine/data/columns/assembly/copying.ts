@@ -27,6 +27,24 @@ export function gatherWordPairs(count: usize, source: usize, rows: usize, target
   return gather<u64>(count, 0, source, rows, target);
 }
 
+// @inline
+function scatter<T>(count: usize, source: usize, places: usize, target: usize): void {
+  for (let i: usize = 0; i < count; i++)
+    store<T>(target + wordAt(places, i) * sizeof<T>(), load<T>(source + i * sizeof<T>()));
+}
+
+export function scatterBytes(count: usize, source: usize, places: usize, target: usize): void {
+  scatter<u8>(count, source, places, target);
+}
+
+export function scatterWords(count: usize, source: usize, places: usize, target: usize): void {
+  scatter<u32>(count, source, places, target);
+}
+
+export function scatterWordPairs(count: usize, source: usize, places: usize, target: usize): void {
+  scatter<u64>(count, source, places, target);
+}
+
 /** Writes 1 for each missing row, and 0 for the others. */
 export function flagMissing(count: usize, rows: usize, flags: usize): void {
   for (let i: usize = 0; i < count; i++) store<u8>(flags + i, wordAt(rows, i) >> 31);
@@ -84,5 +102,36 @@ export function copyRuns(count: usize, source: usize, starts: usize, newOffsets:
   for (let i: usize = 0; i < count; i++) {
     const offset = wordAt(newOffsets, i);
     copy(wordAt(newOffsets, i + 1) - offset, source + wordAt(starts, i), target + offset);
+  }
+}
+
+/** Writes the offsets that the runs `rows` have once each is at its place. Gives their whole length. */
+export function measureScatteredRuns(count: usize, offsets: usize, rows: usize, places: usize, newOffsets: usize): f64 {
+  for (let i: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    setWord(newOffsets, wordAt(places, i) + 1, wordAt(offsets, row + 1) - wordAt(offsets, row));
+  }
+  let total: u64 = 0;
+  setWord(newOffsets, 0, 0);
+  for (let place: usize = 1; place <= count; place++) {
+    total += wordAt(newOffsets, place);
+    setWord(newOffsets, place, total as usize);
+  }
+  return total as f64;
+}
+
+export function scatterRuns(
+  count: usize,
+  offsets: usize,
+  rows: usize,
+  places: usize,
+  newOffsets: usize,
+  source: usize,
+  target: usize,
+): void {
+  for (let i: usize = 0; i < count; i++) {
+    const row = wordAt(rows, i);
+    const start = wordAt(offsets, row);
+    copy(wordAt(offsets, row + 1) - start, source + start, target + wordAt(newOffsets, wordAt(places, i)));
   }
 }

@@ -1,8 +1,11 @@
 // Tables from a key to the first row that has it. -1 stands for no row. `skipped` flags rows to leave out, or is 0.
-import { setWord, wordAt } from '../../../core/memory/assembly/arrays';
+import { WORD, setWord, wordAt } from '../../../core/memory/assembly/arrays';
 
 const NONE: usize = 0xffffffff;
-const UNSETTLED: usize = 0xfffffffe;
+
+/** Rows are taken in batches, whose first slots are fetched together so that their cache misses overlap. */
+const BATCH: usize = 128;
+
 const GOLDEN_RATIO: u64 = ((0x9e3779b9 as u64) << 32) | 0x7f4a7c15;
 
 // @inline
@@ -63,8 +66,8 @@ function homeOf(key: u64, mask: usize): usize {
 
 /** Open addressing, in which a slot holds only a row. Gives the key's slot, or the empty one where it belongs. */
 // @inline
-function slotOf<Key>(key: Key, mask: usize, indexed: usize, slots: usize): usize {
-  let slot = homeOf(key as u64, mask);
+function slotOf<Key>(key: Key, home: usize, mask: usize, indexed: usize, slots: usize): usize {
+  let slot = home;
   while (wordAt(slots, slot) !== NONE && keyAt<Key>(indexed, wordAt(slots, slot)) !== key) slot = (slot + 1) & mask;
   return slot;
 }
@@ -72,32 +75,32 @@ function slotOf<Key>(key: Key, mask: usize, indexed: usize, slots: usize): usize
 // @inline
 function index<Key>(count: usize, mask: usize, keys: usize, skipped: usize, slots: usize, firsts: usize): bool {
   let repeats = false;
-  for (let row: usize = 0; row < count; row++) {
-    let first = NONE;
-    if (!isSkipped(skipped, row)) {
-      const slot = slotOf<Key>(keyAt<Key>(keys, row), mask, keys, slots);
-      first = min(row, wordAt(slots, slot));
-      setWord(slots, slot, first);
-      repeats = select(true, repeats, first !== row);
+  for (let start: usize = 0; start < count; start += BATCH) {
+    const end = min(count, start + BATCH);
+    for (let row = start; row < end; row++) setWord(firsts, row, homeOf(keyAt<Key>(keys, row) as u64, mask));
+    for (let row = start; row < end; row++) load<u32>(slots + wordAt(firsts, row) * WORD);
+    for (let row = start; row < end; row++) {
+      let first = NONE;
+      if (!isSkipped(skipped, row)) {
+        const slot = slotOf<Key>(keyAt<Key>(keys, row), wordAt(firsts, row), mask, keys, slots);
+        first = min(row, wordAt(slots, slot));
+        setWord(slots, slot, first);
+        repeats = select(true, repeats, first !== row);
+      }
+      setWord(firsts, row, first);
     }
-    setWord(firsts, row, first);
   }
   return repeats;
 }
 
-/** The first pass tries one slot for each key with no branch, so that cache misses overlap. That settles most. */
 // @inline
 function find<Key>(count: usize, mask: usize, keys: usize, indexed: usize, slots: usize, found: usize): void {
-  for (let row: usize = 0; row < count; row++)
-    setWord(found, row, wordAt(slots, homeOf(keyAt<Key>(keys, row) as u64, mask)));
-  for (let row: usize = 0; row < count; row++) {
-    const holder = wordAt(found, row);
-    const isOther = keyAt<Key>(indexed, holder) !== keyAt<Key>(keys, row);
-    setWord(found, row, select(select(NONE, UNSETTLED, holder === NONE), holder, isOther));
-  }
-  for (let row: usize = 0; row < count; row++) {
-    if (wordAt(found, row) === UNSETTLED)
-      setWord(found, row, wordAt(slots, slotOf<Key>(keyAt<Key>(keys, row), mask, indexed, slots)));
+  for (let start: usize = 0; start < count; start += BATCH) {
+    const end = min(count, start + BATCH);
+    for (let row = start; row < end; row++) setWord(found, row, homeOf(keyAt<Key>(keys, row) as u64, mask));
+    for (let row = start; row < end; row++) load<Key>(indexed + wordAt(slots, wordAt(found, row)) * sizeof<Key>());
+    for (let row = start; row < end; row++)
+      setWord(found, row, wordAt(slots, slotOf<Key>(keyAt<Key>(keys, row), wordAt(found, row), mask, indexed, slots)));
   }
 }
 
