@@ -22,22 +22,12 @@ function busynessOf(arcs: usize): usize {
 }
 
 /** Orders the sources `first` up to `last` by their `counts` of arcs, the busiest first, and sets each one's place. */
-export function orderSources(
-  first: usize,
-  last: usize,
-  vertices: usize,
-  counts: usize,
-  classes: usize,
-  orderedVertices: usize,
-  places: usize,
-): void {
+export function orderSources(first: usize, last: usize, counts: usize, classes: usize, places: usize): void {
   for (let i: usize = 0; i <= MAX_RUN; i++) setWord(classes, i, 0);
   for (let source = first; source < last; source++) addToWord(classes, busynessOf(wordAt(counts, source)), 1);
   placeClasses(classes, first);
   for (let source = first; source < last; source++) {
-    const place = addToWord(classes, busynessOf(wordAt(counts, source)), 1);
-    setWord(orderedVertices, place, wordAt(vertices, source));
-    setWord(places, source, place);
+    setWord(places, source, addToWord(classes, busynessOf(wordAt(counts, source)), 1));
   }
 }
 

@@ -2,9 +2,9 @@ import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/ar
 
 const STEP_BYTES: usize = 4 * WORD;
 
-export function fillMirrors(count: usize, vertices: usize, values: usize, mirrors: usize): void {
-  for (let local: usize = 0; local < count; local++)
-    setDouble(mirrors, local, doubleAt(values, wordAt(vertices, local)));
+/** Copies the value of each of `count` vertices to its place among the mirrors. */
+export function fillMirrors(count: usize, vertices: usize, places: usize, values: usize, mirrors: usize): void {
+  for (let i: usize = 0; i < count; i++) setDouble(mirrors, wordAt(places, i), doubleAt(values, wordAt(vertices, i)));
 }
 
 /** The values that two neighbouring slots name. */

@@ -33,8 +33,8 @@ export interface BundledArcs {
   sums: Slice<'f64'>;
   /** Bundle b has the steps `starts[b]` up to `starts[b + 1]`. */
   starts: Slice<'i32'>;
-  /** The vertex of each mirror. If it is absent, the slots name the vertices themselves. */
-  mirrors: Slice<'i32'> | undefined;
+  /** Each source's place among the mirrors. If it is absent, the slots name the vertices themselves. */
+  mirrorPlaces: Slice<'i32'> | undefined;
   /** For each step, what each run adds. An empty slot names the place after the last mirror or vertex. */
   slots: Slice<'i32'>;
   weights: Slice<'f64'> | undefined;
@@ -62,21 +62,18 @@ function allocateBundles(
     runs: { vertices: task.allocate('i32', runs), cuts: task.allocate('i32', ranges.count + 1) },
     sums: task.allocate('f64', Math.max(runs, sourceCount)),
     starts: task.allocate('i32', Math.floor(runs / LANES) + 1),
-    mirrors: needsMirrors ? task.allocate('i32', sourceCount) : undefined,
+    mirrorPlaces: needsMirrors ? task.allocate('i32', sourceCount) : undefined,
     slots: task.allocate('i32', slots),
     weights: weights && task.zeros('f64', slots),
   };
 }
 
-/** Lists the mirrors, and gives each local source's place among them. */
-function orderMirrors(task: TaskContext, { sources, mirrors }: BundledArcs, counts: Slice<'i32'>): Slice<'i32'> {
-  const places = task.allocate('i32', counts.length);
-  const arrays = addressesOf(sources.vertices, counts, task.allocate('i32', MAX_RUN + 1), mirrors, places);
+function placeMirrors(task: TaskContext, { sources, mirrorPlaces }: BundledArcs, counts: Slice<'i32'>): void {
+  const arrays = addressesOf(counts, task.allocate('i32', MAX_RUN + 1), mirrorPlaces);
   const cuts = task.heap.view(sources.cuts);
   for (let range = 0; range + 1 < cuts.length; range++) {
     graphKernels(task.heap).orderSources(cuts[range], cuts[range + 1], ...arrays);
   }
-  return places;
 }
 
 /** Lists the runs' targets, and gives a pair of words for each run: its first arc and its length. */
@@ -99,20 +96,19 @@ export const bundleArcs = defineTask(
     const { edges, localSources, sources } = own.partition;
     const kernels = graphKernels(heap);
     const bundled = allocateBundles(task, ranges, own);
-    const { mirrors, sums, starts, slots } = bundled;
+    const { mirrorPlaces, sums, starts, slots } = bundled;
     const counts = task.zeros('i32', sources.vertices.length);
     kernels.countBySource(localSources.offset, edges, counts.offset);
-    const places = mirrors ? orderMirrors(task, bundled, counts) : sources.vertices;
+    if (mirrorPlaces) placeMirrors(task, bundled, counts);
+    const [places, padding] = mirrorPlaces
+      ? [mirrorPlaces, mirrorPlaces.length]
+      : [sources.vertices, ranges.vertexCount];
     task.checkCancelled();
 
     const spans = listRuns(task, own.partition, bundled);
     const bundles = spans.length / (2 * LANES);
     kernels.measureBundles(bundles, spans.offset, starts.offset);
-    kernels.fillSlots(
-      bundles,
-      mirrors?.length ?? ranges.vertexCount,
-      ...addressesOf(spans, localSources, places, slots),
-    );
+    kernels.fillSlots(bundles, padding, ...addressesOf(spans, localSources, places, slots));
     if (own.weights) {
       const weights = viewWeights(heap, own.weights).byteOffset;
       kernels.fillSlotWeights(LANES * bundles, spans.offset, starts.offset, weights, bundled.weights!.offset);

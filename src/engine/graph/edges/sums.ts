@@ -55,9 +55,13 @@ export function allocateValues(procedure: Procedure, { vertexCount }: VertexRang
   return values;
 }
 
-function fillMirrors(task: TaskContext, vertices: Slice<'i32'>, values: Slice<'f64'>): Slice<'f64'> {
+function fillMirrors(
+  task: TaskContext,
+  { sources: { vertices }, mirrorPlaces }: BundledArcs,
+  values: Slice<'f64'>,
+): Slice<'f64'> {
   const [array, mirrors] = allocateArray(task, 'f64', vertices.length + 1);
-  graphKernels(task.heap).fillMirrors(vertices.length, ...addressesOf(vertices, values, mirrors));
+  graphKernels(task.heap).fillMirrors(vertices.length, ...addressesOf(vertices, mirrorPlaces, values, mirrors));
   array[vertices.length] = 0;
   return mirrors;
 }
@@ -77,11 +81,11 @@ function bundleAt(starts: Int32Array, fraction: number): number {
 /** `values` come from `allocateValues`. */
 export function sumPiece(task: TaskContext, { parts, pieces }: EdgeSums, values: Slice<'f64'>): void {
   const { part, index, count } = pieces[task.partition];
-  const { arcs, starts, slots, mirrors, sums, weights } = parts[part];
+  const { arcs, starts, slots, mirrorPlaces, sums, weights } = parts[part];
   const kernels = graphKernels(task.heap);
   const steps = task.heap.view(starts);
   const [first, last] = [bundleAt(steps, index / count), bundleAt(steps, (index + 1) / count)];
-  const arrays = addressesOf(starts, slots, mirrors ? fillMirrors(task, mirrors, values) : values, sums);
+  const arrays = addressesOf(starts, slots, mirrorPlaces ? fillMirrors(task, parts[part], values) : values, sums);
   if (weights) kernels.sumWeightedBundles(first, last, ...arrays, weights.offset);
   else kernels.sumBundles(first, last, ...arrays);
   // Empty slots are not counted one by one: the partition's arcs are shared out by steps.
