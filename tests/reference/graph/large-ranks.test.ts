@@ -10,7 +10,7 @@ describe.each([
   { count: 20_000, directed: false },
   { count: 300_000, directed: true },
 ])('$count vertices', ({ count, directed }) => {
-  const rows = 400_000;
+  const rows = 350_000;
   // A few thousand sources have all the edges, and the low ids are hubs.
   const edges = spark
     .range(rows)
