@@ -85,21 +85,22 @@ export class Simulation {
 
   addExecutor(slowdown) {
     const id = ++this.lastExecutorId;
-    const state = { slowdown, alive: true, gone: false };
+    const state = { slowdown, alive: true, gone: false, busyUntil: 0 };
     const runBatch = (batch) =>
       new Promise((resolve) => {
         this.messages++;
         const sent = structuredClone(batch);
         const durations = batch.tasks.map((task) => this.taskMs(task) * state.slowdown);
         const total = durations.reduce((a, b) => a + b);
-        if (this.killsLeft > 0 && this.random() < this.killChance) this.scheduleKill(total);
-        this.after(total * this.random(), async () => {
+        const start = Math.max(this.now, state.busyUntil);
+        const deadline = (state.busyUntil = start + total + 0.2 * this.random());
+        if (this.killsLeft > 0 && this.random() < this.killChance) this.scheduleKill(deadline - this.now);
+        this.after(start - this.now + total * this.random(), async () => {
           if (state.gone) return;
           const reply = structuredClone(await state.executor.runBatch(sent));
           reply.results.forEach((result, i) => (result.milliseconds = durations[i]));
-          this.after(Math.max(0, deadline - this.now), () => resolve(reply));
+          this.after(Math.max(0, deadline - this.now), () => resolve({ ...reply, start }));
         });
-        const deadline = this.now + total + 0.2 * this.random();
       });
     const runShift = (order) =>
       new Promise((resolve) => {
@@ -108,7 +109,9 @@ export class Simulation {
         this.after(0.2 * this.random(), async () => {
           if (state.gone) return;
           this.shiftTime = Math.max(this.shiftTime, this.now);
+          state.isInShift = true;
           const reply = structuredClone(await state.executor.runShift(sent));
+          state.isInShift = false;
           this.after(this.shiftTime - this.now + 0.2 * this.random(), () => resolve(reply));
         });
       });
@@ -127,6 +130,7 @@ export class Simulation {
     const { random } = this;
     return {
       now: () => {
+        if (!state.isInShift) return this.now;
         if (state.alive && this.killsLeft > 0 && random() < this.killChance / 2) {
           this.killsLeft--;
           this.kill(id);

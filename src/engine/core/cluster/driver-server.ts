@@ -3,7 +3,7 @@ import type { Emit, EngineEvent } from '../events/events.ts';
 import { Executor, THREAD_TIMING } from '../executor/executor.ts';
 import { MIN_SHIFT_MS } from '../executor/loop-shift.ts';
 import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
-import { systemClock, type Clock } from '../host/clock.ts';
+import { nextTurn, systemClock, type Clock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
 import { Heap, type SharedMemory } from '../memory/heap.ts';
@@ -145,15 +145,6 @@ export function createDriverServer(
       const executor: Executor = new Executor(heap, driver.addExecutor(id, link, 1), readFile, timing);
     },
   };
-}
-
-/** Lets waiting messages in, such as Stop. A timer would do, but browsers stretch nested ones to 4 ms. */
-function nextTurn(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(null);
-  });
 }
 
 export interface DriverThread {

@@ -5,14 +5,13 @@ import { TaskStatus } from '../executor/loop-journal.ts';
 import type { LoopState } from '../executor/loop.ts';
 import type { HandedInTask } from '../executor/protocol.ts';
 import type { LoopLosses } from '../scheduler/loop-manager.ts';
+import { SharedInput } from '../scheduler/shared-input.ts';
 import { blocksIn } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
 import type { LoopLog } from './loop-log.ts';
 import { isOutOfMemory } from './refusal.ts';
 import type { Scope } from './scope.ts';
 import { MAX_ATTEMPTS, tooManyLosses } from './stage.ts';
-
-let lastInputKey = 0;
 
 export interface LoopInput {
   shared: unknown;
@@ -58,7 +57,7 @@ export class LoopRun {
     const locks = await scope.lockForReading(blocksIn(this.input.shared));
     try {
       const shared = locks.resolve(this.input.shared);
-      const key = ++lastInputKey;
+      const input = new SharedInput(shared);
       let losses: LoopLosses = new Map();
       while (!board.hasEnded && losses.size === 0) {
         job.throwIfStopped();
@@ -68,8 +67,7 @@ export class LoopRun {
         losses = await job.driver.scheduler.runLoop({
           job,
           board,
-          key,
-          shared,
+          input,
           maxExecutors: this.maxExecutors,
           stageName: () => log.stage.name,
           catchUp: () => log.catchUp(),

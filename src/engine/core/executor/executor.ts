@@ -1,4 +1,5 @@
 import { CancelledError, toErrorData } from '../common/errors.ts';
+import { nextTurn } from '../host/clock.ts';
 import type { ReadFile } from '../host/host.ts';
 import { connect, serve } from '../host/rpc.ts';
 import { Heap, type SharedMemory } from '../memory/heap.ts';
@@ -8,7 +9,7 @@ import { Shift } from './loop-shift.ts';
 import { Printout } from './printout.ts';
 import { Control } from './protocol.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
-import type { ShiftOrder, ShiftReply } from './protocol.ts';
+import type { Order, ShiftOrder, ShiftReply } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
 import { countBytesRead, findTask, type TaskContext } from './task.ts';
 
@@ -38,7 +39,8 @@ export class Executor implements ExecutorLink {
   slowdown = 1;
   private readonly memory: TaskMemory;
   private control: Int32Array;
-  private loopInput: unknown;
+  private input: Order['input'] | undefined;
+  private lastBatch: Promise<void> | undefined;
   private clockOffset = Infinity;
 
   constructor(
@@ -52,37 +54,23 @@ export class Executor implements ExecutorLink {
     this.memory = new TaskMemory(heap, (needed, wanted) => this.reserve(needed, wanted));
   }
 
-  async runBatch(batch: TaskBatch): Promise<BatchReply> {
-    this.control = this.heap.view(batch.control);
-    Atomics.store(this.control, Control.working, 1);
-    const results: TaskResult[] = [];
-    for (const { partition, own } of batch.tasks) {
-      const start = performance.now();
-      const context = this.createContext(partition);
-      try {
-        const output = await this.runTask(batch, context, own);
-        this.throttle(performance.now() - start);
-        results.push({ output, milliseconds: performance.now() - start, printed: context.printout });
-      } catch (error) {
-        this.memory.finishTask(undefined);
-        results.push({ error: toErrorData(error), milliseconds: performance.now() - start, printed: context.printout });
-        break;
-      }
-    }
-    Atomics.store(this.control, Control.working, 0);
-    return { results, returned: this.memory.takeSurplus() };
+  /** A batch may arrive while the one before it waits for a file. It starts once that one's reply has been posted. */
+  runBatch(batch: TaskBatch): Promise<BatchReply> {
+    const reply = this.lastBatch?.then(nextTurn).then(() => this.runTasks(batch)) ?? this.runTasks(batch);
+    const forget = (): void => {
+      if (this.lastBatch === ended) this.lastBatch = undefined;
+    };
+    const ended = (this.lastBatch = reply.then(forget, forget));
+    return reply;
   }
 
-  async runShift({ executor, board: layout, input, control, sentAt }: ShiftOrder): Promise<ShiftReply> {
+  async runShift(order: ShiftOrder): Promise<ShiftReply> {
     const { memory, timing } = this;
-    this.driverTime(sentAt);
-    this.control = this.heap.view(control);
-    Atomics.store(this.control, Control.working, 1);
-    if (input) this.loopInput = input.shared;
-    const board = new LoopBoard(this.heap, layout);
-    const handedIn = new Shift(board, this.loopInput, {
+    this.begin(order);
+    const board = new LoopBoard(this.heap, order.board);
+    const handedIn = new Shift(board, this.input!.value, {
       ...timing,
-      executor,
+      executor: order.executor,
       control: this.control,
       now: (past) => this.driverTime(past),
       createContext: (partition) => this.createContext(partition),
@@ -100,7 +88,6 @@ export class Executor implements ExecutorLink {
         return memory.finishTask(context.kept);
       },
     }).work();
-    if (board.hasEnded) this.loopInput = undefined;
     Atomics.store(this.control, Control.working, 0);
     return { handedIn, returned: memory.takeSurplus() };
   }
@@ -117,6 +104,35 @@ export class Executor implements ExecutorLink {
     return PROBE_STEPS / Math.max(shortest, 0.001);
   }
 
+  private async runTasks(batch: TaskBatch): Promise<BatchReply> {
+    const batchStart = this.begin(batch);
+    const results: TaskResult[] = [];
+    for (const { partition, own } of batch.tasks) {
+      const start = performance.now();
+      const context = this.createContext(partition);
+      try {
+        const output = await this.runTask(batch, context, own);
+        this.throttle(performance.now() - start);
+        results.push({ output, milliseconds: performance.now() - start, printed: context.printout });
+      } catch (error) {
+        this.memory.finishTask(undefined);
+        results.push({ error: toErrorData(error), milliseconds: performance.now() - start, printed: context.printout });
+        break;
+      }
+    }
+    Atomics.store(this.control, Control.working, 0);
+    return { start: batchStart, results, returned: this.memory.takeSurplus() };
+  }
+
+  /** Gives the time. */
+  private begin({ input, control, sentAt }: Order): number {
+    if ('value' in input) this.input = input;
+    if (input.id !== this.input?.id) throw new Error('The input that these tasks share did not reach their executor.');
+    this.control = this.heap.view(control);
+    Atomics.store(this.control, Control.working, 1);
+    return this.driverTime(sentAt);
+  }
+
   /** Threads' clocks need not agree, so it moves its own on whenever that is behind a time that has already come. */
   private driverTime(past = -Infinity): number {
     const own = this.timing.now();
@@ -124,10 +140,10 @@ export class Executor implements ExecutorLink {
     return Math.max(past, own - this.clockOffset);
   }
 
-  private async runTask({ task, shared }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {
+  private async runTask({ task }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {
     context.checkCancelled();
     this.memory.startTask(task);
-    const value = await findTask(task)(context, shared, own);
+    const value = await findTask(task)(context, this.input!.value, own);
     for (const finish of context.finishers) finish();
     const { rows, bytesRead, accumulatorUpdates } = context;
     return { value, allocations: this.memory.finishTask(value), rows, bytesRead, accumulatorUpdates };

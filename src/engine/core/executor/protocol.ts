@@ -22,12 +22,19 @@ export const Control = {
   length: 7,
 } as const;
 
-/** Tasks of one stage that an executor runs one after another. */
-export interface TaskBatch {
-  task: string;
-  shared: unknown;
-  tasks: { partition: number; own: unknown }[];
+/** What the driver sends with any work. */
+export interface Order {
+  /** What all its tasks share. The value is left out if the executor's last order had the same id. */
+  input: { id: number; value?: unknown };
   control: Slice<'i32'>;
+  /** On the driver's clock. */
+  sentAt: number;
+}
+
+/** Tasks of one stage that an executor runs one after another. */
+export interface TaskBatch extends Order {
+  task: string;
+  tasks: { partition: number; own: unknown }[];
 }
 
 export interface TaskOutput {
@@ -42,6 +49,8 @@ export interface TaskOutput {
 export type TaskResult = { milliseconds: number; printed?: Printed } & ({ output: TaskOutput } | { error: ErrorData });
 
 export interface BatchReply {
+  /** When it began, on the driver's clock. */
+  start: number;
   /** In the batch's order. The first error ends the batch. */
   results: TaskResult[];
   /** Memory that the executor no longer needs. */
@@ -49,14 +58,9 @@ export interface BatchReply {
 }
 
 /** Sends an executor to work at a loop's board. */
-export interface ShiftOrder {
+export interface ShiftOrder extends Order {
   executor: number;
   board: BoardLayout;
-  /** Left out if the executor's last shift had the same. */
-  input?: { shared: unknown };
-  control: Slice<'i32'>;
-  /** The driver's clock. */
-  sentAt: number;
 }
 
 /** A loop's task that has something for the driver. */

@@ -1,16 +1,13 @@
 import type { ErrorData } from '../common/errors.ts';
+import type { LoopBoard } from '../executor/loop-board.ts';
 import { Control } from '../executor/protocol.ts';
-import type {
-  BatchReply,
-  ExecutorLink,
-  MemoryProvider,
-  ShiftOrder,
-  ShiftReply,
-  TaskBatch,
-} from '../executor/protocol.ts';
+import type { BatchReply, ExecutorLink, MemoryProvider, Order, ShiftReply } from '../executor/protocol.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
 import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
+import type { ByteRange } from '../memory/range-set.ts';
 import { alignedSize, byteLength, type Slice } from '../memory/slice.ts';
+import type { SharedInput } from './shared-input.ts';
+import type { PendingTask, TaskSet } from './task-set.ts';
 
 export interface ExecutorLoss {
   cause: string;
@@ -26,8 +23,8 @@ export class ExecutorHandle implements MemoryProvider {
   private readonly controlSlice: Slice<'i32'>;
   private readonly control: Int32Array;
   private stageName = (): string => '';
-  /** Names the input of its last shift, which it still has. */
-  private loopKey: number | undefined;
+  private lastInput: number | undefined;
+  private ordersOut = 0;
 
   constructor(
     readonly id: number,
@@ -47,19 +44,30 @@ export class ExecutorHandle implements MemoryProvider {
     return Atomics.load(this.control, Control.working) === 1;
   }
 
-  send(stageName: string, batch: Omit<TaskBatch, 'control'>): Promise<BatchReply> {
-    this.prepare(() => stageName);
-    return this.link.runBatch({ ...batch, control: this.controlSlice });
+  sendBatch({ name, task, input }: TaskSet, tasks: readonly PendingTask[], sentAt: number): Promise<BatchReply> {
+    const owns = tasks.map(({ partition, own }) => ({ partition, own }));
+    return this.send(
+      () => name,
+      input,
+      (order) => this.link.runBatch({ ...order, task, tasks: owns, sentAt }),
+    );
   }
 
   sendToLoop(
-    loop: { key: number; shared: unknown; stageName: () => string },
-    order: Pick<ShiftOrder, 'board' | 'sentAt'>,
+    { stageName, input, board }: { stageName: () => string; input: SharedInput; board: LoopBoard },
+    sentAt: number,
   ): Promise<ShiftReply> {
-    const input = loop.key === this.loopKey ? undefined : { shared: loop.shared };
-    this.loopKey = loop.key;
-    this.prepare(loop.stageName);
-    return this.link.runShift({ ...order, executor: this.id, input, control: this.controlSlice });
+    return this.send(stageName, input, (order) =>
+      this.link.runShift({ ...order, executor: this.id, board: board.layout, sentAt }),
+    );
+  }
+
+  /** Takes back the memory that it `returned`. Of what it `kept`, only what `retain` retains stays allocated. */
+  settleMemory(returned: readonly ByteRange[], kept: readonly ByteRange[], retain: () => void): void {
+    for (const range of returned) this.memory.unreserve(this.id, range);
+    for (const range of kept) this.memory.commit(this.id, range);
+    retain();
+    for (const { offset } of kept) this.memory.release(offset);
   }
 
   /** Tells it how to go on with its shift, and says whether that is news. */
@@ -97,10 +105,27 @@ export class ExecutorHandle implements MemoryProvider {
     Atomics.store(this.control, Control.working, 0);
   }
 
-  private prepare(stageName: () => string): void {
-    this.stageName = stageName;
-    this.memoryError = undefined;
-    Atomics.store(this.control, Control.cancelled, 0);
+  private async send<Reply>(
+    stageName: () => string,
+    { id, value }: SharedInput,
+    call: (order: Pick<Order, 'input' | 'control'>) => Promise<Reply>,
+  ): Promise<Reply> {
+    // An order that is sent ahead shares the fate of the one before it.
+    if (this.ordersOut++ === 0) {
+      this.stageName = stageName;
+      this.memoryError = undefined;
+      Atomics.store(this.control, Control.cancelled, 0);
+    }
+    const input = id === this.lastInput ? { id } : { id, value };
+    this.lastInput = id;
+    try {
+      return await call({ input, control: this.controlSlice });
+    } catch (error) {
+      this.lastInput = undefined;
+      throw error;
+    } finally {
+      this.ordersOut--;
+    }
   }
 
   private signal(word: number): void {

@@ -1,6 +1,7 @@
 import type { LoopBoard } from '../executor/loop-board.ts';
 import type { HandedInTask } from '../executor/protocol.ts';
 import type { ExecutorHandle, ExecutorLoss } from './executor-handle.ts';
+import type { SharedInput } from './shared-input.ts';
 import type { Work } from './speed-tracker.ts';
 import type { TaskSet } from './task-set.ts';
 
@@ -8,9 +9,7 @@ import type { TaskSet } from './task-set.ts';
 export interface OpenLoop {
   job: TaskSet['job'];
   board: LoopBoard;
-  /** Changes whenever `shared` does, so that an executor which has it is not sent it again. */
-  key: number;
-  shared: unknown;
+  input: SharedInput;
   maxExecutors: number;
   /** The current stage's, for messages. */
   stageName: () => string;
@@ -26,7 +25,6 @@ export type LoopLosses = Map<number, ExecutorLoss & { time: number }>;
 export interface RunningShift {
   work: LoopManager;
   executor: ExecutorHandle;
-  cancelTermination?: () => void;
 }
 
 /** Tracks the executors at one loop's board, until it is halted and all have left. */
@@ -42,6 +40,10 @@ export class LoopManager {
   /** How many more executors it can use. */
   get vacancies(): number {
     return this.spec.board.isHalted ? 0 : this.spec.maxExecutors - this.running.size;
+  }
+
+  get wantsExecutors(): boolean {
+    return this.vacancies > 0;
   }
 
   noteHandedIn(executor: ExecutorHandle, tasks: HandedInTask[]): void {

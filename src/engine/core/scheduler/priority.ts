@@ -54,7 +54,26 @@ export function priority({ tasks, executors, batchWeight }: Offer): Map<number, 
 }
 
 /**
- * The same rule for a loop, where executors claim tasks themselves: how many of a stage's last tasks one of this speed
+ * The first of the `waiting` tasks, for a busy executor to go on with. It gets only as many as leave each of the others
+ * as much to do, so that no task sits behind a long one while another executor is idle.
+ */
+export function tasksToSendAhead(
+  waiting: readonly PendingTask[],
+  executor: { speed: number; runningWeight: number; others: number; batchWeight: number },
+): PendingTask[] {
+  const { speed, runningWeight, others, batchWeight } = executor;
+  if (speed < FULL_SPEED_THRESHOLD) return [];
+  const total = totalWeight(waiting);
+  let weight = 0;
+  const count = waiting.findIndex((task, position) => {
+    weight += task.weight;
+    return (position > 0 && weight > batchWeight) || total - weight < others * (runningWeight + weight);
+  });
+  return waiting.slice(0, count < 0 ? undefined : count);
+}
+
+/**
+ * The same rule as `priority`'s, for a loop, where executors claim tasks themselves: how many of a stage's last tasks one of this speed
  * leaves, because the others would finish them, and the half task that each has left on average, before it finished one.
  */
 export function tasksLeftToOthers(speed: number, speeds: readonly number[]): number {

@@ -1,16 +1,22 @@
 import { toErrorData, type ErrorData } from '../common/errors.ts';
 import { statusOfError, type Emit, type TaskEnding } from '../events/events.ts';
-import type { TaskResult } from '../executor/protocol.ts';
-import type { ExecutorHandle } from './executor-handle.ts';
+import type { BatchReply, TaskResult } from '../executor/protocol.ts';
+import type { ExecutorHandle, ExecutorLoss } from './executor-handle.ts';
 import type { Work } from './speed-tracker.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
+
+export interface SentBatch {
+  tasks: PendingTask[];
+  reply: Promise<BatchReply>;
+}
 
 export interface RunningBatch {
   work: TaskSetManager;
   executor: ExecutorHandle;
   tasks: PendingTask[];
   launchedAt: number;
-  cancelTermination?: () => void;
+  /** What the executor goes on to. It counts as launched once this batch has come back. */
+  next?: SentBatch;
 }
 
 /** Tracks which tasks of one task set are waiting, running, lost or failed. */
@@ -37,17 +43,29 @@ export class TaskSetManager {
     this.kind = `${spec.job.id} ${spec.task} ${spec.name.replace(/\d+/g, '')}`;
   }
 
+  get wantsExecutors(): boolean {
+    return this.waiting.length > 0;
+  }
+
+  get hasFailed(): boolean {
+    return this.failure !== undefined;
+  }
+
+  noteSent(tasks: readonly PendingTask[]): void {
+    for (const task of tasks) this.waiting.splice(this.waiting.indexOf(task), 1);
+  }
+
   noteLaunched(batch: RunningBatch): void {
     this.running.add(batch);
-    for (const task of batch.tasks) this.waiting.splice(this.waiting.indexOf(task), 1);
+    this.cancelIfPastFailure(batch);
     const tasks = batch.tasks.map(({ partition, attempt }) => ({ partition, attempt }));
     this.emit({ type: 'tasks-launched', ...this.placeOf(batch), tasks });
   }
 
-  noteResults(batch: RunningBatch, results: TaskResult[]): void {
+  noteResults(batch: RunningBatch, { start: batchStart, results }: BatchReply): void {
     const { executor, tasks } = batch;
     const endings: TaskEnding[] = [];
-    let start = batch.launchedAt;
+    let start = batchStart;
     results.forEach((result, i) => {
       const task = tasks[i];
       const span = { partition: task.partition, start, end: (start += result.milliseconds) };
@@ -68,7 +86,9 @@ export class TaskSetManager {
     this.emit({ type: 'tasks-ended', ...this.placeOf(batch), tasks: endings });
   }
 
-  noteLost(batch: RunningBatch, loss: { cause: string; planned: boolean }, now: number): void {
+  noteLost(executor: number, loss: ExecutorLoss, now: number): void {
+    const batch = [...this.running].find((running) => running.executor.id === executor);
+    if (!batch) return;
     for (const task of batch.tasks) this.lost.push({ task, ...loss });
     const ending = { start: batch.launchedAt, end: now, status: 'lost', rows: 0, bytesWritten: 0 } as const;
     const tasks = batch.tasks.map(({ partition }) => ({ partition, ...ending }));
@@ -103,9 +123,14 @@ export class TaskSetManager {
     if (this.failure && this.failure.partition < partition) return;
     this.failure = { partition, error };
     this.waiting = this.waiting.filter((task) => task.partition < partition);
-    for (const { executor, tasks } of this.running) {
-      if (executor.alive && tasks.every((task) => task.partition > partition)) executor.cancelBatch();
-    }
+    for (const batch of this.running) this.cancelIfPastFailure(batch);
+  }
+
+  private cancelIfPastFailure({ executor, tasks, next }: RunningBatch): void {
+    const { failure } = this;
+    if (!failure || !executor.alive) return;
+    if ([...tasks, ...(next?.tasks ?? [])].every(({ partition }) => partition > failure.partition))
+      executor.cancelBatch();
   }
 
   private finishIfIdle(): void {

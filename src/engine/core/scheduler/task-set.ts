@@ -1,6 +1,7 @@
 import type { ErrorData } from '../common/errors.ts';
 import type { Printed } from '../executor/printout.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
+import type { SharedInput } from './shared-input.ts';
 
 export interface PendingTask {
   partition: number;
@@ -21,7 +22,7 @@ export interface TaskSet {
   stage: number;
   name: string;
   task: string;
-  shared: unknown;
+  input: SharedInput;
   tasks: PendingTask[];
   commit(partition: number, output: TaskOutput, executor: number): void;
   print(partition: number, printed: Printed): void;

@@ -1,0 +1,31 @@
+import type { Emit } from '../events/events.ts';
+import type { Clock } from '../host/clock.ts';
+import type { ExecutorHandle } from './executor-handle.ts';
+import type { RunningShift } from './loop-manager.ts';
+import { SpeedTracker } from './speed-tracker.ts';
+import type { RunningBatch } from './task-set-manager.ts';
+import type { SchedulerName } from './task-set.ts';
+
+export interface SchedulerEnvironment {
+  clock: Clock;
+  random: () => number;
+  emit: Emit;
+  terminateExecutor(id: number, cause: string): void;
+}
+
+/** The executors, what each is doing and how fast it is, and the policy by which they are given work. */
+export class Roster {
+  readonly executors = new Map<number, ExecutorHandle>();
+  readonly running = new Map<number, RunningBatch | RunningShift>();
+  readonly speeds = new SpeedTracker();
+
+  constructor(public policy: SchedulerName) {}
+
+  alive(): ExecutorHandle[] {
+    return [...this.executors.values()].filter(({ alive }) => alive);
+  }
+
+  free(): ExecutorHandle[] {
+    return this.alive().filter(({ id }) => !this.running.has(id));
+  }
+}
