@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { tasksToSendAhead } from '../../../../src/engine/core/scheduler/priority.ts';
 import { Simulation } from '../../../support/simulation.ts';
 import { iterated, numbers } from '../driver/toy-operators.ts';
 
@@ -55,4 +56,21 @@ test('small tasks of an iterative stage reach each executor in one message', asy
   const source = numbers([], { partitions: 16, length: 4 });
   await simulation.run(() => simulation.session.run(iterated([source], { rounds: 100, inPlace: false })));
   expect((simulation.messages - before) / 100).toBeLessThan(4.5);
+});
+
+describe('a busy executor is sent ahead', () => {
+  const waiting = Array.from({ length: 10 }, (_, partition) => ({ partition, weight: 1 }));
+  const countFor = (executor) =>
+    tasksToSendAhead(waiting, { speed: 1, runningWeight: 1, others: 1, batchWeight: 100, ...executor }).length;
+
+  test('as many tasks as leave the others as much, within one message', () => {
+    expect(countFor({})).toBe(4);
+    expect(countFor({ others: 0 })).toBe(10);
+    expect(countFor({ batchWeight: 0 })).toBe(1);
+  });
+
+  test('nothing if it is slow, or in a task as long as the rest', () => {
+    expect(countFor({ speed: 0.5 })).toBe(0);
+    expect(countFor({ runningWeight: 9 })).toBe(0);
+  });
 });
