@@ -77,11 +77,11 @@ export class Shift {
       return host.now();
     }
 
+    journal.noteStart(entry, partition, host.executor, host.now(entry.start));
     const context: LoopTaskContext = Object.assign(host.createContext(partition), { kept: [] });
     const run = (): void => board.storeResults(partition, board.taskOf(entry)(context, shared, state));
     let allocations: ByteRange[] = [];
     let error: HandedInTask['error'];
-    journal.noteStart(entry, partition, host.executor, host.now(entry.start));
     try {
       allocations = host.runTask(name, context, run);
     } catch (thrown) {
