@@ -144,7 +144,7 @@ test('a sparse superstep merges in the order of a dense one', async () => {
     graph.partitionBy('RandomVertexCut', 3).pregel({
       vertexProgram: (v, message) => ({ heard: [...(v.heard ?? []), message] }),
       sendMessage: (e) => e.src.id < 100 && e.sendToDst(`${e.src.id}`),
-      mergeMessages: (a, b) => `(${a} ${b})`,
+      mergeMessages: (a, b) => `(${String(a)} ${String(b)})`,
       activeDirection: 'in',
       maxIter: 2,
     }),
