@@ -27,6 +27,11 @@ interface Kernels {
   depthsToDistances(first: number, last: number, depths: Address, distances: Address): void;
   chooseNearest(first: number, last: number, threshold: number, ...arrays: Address[]): number;
   followChosen(first: number, last: number, ...arrays: Address[]): number;
+  startPeeling(count: number, ...arrays: Address[]): void;
+  queueLevel(k: number, listed: number, queued: number, ...arrays: Address[]): number;
+  cutShares(from: number, queued: number, shareSize: number, maxShares: number, ...arrays: Address[]): number;
+  findLiveNeighbors(from: number, to: number, ...arrays: Address[]): number;
+  lowerDegrees(k: number, count: number, queued: number, ...arrays: Address[]): number;
   peel(k: number, from: number, to: number, queued: number, ...arrays: Address[]): number;
   extraScratchWords(): number;
   rankByDegree(vertexCount: number, ...arrays: Address[]): void;
