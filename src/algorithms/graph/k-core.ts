@@ -59,18 +59,22 @@ function peel(task: TaskContext, peeling: Peeling, progress: Progress): number[]
   const kernels = kernelsOf(task.heap);
   let { k, listed, queued } = progress;
   if (k < 0) kernels.startPeeling(listed, ...addressesOf(starts, ends, degrees, remaining));
-  task.heap.view(peeling.foundCounts).subarray(0, progress.shares).forEach((count, share) => {
-    queued = kernels.lowerDegrees(k, count, queued, queue.offset, degrees.offset, foundBy(task, peeling, share));
-    task.rows += count;
-  });
+  task.heap
+    .view(peeling.foundCounts)
+    .subarray(0, progress.shares)
+    .forEach((count, share) => {
+      queued = kernels.lowerDegrees(k, count, queued, queue.offset, degrees.offset, foundBy(task, peeling, share));
+      task.rows += count;
+    });
   const toCut = addressesOf(queue, starts, ends, removed, cuts);
   const toPeel = addressesOf(queue, degrees, starts, ends, neighbors);
   for (let next = task.heap.view(cuts)[2 * progress.shares]; queued < degrees.length;) {
     task.checkCancelled();
     if (next === queued) {
-      // A vertex is scanned once for each k up to its core number, which is at most its degree: O(edges) in all.
-      queued = kernels.queueLevel(++k, listed, queued, ...addressesOf(queue, degrees, remaining));
-      listed = degrees.length - queued;
+      // A vertex is scanned at most once for each k up to its degree, and once more: O(edges) in all.
+      queued = kernels.queueLevel(k, listed, queued, ...addressesOf(queue, degrees, remaining));
+      listed = degrees.length - next;
+      k = task.heap.view(degrees)[task.heap.view(queue)[next]];
       continue;
     }
     const shares = kernels.cutShares(next, queued, ENTRIES_PER_SHARE, MAX_SPANS, ...toCut);
@@ -95,12 +99,17 @@ const peelAll = defineLoop<Peeling, Progress, 'peel' | 'find'>('kCore', {
   phases: { peel, find },
   next(turn, _peeling, progress) {
     if (turn.finished !== 'peel') return { phase: 'peel', tasks: 1 };
-    [progress.k, progress.listed, progress.queued, progress.shares] = [0, 1, 2, 3].map((position) => turn.total(position));
+    [progress.k, progress.listed, progress.queued, progress.shares] = [0, 1, 2, 3].map((position) =>
+      turn.total(position),
+    );
     return progress.shares > 0 ? { phase: 'find', tasks: progress.shares } : undefined;
   },
 });
 
-const STAGES = { peel: { name: 'k-core: peel', repeatable: false }, find: { name: 'k-core: find the neighbours left' } };
+const STAGES = {
+  peel: { name: 'k-core: peel', repeatable: false },
+  find: { name: 'k-core: find the neighbours left' },
+};
 
 async function findCores(procedure: Procedure, adjacency: Block<Adjacency>): Promise<Batch> {
   const lists = await procedure.hold(adjacency);
@@ -108,7 +117,7 @@ async function findCores(procedure: Procedure, adjacency: Block<Adjacency>): Pro
   const shared = {
     ...lists,
     degrees: procedure.allocate('i32', count),
-    queue: procedure.allocate('i32', count + 1),
+    queue: procedure.allocate('i32', count),
     remaining: procedure.allocate('i32', count),
     removed: await procedure.zeros('i32', Math.ceil(count / 32)),
     cuts: await procedure.zeros('i32', 2 * MAX_SPANS + 1),
@@ -121,5 +130,7 @@ async function findCores(procedure: Procedure, adjacency: Block<Adjacency>): Pro
 }
 
 export const kCore = defineGraphOperator('kCore', (job, graph, { as }: { as: string }) =>
-  withVertexBatch(graph, job.procedure('k-core', findCores, simpleAdjacencyOf(graph.structure)), [{ name: as, type: LONG }]),
+  withVertexBatch(graph, job.procedure('k-core', findCores, simpleAdjacencyOf(graph.structure)), [
+    { name: as, type: LONG },
+  ]),
 );

@@ -1,4 +1,3 @@
-// The loops are branch-free, since their tests are unpredictable. So they write one place past the end of the queue.
 import { setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
 const PREFETCH_LISTS: usize = 16;
@@ -11,19 +10,29 @@ export function startPeeling(count: usize, starts: usize, ends: usize, degrees: 
 }
 
 /**
- * Of the first `listed` vertices in `remaining`, keeps those with a degree above `k`, and appends those with exactly `k`
- * to the queue, whose length is `queued`. Returns the new length.
+ * Finds the least degree above `k` among the first `listed` vertices of `remaining`. Appends those that have it to the
+ * queue, whose length is `queued`, and returns the new length. Vertices that were peeled before leave `remaining`.
  */
-export function queueLevel(k: usize, listed: usize, queued: usize, queue: usize, degrees: usize, remaining: usize): usize {
-  for (let i: usize = 0, kept: usize = 0; i < listed; i++) {
+export function queueLevel(
+  k: i32,
+  listed: usize,
+  queued: usize,
+  queue: usize,
+  degrees: usize,
+  remaining: usize,
+): usize {
+  let end = queued;
+  for (let i: usize = 0, kept: usize = 0, least: usize = u32.MAX_VALUE; i < listed; i++) {
     const vertex = wordAt(remaining, i);
     const degree = wordAt(degrees, vertex);
-    setWord(queue, queued, vertex);
-    queued += usize(degree === k);
-    setWord(remaining, kept, vertex);
-    kept += usize(degree > k);
+    if (<i32>degree <= k) continue;
+    setWord(remaining, kept++, vertex);
+    if (degree > least) continue;
+    if (degree < least) end = queued;
+    least = degree;
+    setWord(queue, end++, vertex);
   }
-  return queued;
+  return end;
 }
 
 /** Lowers a vertex's degree to no less than `k`, and queues it if it reaches that. Returns the queue's new length. */
@@ -31,8 +40,8 @@ export function queueLevel(k: usize, listed: usize, queued: usize, queue: usize,
 function lowerDegree(vertex: usize, k: usize, queued: usize, queue: usize, degrees: usize): usize {
   const degree = wordAt(degrees, vertex);
   setWord(degrees, vertex, degree - usize(degree > k));
-  setWord(queue, queued, vertex);
-  return queued + usize(degree === k + 1);
+  if (degree === k + 1) setWord(queue, queued++, vertex);
+  return queued;
 }
 
 /** Removes the vertices from `queue[from]` up to `queue[to]` or the queue's growing end, and returns its length. */

@@ -66,6 +66,8 @@ export function listAbove(
       count += usize(rank < own);
     }
     setWord(bounds, 2 * own, place);
+    // The lowest corner of a triangle has two others above it, and only that corner's list is read when hubs are packed.
+    count = select<usize>(0, count, packsHubs && count < 2);
     const end = packsHubs && count > SET_WORDS ? place + packHubs(list, count, scratch) : place + count;
     setWord(bounds, 2 * own + 1, end);
     v128.store(above + end * WORD, i32x4.splat(<i32>vertexCount));
@@ -164,7 +166,9 @@ function countTrianglesAt(
     if (meetsSets && i % PREFETCH_LISTS === 0) prefetchLists(around, i, min(below, i + PREFETCH_LISTS), bounds, above);
     const lowest = wordAt(around, i);
     const first = above + wordAt(bounds, 2 * lowest) * WORD;
-    const sum = sumMarks(marks, hubs, hubsAbove, first, above + wordAt(bounds, 2 * lowest + 1) * WORD);
+    const end = above + wordAt(bounds, 2 * lowest + 1) * WORD;
+    if (first === end) continue;
+    const sum = sumMarks(marks, hubs, hubsAbove, first, end);
     addToWord(triangleCounts, lowest, sum / ABOVE);
     found += sum % ABOVE;
   }

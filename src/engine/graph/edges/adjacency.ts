@@ -2,7 +2,7 @@
 // lists of its mirrors, so all of them can write at once, and a list's order does not depend on which comes first.
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineLoop, type LoopState, type LoopStep } from '../../core/executor/loop.ts';
+import { defineLoop, type LoopState } from '../../core/executor/loop.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
@@ -10,7 +10,7 @@ import type { Batch } from '../../data/columns/types.ts';
 import type { ColumnAt, EdgeColumn, Structure } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
-import { balancedSpan, evenSpan, firstPassing, spanCount, stepAfter, stepsOf } from '../partitions/spans.ts';
+import { balancedSpan, evenSpan, firstPassing, spanCount, stepAfter } from '../partitions/spans.ts';
 import type { Direction } from './arcs.ts';
 import { viewWeights } from './weights.ts';
 
@@ -59,8 +59,7 @@ interface Build {
   toTargets: Contribution[];
   toSources: Contribution[];
   listsLoopsOnce: boolean;
-  spans: number;
-  steps: LoopStep<Phase>[];
+  tasks: Record<Phase, number>;
   lists: Adjacency;
 }
 
@@ -77,10 +76,10 @@ function count(task: TaskContext, { partitions, toSources, listsLoopsOnce }: Bui
   task.rows = partition.edges;
 }
 
-function reserve(task: TaskContext, { toTargets, toSources, spans, lists: { starts, ends } }: Build): void {
+function reserve(task: TaskContext, { toTargets, toSources, tasks, lists: { starts, ends } }: Build): void {
   const { heap } = task;
   const kernels = graphKernels(heap);
-  const [first, last] = evenSpan(starts.length, task.partition, spans);
+  const [first, last] = evenSpan(starts.length, task.partition, tasks.reserve);
   let entriesBefore = 0;
   const shares = [...toTargets, ...toSources].map(({ vertices, offsets, places }) => {
     const mirrors = heap.view(vertices);
@@ -112,8 +111,8 @@ function fill(task: TaskContext, build: Build): void {
   task.rows = partitions[p].edges;
 }
 
-function simplify(task: TaskContext, { spans, lists: { starts, ends, neighbors } }: Build): void {
-  const [first, last] = balancedSpan(task.heap.view(starts), task.partition, spans);
+function simplify(task: TaskContext, { tasks, lists: { starts, ends, neighbors } }: Build): void {
+  const [first, last] = balancedSpan(task.heap.view(starts), task.partition, tasks.simplify);
   const seen = task.zeros('i32', Math.ceil(starts.length / 32));
   graphKernels(task.heap).dropDuplicates(first, last, ...addressesOf(starts, ends, neighbors, seen));
   task.rows = last - first;
@@ -158,21 +157,19 @@ async function listNeighbors(procedure: Procedure, input: ListsInput): Promise<A
   const toTargets =
     direction === 'out' ? [] : partitions.map(({ targets, offsets }) => contribution(targets.vertices, offsets));
   const toSources = direction === 'in' ? [] : partitions.map(({ sources }) => contribution(sources.vertices));
-  const spans = spanCount(vertexCount + entries / 4);
   const tasks = {
     count: toSources.length,
-    reserve: spans,
+    reserve: spanCount(2 * vertexCount),
     fill: partitions.length,
-    simplify: loops === 'never' ? spans : 0,
+    simplify: loops === 'never' ? spanCount(entries / 2) : 0,
   };
-  const steps = stepsOf(tasks);
-  const shared = { partitions, weights, toTargets, toSources, listsLoopsOnce: loops === 'once', spans, steps, lists };
+  const shared = { partitions, weights, toTargets, toSources, listsLoopsOnce: loops === 'once', tasks, lists };
   await procedure.loop({
     loop: buildLists,
     shared,
     state: {},
     stages: STAGES,
-    maxTasks: Math.max(spans, partitions.length),
+    maxTasks: Math.max(...Object.values(tasks)),
   });
   return lists;
 }
