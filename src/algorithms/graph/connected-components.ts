@@ -7,14 +7,14 @@
  */
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
-import { defineLoop, type LoopState } from '../../engine/core/executor/loop.ts';
+import { defineLoop, type LoopState, type LoopStep } from '../../engine/core/executor/loop.ts';
 import type { TaskContext } from '../../engine/core/executor/task.ts';
 import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import type { IdIndex } from '../../engine/data/ids/id-index.ts';
 import { defineGraphOperator, type Structure } from '../../engine/graph/graph.ts';
 import type { EdgePartition } from '../../engine/graph/partitions/edge-partition.ts';
-import { evenSpan, spanCount, stepAfter } from '../../engine/graph/partitions/spans.ts';
+import { evenSpan, spanCount, stepAfter, stepsOf } from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 import { allocateNames, nameSpan, withGroupNames, type Grouping, type Naming } from './labels.ts';
 
@@ -24,7 +24,7 @@ interface Forest extends Grouping, Naming {
   partitions: readonly EdgePartition[];
   parents: Slice<'i32'>;
   spans: number;
-  tasks: Record<Phase, number>;
+  steps: LoopStep<Phase>[];
 }
 
 /** A kernel's optimised code takes over only at its next call, so short calls also speed up the first run. */
@@ -75,8 +75,8 @@ async function findComponents(
   const [naming, names] = allocateNames(procedure, index);
   const [labels, parents] = [procedure.allocate('i32', index.count), procedure.allocate('i32', index.count)];
   const spans = spanCount(index.count);
-  const tasks = { start: spans, unite: partitions.length, label: spans };
-  const shared = { ...naming, partitions, parents, labels, spans, tasks };
+  const steps = stepsOf({ start: spans, unite: partitions.length, label: spans });
+  const shared = { ...naming, partitions, parents, labels, spans, steps };
   const maxTasks = Math.max(spans, partitions.length);
   await procedure.loop({ loop: growForest, shared, state: {}, stages: STAGES, maxTasks });
   return { ...names, labels };

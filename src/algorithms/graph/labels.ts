@@ -1,13 +1,13 @@
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
-import { defineLoop, type LoopState } from '../../engine/core/executor/loop.ts';
+import { defineLoop, type LoopState, type LoopStep } from '../../engine/core/executor/loop.ts';
 import type { TaskContext } from '../../engine/core/executor/task.ts';
 import type { Allocator } from '../../engine/core/memory/heap.ts';
 import { addressesOf, ARRAY_TYPES, type Slice } from '../../engine/core/memory/slice.ts';
 import type { Batch, Column } from '../../engine/data/columns/types.ts';
 import type { IdIndex } from '../../engine/data/ids/id-index.ts';
 import { withVertexBatch, type LoweredGraph } from '../../engine/graph/graph.ts';
-import { evenSpan, spanCount, stepAfter, type Span } from '../../engine/graph/partitions/spans.ts';
+import { evenSpan, spanCount, stepAfter, stepsOf, type Span } from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 
 /** Vertices of one group have the same label, which is below the number of vertices. */
@@ -49,7 +49,7 @@ interface Groups extends Naming, Grouping {
   /** For each label, the least vertex that has it. */
   namers: Slice<'i32'> | undefined;
   spans: number;
-  tasks: Record<Phase, number>;
+  steps: LoopStep<Phase>[];
 }
 
 function spanOf(task: TaskContext, { labels, spans }: Groups): Span {
@@ -76,10 +76,10 @@ async function nameGroups(
   const [naming, batch] = allocateNames(procedure, index);
   const namers = byMinId ? procedure.allocate('i32', index.count) : undefined;
   const spans = spanCount(index.count);
-  const tasks = { start: byMinId ? spans : 0, least: byMinId ? spans : 0, name: spans };
+  const steps = stepsOf({ start: byMinId ? spans : 0, least: byMinId ? spans : 0, name: spans });
   await procedure.loop({
     loop: nameAll,
-    shared: { ...naming, labels: grouping.labels, namers, spans, tasks },
+    shared: { ...naming, labels: grouping.labels, namers, spans, steps },
     state: {},
     stages: {
       start: { name: 'Groups: start' },

@@ -8,7 +8,7 @@
  */
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Procedure, Planner } from '../../engine/core/driver/job.ts';
-import { defineLoop, type LoopState } from '../../engine/core/executor/loop.ts';
+import { defineLoop, type LoopState, type LoopStep } from '../../engine/core/executor/loop.ts';
 import { defineTask, type TaskContext } from '../../engine/core/executor/task.ts';
 import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
@@ -18,7 +18,14 @@ import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.
 import type { Batch } from '../../engine/data/columns/types.ts';
 import { adjacencyOf, simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
 import { defineGraphOperator, oneTask, withVertexBatch, type Structure } from '../../engine/graph/graph.ts';
-import { balancedSpan, evenSpan, spanCount, stepAfter, type Span } from '../../engine/graph/partitions/spans.ts';
+import {
+  balancedSpan,
+  evenSpan,
+  spanCount,
+  stepAfter,
+  stepsOf,
+  type Span,
+} from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 import { allocateOrientation, kernelArrays, orientEdges, rankByDegree, type Oriented } from './orientation.ts';
 
@@ -28,7 +35,7 @@ interface Search extends Oriented {
   byRank: Slice<'i32'>;
   byVertex: Slice<'i32'>;
   spans: number;
-  tasks: Record<Phase, number>;
+  steps: LoopStep<Phase>[];
 }
 
 /** Adds 1 to the count of each corner of a triangle. */
@@ -126,7 +133,7 @@ async function countAtVertices(
     byRank: await procedure.zeros('i32', vertexCount + SPARE_RANKS),
     byVertex: procedure.allocate('i32', vertexCount),
     spans,
-    tasks: { rank: 1, orient: spans, count: spans, collect: spans },
+    steps: stepsOf({ rank: 1, orient: spans, count: spans, collect: spans }),
   };
   await procedure.loop({ loop: findTriangles, shared, state: {}, stages: STAGES, maxTasks: spans });
   return { rows: vertexCount, columns: [plain(shared.byVertex)] };

@@ -2,7 +2,7 @@
 // lists of its mirrors, so all of them can write at once, and a list's order does not depend on which comes first.
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineLoop, type LoopState } from '../../core/executor/loop.ts';
+import { defineLoop, type LoopState, type LoopStep } from '../../core/executor/loop.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
@@ -10,7 +10,7 @@ import type { Batch } from '../../data/columns/types.ts';
 import type { ColumnAt, EdgeColumn, Structure } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
-import { balancedSpan, evenSpan, firstPassing, spanCount, stepAfter } from '../partitions/spans.ts';
+import { balancedSpan, evenSpan, firstPassing, spanCount, stepAfter, stepsOf } from '../partitions/spans.ts';
 import type { Direction } from './arcs.ts';
 import { viewWeights } from './weights.ts';
 
@@ -60,6 +60,7 @@ interface Build {
   toSources: Contribution[];
   listsLoopsOnce: boolean;
   tasks: Record<Phase, number>;
+  steps: LoopStep<Phase>[];
   lists: Adjacency;
 }
 
@@ -163,7 +164,16 @@ async function listNeighbors(procedure: Procedure, input: ListsInput): Promise<A
     fill: partitions.length,
     simplify: loops === 'never' ? spanCount(entries / 2) : 0,
   };
-  const shared = { partitions, weights, toTargets, toSources, listsLoopsOnce: loops === 'once', tasks, lists };
+  const shared = {
+    partitions,
+    weights,
+    toTargets,
+    toSources,
+    listsLoopsOnce: loops === 'once',
+    tasks,
+    steps: stepsOf(tasks),
+    lists,
+  };
   await procedure.loop({
     loop: buildLists,
     shared,

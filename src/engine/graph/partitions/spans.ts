@@ -39,12 +39,16 @@ export function balancedSpan(starts: Int32Array, span: number, spans: number): S
   ];
 }
 
-/** The `next` of a loop that goes once through the phases in `shared.tasks`, in their order, skipping those with none. */
+/** The `next` of a loop that goes once through the stages `steps`, each of another phase. */
 export function stepAfter<Phase extends string>(
   { finished }: { finished: Phase | undefined },
-  { tasks }: { tasks: Record<Phase, number> },
+  { steps }: { steps: readonly LoopStep<Phase>[] },
 ): LoopStep<Phase> | undefined {
-  const phases = (Object.keys(tasks) as Phase[]).filter((phase) => tasks[phase] > 0);
-  const phase = phases.at(finished ? phases.indexOf(finished) + 1 : 0);
-  return phase && { phase, tasks: tasks[phase] };
+  return steps.at(steps.findIndex(({ phase }) => phase === finished) + 1);
+}
+
+/** A stage for each phase that has tasks, in the order given. */
+export function stepsOf<Phase extends string>(tasks: Record<Phase, number>): LoopStep<Phase>[] {
+  const phases = Object.keys(tasks) as Phase[];
+  return phases.map((phase) => ({ phase, tasks: tasks[phase] })).filter((step) => step.tasks > 0);
 }
