@@ -48,7 +48,7 @@ test.each([1, 2, 3, 4])('lost executors change no bit, and leak nothing (seed %i
   await simulation.run(async (api) => {
     const graph = loadPlain(api, plain);
     await graph.numEdges();
-    Object.assign(simulation, { killsLeft: 8, killChance: 0.01 });
+    Object.assign(simulation, { killsLeft: 8, killChance: 0.03 });
     await checkTraversals(graph, SOURCE, expectedTraversals(plain, SOURCE));
   });
   expect(simulation.kills).toBeGreaterThan(0);
