@@ -7,21 +7,50 @@ import type { Row, Suite, Timing } from '../harness/suite.ts';
 const RMAT_18_EDGES = 2 ** 22;
 const LARGEST_RATINGS = { users: 160_000, items: 60_000, count: 25_000_000 };
 
-/** Adds the file as a user does, and runs `steps` on it in a fresh tab: each is a name and what to await. */
-function fromAddedFile(input: Input, rows: number, setUp: string, steps: Record<string, string>): Promise<Row[]> {
+/** Adds the file as a user does, and gives what `source` reports of it in a fresh tab, with the tab's memory. */
+function onAddedFile(input: Input, rows: number, source: (file: string) => string): Promise<Row> {
   return withTab(async ({ page, run, measure }) => {
-    const name = basename(input.path);
+    const file = `'${basename(input.path)}'`;
     // The import view, which would read the file too, stays closed when the notebook names it.
-    await run(`report('${name}')`);
+    await run(`report(${file})`);
     await page.getByLabel('Add files').setInputFiles(input.path);
-    const timeSteps = Object.entries(steps).map(
-      ([step, work]) => `${JSON.stringify(`${step}, s`)}: (await timed(() => ${work}, { runs: 0 })).first / 1000`,
-    );
-    const { result, idleBytes, peakBytes } = await measure<Row>(
-      `${setUp.replace('FILE', `'${name}'`)}; report({ ${timeSteps.join(', ')} })`,
-    );
-    return [{ rows, ...result, 'idle MB': idleBytes / 1e6, 'peak bytes a row': (peakBytes - idleBytes) / rows }];
+    const { result, idleBytes, peakBytes } = await measure<Row>(source(file));
+    return { rows, ...result, 'idle MB': idleBytes / 1e6, 'peak bytes a row': (peakBytes - idleBytes) / rows };
   });
+}
+
+/** The source of an object's entries. Each step is a name and what to await. */
+function secondsOf(steps: Record<string, string>): string {
+  const entries = Object.entries(steps).map(
+    ([step, work]) => `${JSON.stringify(`${step}, s`)}: (await timed(() => ${work}, { runs: 0 })).first / 1000`,
+  );
+  return entries.join(', ');
+}
+
+/** Takes an R-MAT file through the steps that must fit the default budget, and finds what a round of PageRank costs. */
+function analyseRmat(scale: number): Promise<Row> {
+  const input = rmatInput(scale);
+  const edges = 16 * 2 ** scale;
+  const steps = secondsOf({
+    load: 'g.numEdges()',
+    'PageRank, 20 rounds': 'g.pageRank({ maxIter: 20 }).vertices.count()',
+    components: 'g.connectedComponents().vertices.count()',
+    partitionStats: 'g.partitionStats()',
+  });
+  return onAddedFile(
+    input,
+    edges,
+    (file) => `const g = spark.read.graph(${file})
+      const seconds = { ${steps} }
+      const jobs = await spark.jobs()
+      const ends = jobs.flatMap(({ iterations }) => iterations).filter(({ name }) => name === 'PageRank').map(({ time }) => time)
+      const parsing = jobs.flatMap(({ stages }) => stages).filter(({ name }) => name.startsWith('Parse'))
+      report({
+        ...seconds,
+        'a round, ns an edge': (1e6 * median(ends.slice(1).map((end, i) => end - ends[i]))) / ${edges},
+        'times parsed': parsing.flatMap(({ tasks }) => tasks).reduce((total, { rows = 0 }) => total + rows, 0) / ${edges},
+      })`,
+  );
 }
 
 /** `time` gives the source of a cell that reports a `Timing`. Each size has a fresh tab, so that its peak is its own. */
@@ -46,18 +75,20 @@ async function growth(work: string, inputs: Input[], time: (file: string) => str
 const AFRESH = '{ runs: 3, before: () => spark.cluster.dropKeptResults() }';
 
 export const cases: Suite = {
-  edges: () =>
-    fromAddedFile(rmatInput(22), 16 * RMAT_18_EDGES, 'const g = spark.read.graph(FILE)', {
-      load: 'g.numEdges()',
-      PageRank: 'g.pageRank().vertices.count()',
-      components: 'g.connectedComponents().vertices.count()',
-    }),
+  edges: async () => [await analyseRmat(22)],
 
-  ratings: () =>
-    fromAddedFile(ratingsInput(LARGEST_RATINGS), LARGEST_RATINGS.count, 'const ratings = spark.read.ratings(FILE)', {
-      load: 'ratings.count()',
-      'ALS at rank 32': 'ALS.fit(ratings, { rank: 32 })',
-    }),
+  /** Its input takes 4.5 GB of disk, and a minute to make. The default budget is enough on a machine with 8 GiB. */
+  async 'largest-graph'() {
+    const rows = [await analyseRmat(20), await analyseRmat(24)];
+    const costOf = (row: Row): number => row['a round, ns an edge'] as number;
+    return rows.map((row) => ({ ...row, "times R-MAT 20's": costOf(row) / costOf(rows[0]) }));
+  },
+
+  async ratings() {
+    const steps = secondsOf({ load: 'ratings.count()', 'ALS at rank 32': 'ALS.fit(ratings, { rank: 32 })' });
+    const source = (file: string): string => `const ratings = spark.read.ratings(${file}); report({ ${steps} })`;
+    return [await onAddedFile(ratingsInput(LARGEST_RATINGS), LARGEST_RATINGS.count, source)];
+  },
 
   async growth() {
     const graphs = [rmatInput(18), rmatInput(21, 10 * RMAT_18_EDGES)];

@@ -142,6 +142,32 @@ describe('the vertex cut', () => {
     expect(await column(cut.routingTable, 'mirrors')).toEqual((await column(cut, 'id')).map(holding));
   });
 
+  test.each([3, 40, 150])('into %i has the statistics of its edges, counted one by one', async (count) => {
+    const graph = api.Graph.rmat({ scale: 9, edgeFactor: 2, seed: 1 }).partitionBy('EdgePartition1D', count);
+    const ends = (await graph.edges.collect()).map(({ src, dst }) => [src, dst]);
+    const homeOf = (id: number) => {
+      const mixed = BigInt.asIntN(64, BigInt(id) * 1125899906842597n);
+      return Number((mixed < 0 ? -mixed : mixed) % BigInt(count));
+    };
+    const storedIn = (home: number) => ends.filter((edge) => edge.some((id) => homeOf(id) === home));
+    const placedIn = (home: number) => ends.filter(([src]) => homeOf(src) === home);
+    const verticesOf = (edges: number[][]) => new Set(edges.flat()).size;
+    const homes = serial.range(count);
+    const copiesOf = (edgesIn) => homes.reduce((total, home) => total + verticesOf(edgesIn(home)), 0) / verticesOf(ends);
+
+    expect(await graph.partitionStats()).toEqual({
+      strategy: 'EdgePartition1D',
+      edgesPerPartition: homes.map((home) => placedIn(home).length),
+      mirrorsPerPartition: homes.map((home) => verticesOf(placedIn(home))),
+      replicationFactor: copiesOf(placedIn),
+      edgeCut: {
+        cutEdges: ends.filter(([src, dst]) => homeOf(src) !== homeOf(dst)).length,
+        edgesPerPartition: homes.map((home) => storedIn(home).length),
+        replicationFactor: copiesOf(storedIn),
+      },
+    });
+  });
+
   test('of a star by degree copies only the hub, where an edge cut copies the leaves too', async () => {
     // The hash of an id is the id times an odd number, so odd and even ids part.
     const star = graphOf(

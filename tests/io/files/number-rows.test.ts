@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { uniformRandom } from '../../../bench/harness/generators.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const { spark, addFile } = useSpark();
+const random = uniformRandom(7);
+const digits = (count: number) => Array.from({ length: count }, () => Math.floor(10 * random())).join('');
+const whole = (most: number) => `${random() < 0.2 ? '-' : ''}${1 + Math.floor(9 * random())}${digits(Math.floor(most * random()))}`;
+
+// Each of the four splits is longer than the window through which the kernel sees it.
+const ROWS = Array.from({ length: 12_000 }, (_, row) => [
+  row % 97 === 0 ? '0' : whole(15),
+  row % 5 === 0 ? whole(9) : `${row % 7 === 0 ? '0' : whole(9)}.${digits(Math.floor(9 * random()))}1`,
+  whole(8),
+]);
+
+test.each([
+  [',', '\n', '.'],
+  ['\t', '\r\n', '.'],
+  [';', '\r\n', ','],
+])('numbers of every length are exact, between %j and %j', async (sep, lineEnd, decimal) => {
+  const lines = [['a', 'b', 'c'], ...ROWS].map((row) => row.join(sep).replace('.', decimal));
+  const rows = await spark.read.csv(addFile('numbers.csv', lines.join(lineEnd))).collect();
+  expect(rows.flatMap(Object.values).join()).toBe(ROWS.flat().map(Number).join());
+});
+
+test.each([
+  ['007', '007'],
+  ['00000001', '00000001'],
+  ['12345678x', '12345678x'],
+  ['1é', '1é'],
+  ['1.5', 1.5],
+  ['-0', -0],
+  ['', null],
+  ['9007199254740993', 9007199254740993n],
+])('a late %j is not taken for a plain number', async (field, value) => {
+  const lines = Array.from({ length: 2000 }, (_, n) => `${n},${n === 1800 ? field : 5}\n`);
+  const frame = spark.read.csv(addFile(`late-${field}.csv`, `n,v\n${lines.join('')}`));
+  expect(await frame.where('n = 1800').first()).toEqual({ n: 1800, v: value });
+});
