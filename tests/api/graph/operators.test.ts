@@ -153,7 +153,8 @@ describe('the vertex cut', () => {
     const placedIn = (home: number) => ends.filter(([src]) => homeOf(src) === home);
     const verticesOf = (edges: number[][]) => new Set(edges.flat()).size;
     const homes = serial.range(count);
-    const copiesOf = (edgesIn) => homes.reduce((total, home) => total + verticesOf(edgesIn(home)), 0) / verticesOf(ends);
+    const copiesOf = (edgesIn) =>
+      homes.reduce((total, home) => total + verticesOf(edgesIn(home)), 0) / verticesOf(ends);
 
     expect(await graph.partitionStats()).toEqual({
       strategy: 'EdgePartition1D',

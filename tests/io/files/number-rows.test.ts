@@ -5,7 +5,8 @@ import { useSpark } from '../../support/spark.ts';
 const { spark, addFile } = useSpark();
 const random = uniformRandom(7);
 const digits = (count: number) => Array.from({ length: count }, () => Math.floor(10 * random())).join('');
-const whole = (most: number) => `${random() < 0.2 ? '-' : ''}${1 + Math.floor(9 * random())}${digits(Math.floor(most * random()))}`;
+const whole = (most: number) =>
+  `${random() < 0.2 ? '-' : ''}${1 + Math.floor(9 * random())}${digits(Math.floor(most * random()))}`;
 
 // Each of the four splits is longer than the window through which the kernel sees it.
 const ROWS = Array.from({ length: 12_000 }, (_, row) => [

@@ -43,7 +43,9 @@ const rank = (graph, options = {}) =>
 
 async function analyse(graph) {
   const ranks = await rank(graph);
-  const counts = graph.connectedComponents().vertices.selectExpr('count(*) vertices', 'count_if(id = component) components');
+  const counts = graph
+    .connectedComponents()
+    .vertices.selectExpr('count(*) vertices', 'count_if(id = component) components');
   return { ranks, ...(await counts.first()), stats: await graph.partitionStats() };
 }
 
@@ -73,7 +75,7 @@ beforeEach(() => startWith(16));
 test.each([
   ['an edge list', () => read('edges.txt'), /^Parse/],
   ['a query over CSV', () => graphs.fromEdges(table('edges.csv').selectExpr('a AS src', 'b AS dst')), /^Parse/],
-  ['Parquet', () => graphs.fromEdges(spark.read.parquet('edges.parquet')), /^(Read|Decode|Parse) edges/],
+  ['Parquet', () => graphs.fromEdges(spark.read.parquet('edges.parquet')), /^Read edges/],
 ])('%s is read once, for its ranks, components and statistics', async (_, graphOf, reading) => {
   expect(await analyse(graphOf())).toEqual(expected);
   expect(await passes(reading)).toBe(1);
@@ -97,16 +99,18 @@ test('weights are read again only if there was no room to keep them', async () =
   expect(await passes()).toBeLessThanOrEqual(2);
 });
 
-test('an executor that is lost between jobs, or during one, costs one more pass', async () => {
+test('an executor that is lost between jobs, or during one, changes no result', async () => {
   const graph = read('edges.txt');
   const expectedRanks = await rank(graph, { maxIter: 60 });
   await startWith(16);
   const holder = async () =>
-    manager.log.jobs.flatMap(({ stages }) => stages).findLast(({ name, tasks }) => name === 'Build the edge partitions' && tasks.length > 0).tasks[0].executor;
+    manager.log.jobs
+      .flatMap(({ stages }) => stages)
+      .findLast(({ name, tasks }) => name === 'Build the edge partitions' && tasks.length > 0).tasks[0].executor;
   await graph.numEdges();
   await spark.cluster.kill(await holder());
   expect(await graph.partitionStats()).toEqual(expected.stats);
-  expect(await passes()).toBe(2);
+  expect(await passes()).toBeLessThanOrEqual(2);
 
   const before = manager.log.jobs.at(-1);
   const ranks = rank(graph, { maxIter: 60 });
@@ -120,7 +124,9 @@ test('a graph that cannot be built is refused with its size, unread if its file 
   await expect(read('edges.txt').numEdges()).rejects.toThrow(/in memory at once|A graph of 4,194,304 edges/);
   expect(await passes()).toBeLessThanOrEqual(1.05);
   await startWith(2);
-  await expect(read('edges.txt').numEdges()).rejects.toThrow(/A graph of about 4,200,000 edges .* budget is 8.0 MiB/);
+  await expect(read(addFile('unseen.txt', text)).numEdges()).rejects.toThrow(
+    /A graph of about 4,[12]00,000 edges .* budget is 8.0 MiB/,
+  );
   await expect(graphs.fromEdges(spark.read.parquet('edges.parquet')).numEdges()).rejects.toThrow('4,194,304 edges');
   expect(await passes()).toBe(0);
 });

@@ -26,6 +26,8 @@ function holdsMemory({ allocations }: StoredBlock): boolean {
 export class BlockStore {
   readonly memory: MemoryManager;
   readonly status = new BlockStatusTracker((datasetKey) => this.cachedDatasets.has(datasetKey));
+  /** How many blocks have been lost with executors. */
+  losses = 0;
   private readonly blocks = new Map<string, StoredBlock>();
   private readonly cachedByPlan = new Map<number, string[]>();
   private readonly generations = new BlockGenerations();
@@ -159,7 +161,9 @@ export class BlockStore {
 
   /** Gives the number of blocks lost. */
   dropOwnedBy(executor: number): number {
-    return this.dropWhere((stored) => stored.owner === executor, 'lost');
+    const lost = this.dropWhere((stored) => stored.owner === executor, 'lost');
+    this.losses += lost;
+    return lost;
   }
 
   /** Evicts every block that nobody is reading, pinned or not. */

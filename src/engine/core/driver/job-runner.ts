@@ -89,7 +89,9 @@ export class JobRunner {
   private async attempt(job: JobState, plan: Plan, origin: JobOrigin): Promise<JobEnding | 'plan again'> {
     const { store } = this.state;
     if (job.needsEmptyHeap) store.evictAll();
-    const { gapRefusals } = store.memory;
+    // Blocks may lie scattered, or have to be made again beside what the job has made since.
+    const mishaps = (): number => store.memory.gapRefusals + store.losses;
+    const earlierMishaps = mishaps();
     const scope = new Scope(job);
     this.running.set(job, origin);
     const execute = (): Promise<JobEnding | 'plan again' | 'run alone'> =>
@@ -98,8 +100,7 @@ export class JobRunner {
         if (await job.shouldPlanAgain(toErrorData(thrown))) return 'plan again' as const;
         if (!isOutOfMemory(thrown)) throw thrown;
         if (this.turns.hadCompany(job.id) && ++job.timesCrowdedOut < MAX_ATTEMPTS) return 'run alone' as const;
-        if (job.needsEmptyHeap || store.memory.gapRefusals === gapRefusals)
-          throw withAdvice(thrown, job.adviceOnRefusal);
+        if (job.needsEmptyHeap || mishaps() === earlierMishaps) throw withAdvice(thrown, job.adviceOnRefusal);
         job.needsEmptyHeap = true;
         return 'plan again' as const;
       });
