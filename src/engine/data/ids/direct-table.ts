@@ -8,7 +8,7 @@ import { countColumnRead } from '../columns/size.ts';
 import type { Batch, Column } from '../columns/types.ts';
 import type { IdPartition } from './id-statistics.ts';
 import { idKernels } from './kernels.ts';
-import { INTEGERS_PER_PAIR, isMember, pairsFor, rankMembers, rankOf, type RankedSet } from './ranked-set.ts';
+import { isMember, rankedSetLength, rankMembers, rankOf, type RankedSet } from './ranked-set.ts';
 
 /** The `span` integers from `min`, among which all ids lie. */
 interface IdRange {
@@ -22,10 +22,6 @@ interface IdRange {
 export interface DirectLookup extends IdRange {
   method: 'direct';
   present: RankedSet;
-}
-
-interface Marks extends IdRange {
-  marks: Slice<'u8'>;
 }
 
 interface DirectIndex {
@@ -53,12 +49,12 @@ function withIntegers(
   task.free(slice);
 }
 
-const markIds = defineTask('ids.mark', (task, shared: Marks, { batch, column }: IdPartition<Batch>): void => {
+const markIds = defineTask('ids.mark', (task, lookup: DirectLookup, { batch, column }: IdPartition<Batch>): void => {
   task.rows = batch.rows;
   countColumnRead(task, batch.columns[column]);
   if (batch.rows === 0) return;
-  withIntegers(task, batch.columns[column], shared, ({ offset, length }, first) =>
-    idKernels(task.heap).markIntegers(offset, length, first, shared.marks.offset),
+  withIntegers(task, batch.columns[column], lookup, ({ offset, length }, first) =>
+    idKernels(task.heap).addIntegers(offset, length, first, lookup.present.offset),
   );
 });
 
@@ -69,16 +65,10 @@ function widen(task: TaskContext, entries: Slice<'i32'>, min: number): Slice<'f6
   return slice;
 }
 
-const numberMarks = defineTask('ids.number', (task, { marks, ...range }: Marks): DirectIndex => {
-  const pairs = pairsFor(range.span);
-  const present = task.allocate('i32', 2 * pairs);
-  idKernels(task.heap).packMarks(marks.offset, pairs, present.offset);
-  const values =
-    range.encoding === 'i32'
-      ? rankMembers(task, present, range.min)
-      : widen(task, rankMembers(task, present), range.min);
-  task.rows = values.length;
-  return { count: values.length, ids: { encoding: 'plain', values }, lookup: { method: 'direct', ...range, present } };
+const numberMarks = defineTask('ids.number', (task, { present, min, encoding }: DirectLookup) => {
+  const ids = encoding === 'i32' ? rankMembers(task, present, min) : widen(task, rankMembers(task, present), min);
+  task.rows = ids.length;
+  return ids;
 });
 
 /** Indexes dense integers, with a bit for each one in their range. */
@@ -87,11 +77,11 @@ export async function indexByDirectTable(
   partitions: IdPartition[],
   range: IdRange,
 ): Promise<DirectIndex> {
-  // Tasks can set bytes side by side without atomics, which bits would need.
-  const shared = { ...range, marks: await procedure.zeros('u8', pairsFor(range.span) * INTEGERS_PER_PAIR) };
-  await procedure.stage({ name: 'Mark the ids', task: markIds, shared, partitions });
-  const [index] = await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions: 1 });
-  return index;
+  const present = await procedure.zeros('i32', rankedSetLength(range.span));
+  const lookup: DirectLookup = { method: 'direct', ...range, present };
+  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: lookup, partitions });
+  const [values] = await procedure.stage({ name: 'Number the ids', task: numberMarks, shared: lookup, partitions: 1 });
+  return { count: values.length, ids: { encoding: 'plain', values }, lookup };
 }
 
 /** Gives a function from an integer to its index, or to -1. */

@@ -31,8 +31,8 @@ export interface Ids {
 
 const OTHER_ID_KINDS = new Set<DataType['kind']>(['double', 'string', 'null']);
 
-/** A direct table may have this many entries, of a byte while it is made, for each row read, plus `SPARE_ENTRIES`. */
-const ENTRIES_PER_ROW = 8;
+/** A direct table may have this many entries, of two bits each, for each row read, plus `SPARE_ENTRIES`. */
+const ENTRIES_PER_ROW = 16;
 const SPARE_ENTRIES = 2 ** 20;
 const MAX_ENTRIES = 2 ** 30;
 

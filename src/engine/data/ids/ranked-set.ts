@@ -5,11 +5,11 @@ import { idKernels } from './kernels.ts';
 
 export type RankedSet = Slice<'i32'>;
 
-export const INTEGERS_PER_PAIR = 32;
+const INTEGERS_PER_PAIR = 32;
 
-/** How many pairs of words a set of integers below `span` has. `span` itself has a rank too: the set's size. */
-export function pairsFor(span: number): number {
-  return Math.floor(span / INTEGERS_PER_PAIR) + 1;
+/** How many words a set of integers below `span` has. `span` itself has a rank too: the set's size. */
+export function rankedSetLength(span: number): number {
+  return 2 * (Math.floor(span / INTEGERS_PER_PAIR) + 1);
 }
 
 /** Completes a set whose membership bits are all there, and lists its members, with `first` added to each. */

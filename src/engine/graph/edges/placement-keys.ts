@@ -5,45 +5,45 @@ import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { RunsView } from '../../data/columns/dictionary.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
+import { evenRanges, type Range } from '../../data/columns/partitioning.ts';
 import type { Column } from '../../data/columns/types.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
 import { hashKey } from '../../data/ids/keys.ts';
 import type { VertexSet } from '../graph.ts';
 import { strategyOf, type KeyOf, type Partitioning } from '../partitions/strategies.ts';
-import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 
 interface KeyInput {
   index: IdIndex;
-  ranges: VertexRanges;
   partitioning: Partitioning;
   keys: Slice<'i32'>;
 }
 
-/** In a large graph, vertices whose values share a cache line are placed together. */
-function blockBitsFor(vertexCount: number): number {
-  return vertexCount > 2 ** 15 ? 4 : 0;
+const KEYS_PER_TASK = 2 ** 16;
+
+/** In a large graph, vertices whose values share a cache line are placed together, if the strategy allows. */
+export function blockBitsFor(partitioning: Partitioning, vertexCount: number): number {
+  return strategyOf(partitioning).keysBlocks && vertexCount > 2 ** 15 ? 4 : 0;
 }
 
 /** Returns a function from a vertex to its key. A text id is first replaced by the hash of its bytes. */
-function keyReader(heap: Heap, { ids, count }: IdIndex, keyOf: KeyOf): (v: number) => number {
-  const blockBits = blockBitsFor(count);
+function keyReader(heap: Heap, { ids }: IdIndex, keyOf: KeyOf): (v: number) => number {
   if (ids.encoding === 'dictionary') {
     const texts = new RunsView(heap, ids.dictionary);
-    return (v) => keyOf(0, hashKey(texts, v), v >> blockBits);
+    return (v) => keyOf(0, hashKey(texts, v), v);
   }
   const values = heap.view((ids as Column & { encoding: 'plain' }).values);
   if (!(values instanceof BigInt64Array)) {
-    return (v) => keyOf(Math.floor(values[v] / 2 ** 32), values[v] | 0, v >> blockBits);
+    return (v) => keyOf(Math.floor(values[v] / 2 ** 32), values[v] | 0, v);
   }
   const words = wordsOf(values);
-  return (v) => keyOf(words[2 * v + 1], words[2 * v], v >> blockBits);
+  return (v) => keyOf(words[2 * v + 1], words[2 * v], v);
 }
 
-const keyRange = defineTask('graph.placementKeys', (task, { index, ranges, partitioning, keys }: KeyInput): void => {
-  const [start, end] = boundsOf(ranges, task.partition);
-  const keyAt = keyReader(task.heap, index, strategyOf(partitioning).keyOf);
-  const out = task.heap.view(keys);
-  for (let v = start; v < end; v++) out[v] = keyAt(v);
+const keyRange = defineTask('graph.placementKeys', (task, input: KeyInput, { start, end }: Range): void => {
+  const { keyOf, keysBlocks } = strategyOf(input.partitioning);
+  const keyAt = keysBlocks ? (block: number) => keyOf(0, 0, block) : keyReader(task.heap, input.index, keyOf);
+  const keys = task.heap.view(input.keys);
+  for (let i = start; i < end; i++) keys[i] = keyAt(i);
   task.rows = end - start;
 });
 
@@ -51,13 +51,14 @@ async function keyVertices(
   procedure: Procedure,
   { index, ranges, partitioning }: VertexSet & { partitioning: Partitioning },
 ): Promise<Slice<'i32'>> {
-  const keys = procedure.allocate('i32', ranges.vertexCount);
-  const shared = { index, ranges, partitioning, keys };
-  await procedure.stage({ name: 'Hash the ids', task: keyRange, shared, partitions: ranges.count });
+  const count = Math.ceil(ranges.vertexCount / 2 ** blockBitsFor(partitioning, ranges.vertexCount));
+  const keys = procedure.allocate('i32', count);
+  const partitions = evenRanges(count, Math.max(1, Math.ceil(count / KEYS_PER_TASK)));
+  await procedure.stage({ name: 'Hash the ids', task: keyRange, shared: { index, partitioning, keys }, partitions });
   return keys;
 }
 
-/** For each vertex, the key by which the strategy places its edges. */
+/** For each vertex, or each block of them, the key by which the strategy places its edges. */
 export function placementKeys(planner: Planner, vertices: VertexSet, partitioning: Partitioning): Block<Slice<'i32'>> {
   return planner.procedure('Hash the vertex ids', keyVertices, { ...vertices, partitioning }, 'job');
 }

@@ -15,7 +15,7 @@ import type { BucketedEdges, PackedEdges } from '../partitions/lay-out.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Degrees } from './degrees.ts';
-import { placementKeys } from './placement-keys.ts';
+import { blockBitsFor, placementKeys } from './placement-keys.ts';
 
 /**
  * A batch, with the positions of its id columns, or an existing partition. With `ascending`, edges are reversed where
@@ -81,7 +81,8 @@ const routeEdges = defineTask('graph.route', (task, settings: RouteSettings, inp
   const isReversed = ascends && orientAscending(task, sources, targets);
   const [partitionIds, buckets] = allocateArray(task, 'u16', edges);
   const degrees = settings.degrees ? heap.view(settings.degrees.degree) : new Int32Array();
-  strategyOf(partitioning).place({ sources, targets, keys: heap.view(settings.keys), degrees, partitionIds });
+  const [keys, blockBits] = [heap.view(settings.keys), blockBitsFor(partitioning, index.count)];
+  strategyOf(partitioning).place({ sources, targets, keys, blockBits, degrees, partitionIds });
   if (isReversed) offsetReversedEdges(partitionIds, isReversed, partitioning.count);
   task.checkCancelled();
   packByBucket(task, { ...list, buckets, firstRow: firstRows?.[task.partition] ?? 0 }, routed);

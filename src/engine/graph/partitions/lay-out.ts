@@ -3,7 +3,7 @@ import type { Allocator } from '../../core/memory/heap.ts';
 import { defineKernels, type Address } from '../../core/memory/kernels.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
-import { pairsFor, rankMembers, rankOf, type RankedSet } from '../../data/ids/ranked-set.ts';
+import { rankedSetLength, rankMembers, rankOf, type RankedSet } from '../../data/ids/ranked-set.ts';
 import code from './assembly/kernels.ts?wasm';
 import { countsToStarts, type EdgeList, type EdgePartition, type Mirrors } from './edge-partition.ts';
 import { boundsOf, type VertexRanges } from './vertex-ranges.ts';
@@ -89,7 +89,7 @@ export function layOutEdges(allocator: Allocator, lists: readonly PackedEdges[],
   const localSources = allocator.allocate('i32', edges);
   const origins = lists.some((list) => list.origins) ? allocator.allocate('i32', edges) : undefined;
 
-  const [sourceSet, targetSet] = [0, 1].map(() => allocateZeros(allocator, 'i32', 2 * pairsFor(ranges.vertexCount))[1]);
+  const [sourceSet, targetSet] = [0, 1].map(() => allocateZeros(allocator, 'i32', rankedSetLength(ranges.vertexCount))[1]);
   for (const list of lists) kernels.addEnds(...runOf(list), sourceSet.offset, targetSet.offset);
   const [sources, targets] = [sourceSet, targetSet].map((set) => mirrorsOf(allocator, set, ranges));
 

@@ -54,7 +54,9 @@ export const MAX_EDGE_PARTITIONS = 1024;
 interface Placement {
   sources: Int32Array;
   targets: Int32Array;
+  /** Vertex v has the key `keys[v >> blockBits]`. */
   keys: Int32Array;
+  blockBits: number;
   /** Only for a strategy that `needsDegrees`. */
   degrees: Int32Array;
   /** The output: each edge's partition. */
@@ -69,6 +71,8 @@ export type KeyOf = (high: number, low: number, block: number) => number;
  */
 interface Strategy {
   needsDegrees?: true;
+  /** Whether a block of consecutive vertices shares one key, whatever their ids. Otherwise `blockBits` is 0. */
+  keysBlocks?: boolean;
   keyOf: KeyOf;
   place(placement: Placement): void;
 }
@@ -88,6 +92,7 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
   const rows = Math.ceil(count / columns);
   const lastRows = count - rows * (columns - 1);
   return {
+    keysBlocks: hashed === 'block',
     // The key's fields, from the lowest bit: the vertex's row in a full column (8 bits), its row in the last column
     // (8), the shift that selects which of a target's two rows to use when this vertex is the source (4), and the first
     // partition of this vertex's column.
@@ -100,10 +105,10 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
       const shift = column === columns - 1 ? 8 : 0;
       return ((column * rows) << 20) | (shift << 16) | ((mixed % lastRows) << 8) | (mixed % rows);
     },
-    place({ sources, targets, keys, partitionIds }) {
+    place({ sources, targets, keys, blockBits, partitionIds }) {
       for (let i = 0; i < partitionIds.length; i++) {
-        const source = keys[sources[i]];
-        partitionIds[i] = (source >> 20) + ((keys[targets[i]] >> ((source >> 16) & 15)) & 255);
+        const source = keys[sources[i] >> blockBits];
+        partitionIds[i] = (source >> 20) + ((keys[targets[i] >> blockBits] >> ((source >> 16) & 15)) & 255);
       }
     },
   };
