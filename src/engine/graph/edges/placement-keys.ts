@@ -20,9 +20,13 @@ interface KeyInput {
 
 const KEYS_PER_TASK = 2 ** 16;
 
-/** In a large graph, vertices whose values share a cache line are placed together, if the strategy allows. */
+/** Enough to spread the hubs evenly, even where they have neighbouring ids. */
+const MIN_BLOCKS = 2 ** 13;
+
+/** In a large graph, neighbouring vertices are placed together, so that their values are read in long stretches. */
 export function blockBitsFor(partitioning: Partitioning, vertexCount: number): number {
-  return strategyOf(partitioning).keysBlocks && vertexCount > 2 ** 15 ? 4 : 0;
+  if (!strategyOf(partitioning).keysBlocks || vertexCount <= 2 ** 15) return 0;
+  return Math.max(4, Math.floor(Math.log2(vertexCount / MIN_BLOCKS)));
 }
 
 /** Returns a function from a vertex to its key. A text id is first replaced by the hash of its bytes. */

@@ -89,7 +89,9 @@ export function layOutEdges(allocator: Allocator, lists: readonly PackedEdges[],
   const localSources = allocator.allocate('i32', edges);
   const origins = lists.some((list) => list.origins) ? allocator.allocate('i32', edges) : undefined;
 
-  const [sourceSet, targetSet] = [0, 1].map(() => allocateZeros(allocator, 'i32', rankedSetLength(ranges.vertexCount))[1]);
+  const [sourceSet, targetSet] = [0, 1].map(
+    () => allocateZeros(allocator, 'i32', rankedSetLength(ranges.vertexCount))[1],
+  );
   for (const list of lists) kernels.addEnds(...runOf(list), sourceSet.offset, targetSet.offset);
   const [sources, targets] = [sourceSet, targetSet].map((set) => mirrorsOf(allocator, set, ranges));
 
