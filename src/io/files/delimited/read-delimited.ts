@@ -73,9 +73,12 @@ async function findBodies(job: Job, input: Input, request: LayoutRequest, layout
 const EDGE_BYTES_PER_SPLIT = 2 ** 21;
 const MAX_FINE_SPLITS = 16;
 
-/** Each split of an edge list goes through several stages, so even a small one is cut finely enough for many cores. */
-function minSplitsFor({ parts }: Input, { purpose }: LayoutRequest): number | undefined {
-  if (purpose !== 'edges') return undefined;
+/**
+ * Each split of an edge list goes through several stages, so even a small one is cut finely enough for many cores. Not so
+ * with text ids, which every split that has them must look up anew.
+ */
+function minSplitsFor({ parts }: Input, { purpose }: LayoutRequest, { columns }: Layout): number | undefined {
+  if (purpose !== 'edges' || columns.some(({ isRequired, holds }) => isRequired && holds === 'other')) return undefined;
   return Math.min(MAX_FINE_SPLITS, defaultPartitionCount(sumOf(parts.map(({ size }) => size)), EDGE_BYTES_PER_SPLIT));
 }
 
@@ -83,11 +86,12 @@ export async function readDelimited(
   job: Job,
   input: Input,
   request: LayoutRequest,
-  minSplits = minSplitsFor(input, request),
+  minSplits?: number,
 ): Promise<DelimitedRows> {
   const layout = await layoutOf(job, input, request);
   const { names, columns } = layout;
-  const splits = planSplits(input, request.settings, await findBodies(job, input, request, layout), minSplits);
+  const bodies = await findBodies(job, input, request, layout);
+  const splits = planSplits(input, request.settings, bodies, minSplits ?? minSplitsFor(input, request, layout));
   for (const warning of layout.warnings) job.notify(`${input.name}: ${warning}`);
   const { types, evidence, tableOf, whole, expectedRows } = await scanFile(
     job,
