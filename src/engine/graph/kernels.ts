@@ -7,7 +7,7 @@ interface Kernels {
   wordsToDoubles(count: number, words: Address, doubles: Address): void;
   weighSources(arcs: number, ...arrays: Address[]): void;
   listRuns(first: number, last: number, firstRun: number, ...arrays: Address[]): number;
-  measureBundles(bundles: number, spans: Address, starts: Address): void;
+  measureBundles(bundles: number, ...arrays: Address[]): void;
   fillSlots(bundles: number, padding: number, ...arrays: Address[]): void;
   fillSlotWeights(runs: number, ...arrays: Address[]): void;
 

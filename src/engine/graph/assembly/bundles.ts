@@ -85,14 +85,18 @@ export function listRuns(
   return run;
 }
 
-/** Sets each bundle's first step, and after them the number of steps. */
-export function measureBundles(bundles: usize, spans: usize, starts: usize): void {
+/** Sets the number of steps and of arcs that come before each bundle, and then their totals. */
+export function measureBundles(bundles: usize, spans: usize, starts: usize, arcsBefore: usize): void {
   let steps: usize = 0;
-  for (let bundle: usize = 0; bundle < bundles; bundle++) {
+  let arcs: usize = 0;
+  for (let bundle: usize = 0; bundle < bundles; bundle++, spans += 2 * LANES * WORD) {
     setWord(starts, bundle, steps);
-    steps += wordAt(spans, 2 * LANES * bundle + 1);
+    setWord(arcsBefore, bundle, arcs);
+    steps += wordAt(spans, 1);
+    arcs += wordAt(spans, 1) + wordAt(spans, 3) + wordAt(spans, 5) + wordAt(spans, 7);
   }
   setWord(starts, bundles, steps);
+  setWord(arcsBefore, bundles, arcs);
 }
 
 /** Writes the place of each arc's source to its slot, and the place `padding` to the slots that are left. */

@@ -33,6 +33,8 @@ export interface BundledArcs {
   sums: Slice<'f64'>;
   /** Bundle b has the steps `starts[b]` up to `starts[b + 1]`. */
   starts: Slice<'i32'>;
+  /** The same for their arcs, by which a task counts its rows. */
+  arcsBefore: Slice<'i32'>;
   /** Each source's place among the mirrors. If it is absent, the slots name the vertices themselves. */
   mirrorPlaces: Slice<'i32'> | undefined;
   /** For each step, what each run adds. An empty slot names the place after the last mirror or vertex. */
@@ -62,6 +64,7 @@ function allocateBundles(
     runs: { vertices: task.allocate('i32', runs), cuts: task.allocate('i32', ranges.count + 1) },
     sums: task.allocate('f64', Math.max(runs, sourceCount)),
     starts: task.allocate('i32', Math.floor(runs / LANES) + 1),
+    arcsBefore: task.allocate('i32', Math.floor(runs / LANES) + 1),
     mirrorPlaces: needsMirrors ? task.allocate('i32', sourceCount) : undefined,
     slots: task.allocate('i32', slots),
     weights: weights && task.zeros('f64', slots),
@@ -107,7 +110,7 @@ export const bundleArcs = defineTask(
 
     const spans = listRuns(task, own.partition, bundled);
     const bundles = spans.length / (2 * LANES);
-    kernels.measureBundles(bundles, spans.offset, starts.offset);
+    kernels.measureBundles(bundles, ...addressesOf(spans, starts, bundled.arcsBefore));
     kernels.fillSlots(bundles, padding, ...addressesOf(spans, localSources, places, slots));
     if (own.weights) {
       const weights = viewWeights(heap, own.weights).byteOffset;

@@ -81,16 +81,15 @@ function bundleAt(starts: Int32Array, fraction: number): number {
 /** `values` come from `allocateValues`. */
 export function sumPiece(task: TaskContext, { parts, pieces }: EdgeSums, values: Slice<'f64'>): void {
   const { part, index, count } = pieces[task.partition];
-  const { arcs, starts, slots, mirrorPlaces, sums, weights } = parts[part];
+  const { starts, arcsBefore, slots, mirrorPlaces, sums, weights } = parts[part];
   const kernels = graphKernels(task.heap);
   const steps = task.heap.view(starts);
   const [first, last] = [bundleAt(steps, index / count), bundleAt(steps, (index + 1) / count)];
   const arrays = addressesOf(starts, slots, mirrorPlaces ? fillMirrors(task, parts[part], values) : values, sums);
   if (weights) kernels.sumWeightedBundles(first, last, ...arrays, weights.offset);
   else kernels.sumBundles(first, last, ...arrays);
-  // Empty slots are not counted one by one: the partition's arcs are shared out by steps.
-  const arcsBefore = (bundle: number): number => Math.round((arcs * steps[bundle]) / (steps[steps.length - 1] || 1));
-  task.rows = arcsBefore(last) - arcsBefore(first);
+  const arcs = task.heap.view(arcsBefore);
+  task.rows = arcs[last] - arcs[first];
 }
 
 /** Floating-point sums depend on order, so they merge in partition order. */

@@ -67,6 +67,19 @@ test('the rounds of PageRank roll up into one loop that follows from the file, w
   expect(figures[0].points[11][1]).toBeLessThan(figures[0].points[0][1] * 0.85 ** 11);
 });
 
+test('the stages that only some rounds of a converged PageRank have are drawn in the same loop', async () => {
+  await spark.read.graph('samples/flights/routes.csv').pageRank().vertices.count();
+  const job = (await spark.jobs()).findLast(({ iterations }) => iterations.length > 0);
+  const { nodes, loops, edges } = layOutStages(job.groups);
+  const [send, jump] = ['send', 'jump ahead'].map((step) =>
+    job.groups.find(({ name }) => name === `PageRank: ${step}`),
+  );
+  expect(jump.procedure.id).toBe(send.procedure.id);
+  expect(loops.has(send.procedure.id)).toBe(true);
+  for (const { from, to } of edges) expect(nodes.get(from).top).toBeLessThan(nodes.get(to).top);
+  expect(convergenceOf(job)).toMatchObject([{ rounds: send.work.stages }]);
+});
+
 test("the log's blocks agree with the driver's own accounting through pins, a loss and evictions", async () => {
   async function datasets() {
     const report = await spark.cluster.memory();
