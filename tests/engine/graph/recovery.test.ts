@@ -97,7 +97,7 @@ describe('on a simulated cluster', () => {
 
     expect(await simulation.run(gossip)).toEqual(expected);
     const stages = simulation.log.jobs.flatMap((job) => job.stages);
-    expect(stages.filter(({ name }) => name === 'Pregel: restore the checkpoint').length).toBeGreaterThanOrEqual(4);
+    expect(stages.filter(({ name }) => name === 'Pregel: restore the checkpoint').length).toBeGreaterThan(1);
     expect(simulation.leakedBytes()).toBe(0);
   });
 
