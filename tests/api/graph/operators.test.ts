@@ -193,11 +193,9 @@ describe('memory', () => {
     const graph = Graph.rmat({ scale: 6, seed: 1 }).toUndirected();
     const ranked = graph.pageRank();
     expect(await stagesRunBy(ranked)).toContain('Index the edges by source');
-    expect(await stagesRunBy(ranked)).toEqual(new Set(['Vertices']));
+    expect(await stagesRunBy(ranked)).toEqual(new Set());
     const again = await stagesRunBy(ranked.unpersist());
-    expect(again).toEqual(
-      new Set(['Bundle the edges', 'PageRank: start', 'PageRank: send', 'PageRank: update', 'Vertices']),
-    );
+    expect(again).toEqual(new Set(['Bundle the edges', 'PageRank: start', 'PageRank: send', 'PageRank: update']));
   });
 
   test('unpersistVertices drops the columns of a graph that also made edges', async () => {
@@ -206,7 +204,7 @@ describe('memory', () => {
     expect(await stagesRunBy(whole.unpersistVertices())).toContain('Join the vertex columns');
     const part = whole.subgraph({ vertices: (v) => v.id < 3 });
     await stagesRunBy(part);
-    expect(await stagesRunBy(part.unpersistVertices())).toEqual(new Set(['Keep the chosen vertices', 'Vertices']));
+    expect(await stagesRunBy(part.unpersistVertices())).toEqual(new Set(['Keep the chosen vertices']));
   });
 
   test('unpersistVertices never drops the edges', async () => {

@@ -6,6 +6,14 @@ import type { ElementType, Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Block, Dataset, DatasetSpec, Lazy, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 
+export interface ViewSpec<Input, Output> {
+  name: string;
+  input: Input;
+  partitions: number;
+  view: (input: Resolved<Input>, partition: number) => Output;
+  retention?: Retention;
+}
+
 /** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
 export interface Planner {
   /** Describes a stage without running it. Its key is a hash of the task and its inputs. */
@@ -21,6 +29,12 @@ export interface Planner {
     input: Input,
     retention?: Retention,
   ): Block<Output>;
+
+  /**
+   * Describes blocks that are only another arrangement of the slices in `input`, such as ranges of a column's rows. The
+   * driver makes them, with no stage. Their key is a hash of `name` and `input`. The default retention is `job`.
+   */
+  views<Input, Output>(spec: ViewSpec<Input, Output>): readonly Block<Output>[];
 
   /**
    * Computes the blocks and datasets in `value`, and gives their metadata, such as row counts, for planning. They need

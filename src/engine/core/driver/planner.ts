@@ -3,7 +3,7 @@ import { distinctOperators, type StageOperator } from '../events/stage-operators
 import type { Plan } from '../plan/plan.ts';
 import { blocksIn, Dataset, procedureKey, resolveWith, recipeOf } from './dataset.ts';
 import type { Block, DatasetSpec, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
-import type { Planner, Procedure } from './job.ts';
+import type { Planner, Procedure, ViewSpec } from './job.ts';
 import { readInOrder, valuesOf } from './reading.ts';
 import type { Scope } from './scope.ts';
 
@@ -53,6 +53,15 @@ export class NodePlanner implements Planner {
     this.notePlanningStages($fingerprint);
     return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, recipe, ...this.describe({}) })
       .blocks[0];
+  }
+
+  views<Input, Output>(spec: ViewSpec<Input, Output>): readonly Block<Output>[] {
+    const { name, input, partitions, view, retention = 'job' } = spec;
+    const recipe = async (procedure: Procedure, partition: number): Promise<Output> =>
+      view(await procedure.hold(input), partition);
+    const $fingerprint = procedureKey(name, [input, partitions]);
+    this.notePlanningStages($fingerprint);
+    return new Dataset<Output>({ $fingerprint, name, partitions, retention, recipe, ...this.describe({}) }).blocks;
   }
 
   async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {

@@ -2,15 +2,14 @@ import type { Block } from '../../core/driver/dataset.ts';
 import type { Job, Planner, Procedure } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import { mayFillBudget } from '../../core/driver/refusal.ts';
-import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
 import { withoutSource } from '../../data/columns/table-source.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
-import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
+import { indexIds, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';
 import { partitionEdges } from '../edges/shuffle.ts';
-import { oneTask, type LoweredGraph, type NamedColumn, type VertexSet } from '../graph.ts';
+import { type LoweredGraph, type NamedColumn, type VertexSet } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
 import { defaultPartitioning } from '../partitions/strategies.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
@@ -26,16 +25,17 @@ export interface GraphTables {
   directed: boolean;
 }
 
-const listIds = defineTask('graph.ids', (_task, index: IdIndex): Batch => ({
-  rows: index.count,
-  columns: [index.ids],
-}));
-
 /** The vertices that `sources` name. */
 export async function indexVertices(planner: Planner, sources: IdSource[]): Promise<[VertexSet, id: NamedColumn]> {
   const { type, index } = indexIds(planner, 'Index the vertex ids', sources);
   const { count } = await planner.summarize(index);
-  const batch = oneTask(planner, 'List the vertex ids', listIds, index);
+  const [batch] = planner.views({
+    name: 'List the vertex ids',
+    input: index,
+    partitions: 1,
+    view: ({ ids }): Batch => ({ rows: count, columns: [ids] }),
+    retention: 'kept',
+  });
   return [
     { idType: type, index, ranges: vertexRanges(count) },
     { name: 'id', type, batch, column: 0 },

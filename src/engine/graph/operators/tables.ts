@@ -18,37 +18,31 @@ export function fieldsIn(columns: readonly Field[]): Field[] {
   return columns.map(({ name, type }) => ({ name, type }));
 }
 
-const sliceVertices = defineTask(
-  'graph.vertices',
-  (task, { ranges, columns }: { ranges: VertexRanges; columns: readonly ColumnAt<Batch>[] }): Batch => {
-    const [start, end] = boundsOf(ranges, task.partition);
-    task.rows = end - start;
-    return { rows: task.rows, columns: columns.map((column) => sliceColumn(columnAt(column), start, end)) };
-  },
-);
-
 /** Vertex columns as a table with one partition for each range. Nothing is copied. */
 export function vertexTable(planner: Planner, ranges: VertexRanges, columns: readonly NamedColumn[]): Table {
-  const shared = { ranges, columns };
-  const { blocks } = planner.dataset({ name: 'Vertices', task: sliceVertices, shared, partitions: ranges.count });
-  return { schema: fieldsIn(columns), partitions: blocks };
+  const partitions = planner.views({
+    name: 'Vertices',
+    input: columns.map(({ batch, column }) => ({ batch, column })),
+    partitions: ranges.count,
+    view(whole, range): Batch {
+      const [start, end] = boundsOf(ranges, range);
+      return { rows: end - start, columns: whole.map((column) => sliceColumn(columnAt(column), start, end)) };
+    },
+  });
+  return { schema: fieldsIn(columns), partitions };
 }
 
 export const verticesTable = defineGraphOperator('graph.vertices', (job, graph, _options: undefined) =>
   vertexTable(job, graph.structure.vertices.ranges, graph.vertexColumns),
 );
 
-const pickDegrees = defineTask(
-  'graph.pickDegrees',
-  (_task, { degrees, name }: { degrees: Degrees; name: keyof Degrees }): Batch => ({
-    rows: degrees[name].length,
-    columns: [plain(degrees[name])],
-  }),
-);
-
 export function degreeColumn(planner: Planner, { structure }: LoweredGraph, name: keyof Degrees): NamedColumn {
-  const shared = { degrees: degreesOf(structure), name };
-  const [batch] = planner.dataset({ name: `Read ${name}`, task: pickDegrees, shared, partitions: 1 }).blocks;
+  const [batch] = planner.views({
+    name: `Read ${name}`,
+    input: degreesOf(structure),
+    partitions: 1,
+    view: (degrees): Batch => ({ rows: degrees[name].length, columns: [plain(degrees[name])] }),
+  });
   return { name, type: LONG, batch, column: 0 };
 }
 
