@@ -15,6 +15,12 @@ export interface ArcPartition {
 
 export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32Array> };
 
+/** Whether a partition's part of a column can be read straight from its array. */
+export function isPlainNumbers(named: NamedColumn<Batch>): boolean {
+  const column = columnAt(named);
+  return isNumeric(named.type) && !column.nulls && column.encoding === 'plain' && column.values.$slice !== 'i64';
+}
+
 /** A small superstep may spend less time on a partition than making its views takes. */
 const views = new WeakMap<ArcPartition, ArcView>();
 
@@ -31,14 +37,11 @@ export function viewArcs({ task, state }: PregelWorker, number: number, arcs: Ar
     bases: { sources: state.sides.sources.bases[number], targets: state.sides.targets.bases[number] },
     offsets: heap.view(partition.offsets),
     localSources: heap.view(partition.localSources),
-    attributes: attributes.map((named) => {
-      const column = columnAt(named);
-      const isDirect =
-        isNumeric(named.type) && !column.nulls && column.encoding === 'plain' && column.values.$slice !== 'i64';
-      return isDirect
-        ? { numbers: numbersOf(heap, column), read: undefined }
-        : { numbers: undefined, read: readerOf(task, named) };
-    }),
+    attributes: attributes.map((named) =>
+      state.program.numericAttributes?.includes(named.name)
+        ? { numbers: numbersOf(heap, columnAt(named)), read: undefined }
+        : { numbers: undefined, read: readerOf(task, named) },
+    ),
   };
   // A reader belongs to its task.
   if (view.attributes.every(({ numbers }) => numbers)) views.set(arcs, view);

@@ -2,9 +2,10 @@
 // function, so the JIT inlines it and never allocates the vertex and edge objects that it is passed. `Loops` in
 // loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
+import { cellFields } from './edge-source.ts';
 import { TO_TARGET_KEY } from './message-log.ts';
 import { receivingSides, SIDES, type Program, type Side } from './program.ts';
-import { cellFields, sendCode } from './send-source.ts';
+import { sendCode } from './send-source.ts';
 import { Mail } from './state.ts';
 
 /**

@@ -18,6 +18,8 @@ export interface Program {
   /** The readers that use every column, including any that the run adds. */
   readersOfAll: Reader[];
   attributes: string[];
+  /** Those that are plain numbers in every partition, which is known once the run has them. */
+  numericAttributes?: string[];
   /** The members of an edge that are used, other than its ends and attributes. */
   members: readonly string[];
   /** `sendMessage` has no effect but its messages. */

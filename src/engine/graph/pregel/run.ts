@@ -4,6 +4,7 @@ import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { decodeValue } from '../../data/values/codec.ts';
 import { partsOf } from '../graph.ts';
+import { isPlainNumbers } from './arc-view.ts';
 import { BufferOwner } from './buffers.ts';
 import type { RunInput } from './describe-run.ts';
 import { FIGURES, MAX_SUPERSTEPS_IN_ONE_TASK, type LoopInput, type Notes, type Phase } from './phases.ts';
@@ -52,8 +53,13 @@ export class Run {
   }
 
   static async open(procedure: Procedure, input: RunInput, maxIter: number, initialMessage?: Uint8Array): Promise<Run> {
-    const { program, ranges, functions, taskWork } = input;
-    const partitions = await procedure.hold(input.arcs.partitions);
+    const { ranges, functions, taskWork, arcs } = input;
+    const [partitions, attributes] = await Promise.all([
+      procedure.hold(arcs.partitions),
+      procedure.hold(arcs.partitions.map((_, p) => partsOf(arcs.columns, p))),
+    ]);
+    const numericAttributes = input.program.attributes.filter((_, i) => attributes.every((parts) => isPlainNumbers(parts[i])));
+    const program = { ...input.program, numericAttributes };
     const state = await allocateState(procedure, { program, ranges, partitions }, functions);
     const limits = { arcs: sumOf(partitions.map(({ edges }) => edges)), maxIter, taskWork };
     return new Run(procedure, input, state, limits, initialMessage);

@@ -1,96 +1,7 @@
-// The generated loops that call `sendMessage`. In them, the arc `edge` leads from the local source `s` to the local
-// target `t`. In a sparse scan those are the vertices themselves.
-import { objectCode } from '../functions/rows.ts';
+// The generated loops over a partition's arcs, or a frontier's. Their variables are named in edge-source.ts.
+import { cellFields, edgeCode, sendToDstCode, SPILLED, visitCode } from './edge-source.ts';
 import { KEYS_PER_PARTITION } from './message-log.ts';
-import { isSourceOnly, receivingSides, SIDES } from './program.ts';
-import type { ActiveDirection, Program, Reader, Side } from './program.ts';
-
-type Field = [name: string, code: string];
-
-const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
-
-/** As a register's `count`: the messages go to the target's slot in the inbox instead. */
-const SPILLED = -1;
-
-/** The fields that `reader` reads of a vertex. They come from the master, unless `numberAt` says where else. */
-export function cellFields(
-  { columns, reads }: Program,
-  reader: Reader,
-  vertex: string,
-  numberAt = (column: number, _position: number): string => `cells${column}[${vertex}]`,
-): Field[] {
-  return reads[reader].map((column, position) => [
-    columns[column],
-    `(number = ${numberAt(column, position)}) === number ? number : store.unbox(${column}, ${vertex})`,
-  ]);
-}
-
-/** Declares the fields of the edge that `sendMessage` is given, and lists them. */
-function edgeCode(program: Program, [src, dst]: Field[][]): [declarations: string, fields: string] {
-  const attr = program.attributes.map((name, i): Field => [
-    name,
-    `numbers${i} !== undefined ? numbers${i}[edge] : read${i}(edge)`,
-  ]);
-  const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
-  const others = program.members.map((member) => `${member}: ${memberCode[member] ?? member}`);
-  return [
-    `let number; const src = ${objectCode(src)}, dst = ${objectCode(dst)};`,
-    ['src', 'dst', `attr: ${objectCode(attr)}`, ...others].join(', '),
-  ];
-}
-
-/**
- * While a target's messages are numbers, a dense scan merges them in a register: `merged`, and their `count`. If
- * `sendToDst` can find it as `this`, the register is part of the edge, which the JIT keeps out of memory altogether.
- */
-function sendToDstCode({ sendsByMethod, mergesByAdding }: Program): string {
-  const merge = mergesByAdding
-    ? 'register.merged + message'
-    : 'register.count === 0 ? message : mergeMessages(register.merged, message)';
-  return `
-const sharedRegister = { slot: 0, merged: -0, count: 0 };
-function spill(slot, merged, count) {
-  if (count === 0) return;
-  targetsTaskState.delivered += count - 1;
-  targetsDeliver(slot, merged);
-}
-const sendToDst = function (message) {
-  const register = ${sendsByMethod ? 'this' : 'sharedRegister'};
-  if (register.count === ${SPILLED}) return targetsDeliver(register.slot, message);
-  if (typeof message === 'number') {
-    const merged = ${merge};
-    register.count++;
-    if (typeof merged === 'number') return void (register.merged = merged);
-    spill(register.slot, merged, register.count);
-  } else {
-    spill(register.slot, register.merged, register.count);
-    targetsDeliver(register.slot, message);
-  }
-  register.count = ${SPILLED};
-};`;
-}
-
-/** Calls `sendMessage` for an arc, with the register in the variables `merged` and `count`. */
-function visitCode(program: Program, reads: 'mirrors' | 'masters'): string {
-  const vertexAt = (side: Side): string => (reads === 'masters' ? LOCALS[side] : `${side}[${LOCALS[side]}]`);
-  const ends = SIDES.map((side) => {
-    const mirrorAt = (_: number, i: number): string => `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
-    return cellFields(program, side, vertexAt(side), reads === 'mirrors' ? mirrorAt : undefined);
-  });
-  const [declarations, fields] = edgeCode(program, ends);
-  const call = program.sendsByMethod
-    ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
-      sendMessage(register);`
-    : `const register = sharedRegister;
-      register.slot = targetsBase + t, register.merged = merged, register.count = count;
-      sendMessage({ ${fields} });`;
-  return `
-      ${receivingSides(program).includes('sources') ? 'sourcesSlot = sourcesBase + s;' : ''}
-      ${program.isTraced ? `tracer.visit(${vertexAt('sources')}, ${vertexAt('targets')});` : ''}
-      ${declarations}
-      ${call}
-      merged = register.merged, count = register.count;`;
-}
+import { isSourceOnly, receivingSides, SIDES, type ActiveDirection, type Program, type Side } from './program.ts';
 
 function unpackCode({ attributes }: Program): string {
   return `
@@ -107,7 +18,7 @@ function directionTest({ activeDirection }: Program): (directions: ActiveDirecti
 function targetActivityCode(program: Program): string {
   const onlyIf = directionTest(program);
   return `
-    ${onlyIf(['in', 'both', 'either'], 'const isTargetActive = areAllActive || stamps[targets[t]] >= stamp;')}
+    ${onlyIf(['in', 'both', 'either'], 'const isTargetActive = stamps[targets[t]] >= stamp;')}
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}`;
 }
 
@@ -152,7 +63,7 @@ function computeSourceMessages(from, to, changed, outDegrees) {
   }
 }
 
-function mergeSourceMessages(view, from, to, place, { stamp, areAllActive, messages }) {${unpackCode(program)}
+function mergeSourceMessages(view, from, to, place, { stamp, messages }) {${unpackCode(program)}
   const { offsets, localSources } = view;
   let delivered = 0;
   for (let t = from; t < to; t++) {${targetActivityCode(program)}

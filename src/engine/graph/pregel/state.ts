@@ -161,5 +161,6 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
 
 /** The stamp of a vertex that is active after a superstep, and unchanged. Superstep 0 is the initial message's. */
 export function stampOf(superstep: number): number {
-  return 2 * superstep;
+  // A loop's state arrives as doubles, and the generated loops are compiled for integers.
+  return (2 * superstep) | 0;
 }

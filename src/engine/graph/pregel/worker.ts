@@ -9,7 +9,12 @@ import { Mail, type Setup, type State } from './state.ts';
 import { Tracer } from './tracer.ts';
 import { copyValue, VertexStore } from './vertex-store.ts';
 
-const CHUNK_SIZE = 1024;
+/**
+ * A loop that runs long in its first call is compiled in mid-run, before the code after it has been seen, and is then
+ * thrown out again and again. So chunks start short.
+ */
+const FIRST_CHUNK_SIZE = 4;
+const MAX_CHUNK_SIZE = 256;
 
 /** One task's view of a running Pregel program. */
 export class PregelWorker {
@@ -70,9 +75,9 @@ export class PregelWorker {
 
   /** Runs a compiled loop in chunks, since the loop does not check for cancellation itself. */
   inChunks(from: number, to: number, loop: (from: number, to: number) => void): void {
-    for (let start = from; start < to; start += CHUNK_SIZE) {
+    for (let start = from, size = FIRST_CHUNK_SIZE; start < to; size = Math.min(MAX_CHUNK_SIZE, 4 * size)) {
       this.task.checkCancelled();
-      loop(start, Math.min(to, start + CHUNK_SIZE));
+      loop(start, Math.min(to, (start += size)));
     }
   }
 

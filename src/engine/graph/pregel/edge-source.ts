@@ -1,0 +1,92 @@
+// The generated code that calls `sendMessage` for one arc: `edge`, from the local source `s` to the local target `t`. In a
+// sparse scan those are the vertices themselves.
+import { objectCode } from '../functions/rows.ts';
+import { receivingSides, SIDES, type Program, type Reader, type Side } from './program.ts';
+
+type Field = [name: string, code: string];
+
+const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
+
+/** As a register's `count`: the messages go to the target's slot in the inbox instead. */
+export const SPILLED = -1;
+
+/** The fields that `reader` reads of a vertex. They come from the master, unless `numberAt` says where else. */
+export function cellFields(
+  { columns, reads }: Program,
+  reader: Reader,
+  vertex: string,
+  numberAt = (column: number, _position: number): string => `cells${column}[${vertex}]`,
+): Field[] {
+  return reads[reader].map((column, position) => [
+    columns[column],
+    `(number = ${numberAt(column, position)}) === number ? number : store.unbox(${column}, ${vertex})`,
+  ]);
+}
+
+/** Declares the fields of the edge that `sendMessage` is given, and lists them. */
+export function edgeCode(program: Program, [src, dst]: Field[][]): [declarations: string, fields: string] {
+  // The choice is made here, since the JIT would box every number that might also come from a reader.
+  const attr = program.attributes.map((name, i): Field => [
+    name,
+    program.numericAttributes?.includes(name) ? `numbers${i}[edge]` : `read${i}(edge)`,
+  ]);
+  const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
+  const others = program.members.map((member) => `${member}: ${memberCode[member] ?? member}`);
+  return [
+    `let number; const src = ${objectCode(src)}, dst = ${objectCode(dst)};`,
+    ['src', 'dst', `attr: ${objectCode(attr)}`, ...others].join(', '),
+  ];
+}
+
+/**
+ * While a target's messages are numbers, a dense scan merges them in a register: `merged`, and their `count`. If
+ * `sendToDst` can find it as `this`, the register is part of the edge, which the JIT keeps out of memory altogether.
+ */
+export function sendToDstCode({ sendsByMethod, mergesByAdding }: Program): string {
+  const merge = mergesByAdding
+    ? 'register.merged + message'
+    : 'register.count === 0 ? message : mergeMessages(register.merged, message)';
+  return `
+const sharedRegister = { slot: 0, merged: -0, count: 0 };
+function spill(slot, merged, count) {
+  if (count === 0) return;
+  targetsTaskState.delivered += count - 1;
+  targetsDeliver(slot, merged);
+}
+const sendToDst = function (message) {
+  const register = ${sendsByMethod ? 'this' : 'sharedRegister'};
+  if (register.count === ${SPILLED}) return targetsDeliver(register.slot, message);
+  if (typeof message === 'number') {
+    const merged = ${merge};
+    register.count = (register.count + 1) | 0;
+    if (typeof merged === 'number') return void (register.merged = merged);
+    spill(register.slot, merged, register.count);
+  } else {
+    spill(register.slot, register.merged, register.count);
+    targetsDeliver(register.slot, message);
+  }
+  register.count = ${SPILLED};
+};`;
+}
+
+/** Calls `sendMessage` for an arc, with the register in the variables `merged` and `count`. */
+export function visitCode(program: Program, reads: 'mirrors' | 'masters'): string {
+  const vertexAt = (side: Side): string => (reads === 'masters' ? LOCALS[side] : `${side}[${LOCALS[side]}]`);
+  const ends = SIDES.map((side) => {
+    const mirrorAt = (_: number, i: number): string => `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
+    return cellFields(program, side, vertexAt(side), reads === 'mirrors' ? mirrorAt : undefined);
+  });
+  const [declarations, fields] = edgeCode(program, ends);
+  const call = program.sendsByMethod
+    ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
+      sendMessage(register);`
+    : `const register = sharedRegister;
+      register.slot = targetsBase + t, register.merged = merged, register.count = count;
+      sendMessage({ ${fields} });`;
+  return `
+      ${receivingSides(program).includes('sources') ? 'sourcesSlot = sourcesBase + s;' : ''}
+      ${program.isTraced ? `tracer.visit(${vertexAt('sources')}, ${vertexAt('targets')});` : ''}
+      ${declarations}
+      ${call}
+      merged = register.merged, count = register.count;`;
+}
