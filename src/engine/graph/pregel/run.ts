@@ -58,7 +58,9 @@ export class Run {
       procedure.hold(arcs.partitions),
       procedure.hold(arcs.partitions.map((_, p) => partsOf(arcs.columns, p))),
     ]);
-    const numericAttributes = input.program.attributes.filter((_, i) => attributes.every((parts) => isPlainNumbers(parts[i])));
+    const numericAttributes = input.program.attributes.filter((_, i) =>
+      attributes.every((parts) => isPlainNumbers(parts[i])),
+    );
     const program = { ...input.program, numericAttributes };
     const state = await allocateState(procedure, { program, ranges, partitions }, functions);
     const limits = { arcs: sumOf(partitions.map(({ edges }) => edges)), maxIter, taskWork };
