@@ -177,7 +177,8 @@ test('an edge column with a null in one partition is read in dense and sparse su
   const path = Graph.grid({ rows: 1, columns: 30 }).mapTriplets((e) => ({ cost: e.src.id === 20 ? null : e.src.id }));
   const reached = fromZero(path.partitionBy('RandomVertexCut', 4)).pregel({
     ...HOPS,
-    sendMessage: (e) => e.attr.cost !== null && e.src.dist < e.dst.dist && e.sendToDst(e.src.dist + e.attr.cost),
+    sendMessage: (e) =>
+      e.attr.cost !== null && e.src.dist + e.attr.cost < e.dst.dist && e.sendToDst(e.src.dist + e.attr.cost),
   });
   expect(await column(reached, 'dist')).toEqual(serial.range(30).map((v) => (v > 20 ? Infinity : (v * v - v) / 2)));
 });

@@ -88,7 +88,7 @@ describe('on a simulated cluster', () => {
       .vertices.collect();
   }
 
-  test.each([173, 211])('Pregel replays from checkpoints, with a kill at one chance of every %i', async (period) => {
+  test.each([131, 151])('Pregel replays from checkpoints, with a kill at one chance of every %i', async (period) => {
     const expected = await new Simulation({ executors: 1 }).run(gossip);
     const simulation = new Simulation({ executors: 1 });
     simulation.killsLeft = 12;
