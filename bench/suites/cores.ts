@@ -1,5 +1,6 @@
 // A projection, not a measurement: what a run on one executor would take if each stage's tasks had more cores and
 // nothing else changed. It is a ceiling, since real cores also share caches and the memory's bandwidth.
+import { msOnLanes } from '../../src/engine/core/events/stage-totals.ts';
 import { inChromium } from '../harness/chromium.ts';
 import { MILLION_RATINGS, ratingsInput, rmatInput } from '../harness/inputs.ts';
 import type { Case, Row, Suite } from '../harness/suite.ts';
@@ -46,27 +47,21 @@ function record(setup: string, before: string, work: string): Promise<Recording>
     report(recordings.sort((a, b) => a.wallMs - b.wallMs)[0])`);
 }
 
-/** Each task in turn goes to the lane that is free first, and a stage starts when the one before it has ended. */
-function msOnLanes(stages: Stage[], lanes: number): number {
-  let total = 0;
-  for (const { taskMs } of stages) {
-    const ends = new Float64Array(lanes);
-    for (const ms of taskMs) ends[ends.indexOf(Math.min(...ends))] += ms;
-    total += Math.max(...ends);
-  }
-  return total;
+/** A stage starts when the one before it has ended. */
+function stagesMsOnLanes(stages: Stage[], lanes: number): number {
+  return stages.reduce((total, { taskMs }) => total + msOnLanes(taskMs, lanes), 0);
 }
 
 function serialMsOf({ wallMs, stages }: Recording): number {
-  return wallMs - msOnLanes(stages, 1);
+  return wallMs - stagesMsOnLanes(stages, 1);
 }
 
 function projectedMs(recording: Recording, lanes: number): number {
-  return serialMsOf(recording) + msOnLanes(recording.stages, lanes);
+  return serialMsOf(recording) + stagesMsOnLanes(recording.stages, lanes);
 }
 
 function rowOf(work: string, stages: Stage[], serialMs?: number): Row {
-  const msOn = (lanes: number): number => (serialMs ?? 0) + msOnLanes(stages, lanes);
+  const msOn = (lanes: number): number => (serialMs ?? 0) + stagesMsOnLanes(stages, lanes);
   return {
     work,
     'one executor ms': msOn(1),
@@ -84,7 +79,7 @@ function rowsOf(work: string, recording: Recording): Row[] {
     recording.rolledUpTasks > 0 ? ` (${recording.rolledUpTasks} tasks that left the log count as serial)` : '';
   const kinds = [...new Set(recording.stages.map(({ name }) => name))]
     .map((kind) => recording.stages.filter(({ name }) => name === kind))
-    .filter((stages) => msOnLanes(stages, LANES[0]) >= MIN_LISTED_SHARE * projectedMs(recording, LANES[0]));
+    .filter((stages) => stagesMsOnLanes(stages, LANES[0]) >= MIN_LISTED_SHARE * projectedMs(recording, LANES[0]));
   return [
     rowOf(`Projection: ${work}${note}`, recording.stages, serialMsOf(recording)),
     ...kinds.map((stages) => rowOf(`· ${stages[0].name}`, stages)),

@@ -1,43 +1,14 @@
 import { inChromium } from '../harness/chromium.ts';
-import { MILLION_RATINGS, ratingsInput, rmatInput, TEN_MILLION_RATINGS } from '../harness/inputs.ts';
-import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.ts';
-
-interface Outcome {
-  seconds: Record<'low' | 'estimate' | 'high', number>;
-  bytes: Record<'low' | 'estimate' | 'high', number>;
-  actual: { seconds: number; bytes: number };
-}
-
-/** Each forecast is made in a fresh browser, before the one full run that it is judged by. */
-async function forecastRow(work: string, data: string, run: string): Promise<Row> {
-  const { seconds, bytes, actual } = await inChromium<Outcome>(`
-    const forecast = await spark.forecast({ data: ${data}, fractions: [0.02, 0.05, 0.1], seed: 1, run: ${run} })
-    report(await forecast.runFull())`);
-  return {
-    work,
-    'forecast s': seconds.estimate,
-    'range s': `${seconds.low.toPrecision(2)} to ${seconds.high.toPrecision(2)}`,
-    'real s': actual.seconds,
-    'time error %': 100 * (seconds.estimate / actual.seconds - 1),
-    'forecast MB': bytes.estimate / 1e6,
-    'real MB': actual.bytes / 1e6,
-    'memory error %': 100 * (bytes.estimate / actual.bytes - 1),
-  };
-}
+import { generatedJobs, realJobs } from '../harness/forecast-jobs.ts';
+import { judgeForecasts } from '../harness/forecasts.ts';
+import { ratingsInput, rmatInput, TEN_MILLION_RATINGS } from '../harness/inputs.ts';
+import { timingRow, type Suite, type Timing } from '../harness/suite.ts';
 
 export const cases: Suite = {
-  async forecast() {
-    const rows = [];
-    for (const scale of [18, 20]) {
-      const graph = `spark.read.graph('${rmatInput(scale).name}')`;
-      rows.push(await forecastRow(`PageRank, R-MAT scale ${scale}`, graph, '(g) => g.pageRank().vertices.count()'));
-    }
-    for (const shape of [MILLION_RATINGS, TEN_MILLION_RATINGS]) {
-      const ratings = `spark.read.ratings('${ratingsInput(shape).name}')`;
-      rows.push(await forecastRow(`ALS, ${shape.count / 1e6}M ratings`, ratings, '(ratings) => ALS.fit(ratings)'));
-    }
-    return rows;
-  },
+  forecast: () => judgeForecasts(realJobs()),
+  // A job of minutes gets no larger samples than these.
+  'forecast-from-a-tenth': () => judgeForecasts(realJobs(), [0.02, 0.05, 0.1]),
+  'forecast-fit': () => judgeForecasts(generatedJobs()),
 
   async tune() {
     type Search = { seconds: number; params: object; score: number };

@@ -1,4 +1,14 @@
+/**
+ * Predicts a cost on the full data from its values on samples. A few noisy points fit many curves, which part ways beyond
+ * them, so no one curve is chosen. Each curve of the form
+ *
+ *   cost = fixed + work ^ power, or fixed + work × keys,    where work is a mix of rows and keys,
+ *
+ * is weighted by how common it is and how well it fits, and the range comes from the spread of their predictions. Keys
+ * are vertices or items. Method: Bayesian model averaging (Hoeting and others, 1999).
+ */
 import { sumOf } from '../../engine/data/columns/concat.ts';
+import type { DataSize } from '../../engine/sampling/size.ts';
 
 /** A forecast figure, and the range that it is likely to lie in. */
 export interface Range {
@@ -7,53 +17,91 @@ export interface Range {
   high: number;
 }
 
-/** The cost of one run, and its amount of work. */
+export type Size = Pick<DataSize, 'rows' | 'vertices' | 'items'>;
+
 export interface Point {
-  work: number;
+  size: Size;
+  /** Above zero. */
   cost: number;
+  /** By what share of itself the cost may be off any curve. */
+  noise: number;
 }
 
-/** Growth with a lower exponent than this is treated as linear, with noise. */
-const MIN_CURVED_POWER = 1.15;
-const MAX_POWER = 3;
-
-/** Predicts by least squares, as a fixed cost plus a cost per unit of work. Neither is negative. */
-function linearFit(points: readonly Point[], work: number): number {
-  const mean = (of: (point: Point) => number): number => sumOf(points.map(of)) / points.length;
-  const [meanWork, meanCost] = [mean((point) => point.work), mean((point) => point.cost)];
-  const variance = mean((point) => (point.work - meanWork) ** 2);
-  const slope = Math.max(0, mean((point) => (point.work - meanWork) * (point.cost - meanCost)) / variance);
-  const fixed = meanCost - slope * meanWork;
-  if (fixed >= 0) return fixed + slope * work;
-  return (work * mean((point) => point.work * point.cost)) / mean((point) => point.work ** 2);
+export interface Curves {
+  /** The powers to consider. With more than one, the product is considered too. */
+  powers: number[];
+  /** Added to the power beyond the samples. */
+  steepening?: number;
 }
 
-/** The sum of squared residuals of the linear fit. */
-export function squaredResiduals(points: readonly Point[]): number {
-  return sumOf(points.map(({ work, cost }) => (linearFit(points, work) - cost) ** 2));
+/** The parts, on the largest sample, that are fixed, and of the work that goes by keys. */
+const FIXED_SHARES = [0, 0.03, 0.07, 0.15, 0.25, 0.4, 0.6, 0.8, 0.9, 0.96, 1];
+const KEY_SHARES = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1];
+/** How common each growth is. Most work is linear, and a higher power is rarer. */
+const LINEAR_PRIOR = 1.5;
+const PRODUCT_PRIOR = 0.4;
+const POWER_PRIOR_DECAY = 2.5;
+const DEGREES_OF_FREEDOM = 4;
+/** The weight of the predictions that the range leaves out at each end. */
+const TAIL_SHARE = 0.1;
+
+export function rangeOf(at: (end: keyof Range) => number): Range {
+  return { low: at('low'), estimate: at('estimate'), high: at('high') };
 }
 
-/** Predicts from the last two points if the cost grows as a power of the work, as a self-join's does. */
-function powerLawFit(points: readonly Point[], work: number): number | undefined {
-  const [smaller, larger] = points.slice(-2);
-  const power = Math.log(larger.cost / smaller.cost) / Math.log(larger.work / smaller.work);
-  if (!(power >= MIN_CURVED_POWER && power < Infinity)) return undefined;
-  return larger.cost * (work / larger.work) ** Math.min(power, MAX_POWER);
+function keysOf({ vertices, items, rows }: Size): number {
+  return vertices ?? items ?? rows;
 }
 
-/**
- * Predicts the cost at `work`, from at least two smaller runs in ascending order. The range covers the predictions of
- * each pair of adjacent runs. It is widened by `margin` for every tenfold step beyond the largest run, since small runs
- * cannot show the effects of cache size and of more partitions. The fit follows Ernest (Venkataraman and others, 2016).
- */
-export function extrapolate(points: readonly Point[], work: number, margin: number): Range {
-  const fit = (some: readonly Point[]): number => powerLawFit(some, work) ?? linearFit(some, work);
-  const estimate = fit(points);
-  const alternatives = [
-    estimate,
-    linearFit(points, work),
-    ...points.slice(1).map((point, i) => fit([points[i], point])),
-  ];
-  const widening = 1 + margin * (1 + Math.max(0, Math.log10(work / points.at(-1)!.work)));
-  return { low: Math.min(...alternatives) / widening, estimate, high: Math.max(...alternatives) * widening };
+/** The logarithm of the ratio of two sizes, as the root mean square over rows and keys. */
+export function distanceBetween(a: Size, b: Size): number {
+  return Math.hypot(Math.log(a.rows / b.rows), Math.log(keysOf(a) / keysOf(b))) / Math.SQRT2;
+}
+
+interface Growth {
+  prior: number;
+  /** 1 on the largest sample. */
+  at(size: Size): number;
+}
+
+function growthsFrom(largest: Size, powers: number[]): Growth[] {
+  const keys = (size: Size): number => keysOf(size) / keysOf(largest);
+  return KEY_SHARES.flatMap((share) => {
+    const work = (size: Size): number => ((1 - share) * size.rows) / largest.rows + share * keys(size);
+    const growths = powers.map((power): Growth => ({
+      prior: power === 1 ? LINEAR_PRIOR : power ** -POWER_PRIOR_DECAY,
+      at: (size) => work(size) ** power,
+    }));
+    // As in a search from every vertex, or a score for every user and item.
+    return powers.length > 1 ? [...growths, { prior: PRODUCT_PRIOR, at: (size) => work(size) * keys(size) }] : growths;
+  });
+}
+
+/** Scales a curve to the points. Errors follow Student's t, so that a disturbed run cannot rule out the right curve. */
+function fit(points: Point[], curve: (size: Size) => number): { scale: number; likelihood: number } {
+  const ratios = points.map(({ size, cost }) => Math.log(cost / curve(size)));
+  const mean =
+    sumOf(points.map(({ noise }, i) => ratios[i] / noise ** 2)) / sumOf(points.map(({ noise }) => noise ** -2));
+  const densities = points.map(
+    ({ noise }, i) => (1 + ((ratios[i] - mean) / noise) ** 2 / DEGREES_OF_FREEDOM) ** (-(DEGREES_OF_FREEDOM + 1) / 2),
+  );
+  return { scale: Math.exp(mean), likelihood: densities.reduce((product, density) => product * density) };
+}
+
+/** `largest` is the size of the point that is most like the full data. */
+export function extrapolate(points: Point[], largest: Size, full: Size, { powers, steepening = 0 }: Curves): Range {
+  const predictions = growthsFrom(largest, powers).flatMap((growth) =>
+    FIXED_SHARES.map((fixed) => {
+      const { scale, likelihood } = fit(points, (size) => fixed + (1 - fixed) * growth.at(size));
+      const cost = scale * (fixed + (1 - fixed) * growth.at(full) ** (1 + steepening));
+      return { cost, weight: growth.prior * likelihood };
+    }),
+  );
+  predictions.sort((a, b) => a.cost - b.cost);
+  const total = sumOf(predictions.map(({ weight }) => weight));
+  const quantile = (share: number): number => {
+    let below = 0;
+    return predictions.find(({ weight }) => (below += weight) >= share * total)!.cost;
+  };
+  return { low: quantile(TAIL_SHARE), estimate: quantile(0.5), high: quantile(1 - TAIL_SHARE) };
 }

@@ -66,6 +66,7 @@ type Surrounding = (plan: Plan, sample: Sample | undefined, run: (plan: Plan) =>
 
 /** The time, memory and stages that one action used. */
 export interface JobCost {
+  id: number;
   /** Without checkpoints, so that a record of costs keeps no model alive. */
   action: Plan;
   /** Undefined if it ran on the full data. */
@@ -277,7 +278,8 @@ export class Session {
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
-      const cost = { sample, start, end: performance.now(), memory: outcome.memory, stages: outcome.stages };
+      const { job: id, memory, stages } = outcome;
+      const cost = { id, sample, start, end: performance.now(), memory, stages };
       const result = await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) =>
         read(outcome.value, heap, sample),
       );

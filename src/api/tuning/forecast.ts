@@ -1,9 +1,16 @@
-import { forecastCosts, measureInPasses, summarizeRepeats } from '../../algorithms/tuning/cost-model.ts';
-import type { Observation } from '../../algorithms/tuning/cost-model.ts';
+import { forecastBytes } from '../../algorithms/tuning/memory-model.ts';
+import {
+  runOnSamples,
+  seriesOf,
+  summarizeRepeats,
+  type Draw,
+  type Observation,
+} from '../../algorithms/tuning/observations.ts';
+import { forecastSeconds } from '../../algorithms/tuning/time-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
-import { describeSample, smallestOf, type Sample } from '../../engine/sampling/sample-names.ts';
+import { describeSample, percentOf, smallestOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../outputs/output.ts';
 import type { TrialScope } from '../session/trial-scope.ts';
@@ -11,14 +18,14 @@ import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { watchForFullRun, reusedCachedResults } from './full-run.ts';
-import { sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
+import { itemsIn, sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
 import { checkTrialOptions, drawSample, IS_FRACTIONS, plansBuiltOn, releaseSample, SAMPLING_RULES } from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
 
 export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
   /** The job, which must await its actions. It is called several times on each sample. */
   run: (sample: D) => unknown;
-  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`, and more if the data is a sample itself. */
+  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`, and larger ones too if those prove quick. */
   fractions?: readonly number[];
 }
 
@@ -27,8 +34,10 @@ const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
 const DEFAULT_FRACTIONS = [0.02, 0.05, 0.1];
 /** The default parts of data that is a sample itself grow to keep their size, but only up to half of it. */
 const MAX_DEFAULT_GROWTH = 5;
-
-type Draw = Pick<Observation, 'fraction' | 'method'>;
+/** A small sample fits the caches and may fall apart into pieces, so a larger one says more than any number of repeats. */
+const LARGER_FRACTIONS = [0.25, 0.5];
+/** What the next larger sample may take, as a multiple of the last one's memory. */
+const MEMORY_HEADROOM = 10;
 
 interface Measurement extends Observation, Cost {
   sample: Data;
@@ -40,6 +49,14 @@ function checkFull(sampleRead: Sample | undefined): void {
   throw new KindlingError(
     `runFull cannot run on all the data, since the job reads something that was stored, fitted or collected from ${describeSample(sampleRead)}. ` +
       'Run the cells that make it on the full data first, or make it inside run.',
+  );
+}
+
+function checkSizesDiffer(series: Observation[]): void {
+  if (new Set(series.map(({ size }) => size.rows).filter((rows) => rows > 0)).size > 1) return;
+  const sizes = series.map(({ fraction, size }) => `${size.rows} at ${percentOf(fraction)}`).join(', ');
+  throw new KindlingError(
+    `spark.forecast needs samples of two sizes, but their rows are ${sizes}. Give larger fractions.`,
   );
 }
 
@@ -66,12 +83,19 @@ class Forecaster<D extends Data> {
     if (session.dial.isTurned && !this.whole)
       session.notify('spark.forecast looks past the sample dial: it draws its own samples, from the full data.');
     const { full, loadSeconds, recomputeSeconds } = await measureLoading(settings.data);
-    const growth = Math.min(1 / (this.whole?.fraction ?? 1), MAX_DEFAULT_GROWTH);
-    const { fractions = DEFAULT_FRACTIONS.map((fraction) => fraction * growth) } = settings;
-    const draws = this.methods().flatMap((method) => fractions.map((fraction) => ({ method, fraction })));
-    const passes = await this.timeSamples(draws);
-    const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
-    const costs = forecastCosts(observations, full, recomputeSeconds);
+    const { budget } = await session.engine.driver.memoryReport();
+    const repeats = await this.timeSamples(budget - full.bytes);
+    const series = seriesOf(repeats.map(summarizeRepeats));
+    series.forEach(checkSizesDiffer);
+    const observations = series.flat();
+    const usable = observations.filter(({ size }) => size.rows > 0);
+    const executors = (await session.engine.manager.executors()).filter(({ alive }) => alive).length;
+    const { low, estimate, high } = forecastSeconds(usable, full, executors);
+    const costs = {
+      // The low end omits recomputing the data, since a job that reads few columns may spend far less on that.
+      seconds: { low, estimate: estimate + recomputeSeconds, high: high + recomputeSeconds },
+      bytes: forecastBytes(usable, full),
+    };
     const runs = observations.map(
       ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
         fraction: this.ofFullData(fraction),
@@ -83,8 +107,7 @@ class Forecaster<D extends Data> {
       }),
     );
     session.display({ [toOutput]: () => tableOfRuns(runs) });
-    const { budget } = await session.engine.driver.memoryReport();
-    const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
+    const fewestStages = Math.min(...repeats.map(([{ jobs }]) => stagesOf(jobs)));
     const sampleRead = smallestOf([this.whole, scope.sampleRead]);
     const forecast = new Forecast(costs, { budget, runs, full, loadSeconds, sample: sampleRead }, () => {
       checkFull(sampleRead);
@@ -92,7 +115,7 @@ class Forecaster<D extends Data> {
       return this.runFull(full.rows, fewestStages);
     });
     if (sampleRead) return forecast;
-    const { sample, jobs } = passes[0][0];
+    const { sample, jobs } = repeats[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
     return forecast;
   }
@@ -121,22 +144,33 @@ class Forecaster<D extends Data> {
   }
 
   /**
-   * A forest fire finds a graph's dense core, on which an algorithm converges sooner than on the whole, and a sample of
-   * edges is sparser than the whole. The truth lies between them.
+   * A forest fire keeps a graph connected, so its samples show the trend. A sample of edges has far more vertices for
+   * each edge, which tells the cost of the one from that of the other.
    */
   private methods(): Draw['method'][] {
     const { data, method } = this.settings;
     return data instanceof Graph && !method ? ['forest-fire', 'edge'] : [method];
   }
 
-  private async timeSamples(draws: Draw[]): Promise<Measurement[][]> {
+  private async timeSamples(freeBytes: number): Promise<Measurement[][]> {
+    const growth = Math.min(1 / (this.whole?.fraction ?? 1), MAX_DEFAULT_GROWTH);
+    const { fractions = DEFAULT_FRACTIONS.map((fraction) => fraction * growth) } = this.settings;
+    const larger = this.settings.fractions ? [] : LARGER_FRACTIONS.filter((fraction) => fraction > fractions.at(-1)!);
+    const methods = this.methods();
+    const draws = methods.flatMap((method) => fractions.map((fraction) => ({ method, fraction })));
     const warmUp = await this.measureSample(draws[0]);
     if (plansBuiltOn(warmUp.sample, warmUp.jobs).length === 0) {
       throw new KindlingError(
         'The run given to spark.forecast ended no job on its sample. Have it return an action, as in (sample) => sample.count().',
       );
     }
-    return measureInPasses(draws, warmUp, (draw) => this.measureSample(draw));
+    return runOnSamples({
+      draws,
+      largerDraws: larger.map((fraction) => ({ method: methods[0], fraction })),
+      warmUp,
+      run: (draw) => this.measureSample(draw),
+      hasRoomAfter: ({ bytes }) => MEMORY_HEADROOM * bytes < freeBytes,
+    });
   }
 
   /** Releases everything afterwards, or the next run would reuse this one's cached results. */
@@ -153,14 +187,15 @@ class Forecaster<D extends Data> {
   private async measure(sample: D, fraction: number, jobs: JobCost[] = []): Promise<Measurement> {
     const { session, settings } = this;
     if (fraction < 1) session.checkStopped(this.origin);
-    const size = await sizeOf(sample);
+    const size = { ...(await sizeOf(sample)), items: await itemsIn(sample) };
     const start = performance.now();
     const scope = { fraction: this.ofFullData(fraction) };
     await recordingJobs(session, jobs, () => session.runTrial(scope, settings.seed, () => settings.run(sample)));
     const seconds = (performance.now() - start) / 1000;
     const results = growthOf(jobs, 'allocated');
     const scratch = Math.max(0, growthOf(jobs, 'used') - results);
-    return { fraction, seconds, bytes: bytesTakenBy(jobs, size), results, scratch, size, sample, jobs };
+    const stages = await session.engine.manager.stageTotals(jobs.map(({ id }) => id));
+    return { fraction, seconds, stages, bytes: bytesTakenBy(jobs, size), results, scratch, size, sample, jobs };
   }
 }
 

@@ -1,5 +1,6 @@
 import type { MemoryUse } from '../../engine/core/memory/memory-manager.ts';
 import { type DataSize, measureGraph, measureTable } from '../../engine/sampling/size.ts';
+import { itemColumnOf } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
@@ -45,6 +46,18 @@ export async function sizeOf(data: Data): Promise<DataSize> {
   return { rows: await data.count(), bytes: 0, isKept: planOf<unknown>(data).cached };
 }
 
+/** A tenth of the users may have rated half of the items, and some work grows with those. Undefined for other data. */
+export async function itemsIn(data: Data): Promise<number | undefined> {
+  if (!(data instanceof DataFrame)) return undefined;
+  const column = await sessionOf(data).run(itemColumnOf([planOf(data)], null));
+  return column === undefined
+    ? undefined
+    : data
+        .select(`\`${column.replaceAll('`', '``')}\``)
+        .distinct()
+        .count();
+}
+
 async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; jobs: JobCost[] }> {
   const jobs: JobCost[] = [];
   const start = performance.now();
@@ -56,9 +69,10 @@ async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number
 export async function measureLoading(data: Data): Promise<LoadCost> {
   const first = await timeSizing(data);
   const again = await timeSizing(data);
+  // Data that is not kept is never all in memory at once.
+  const bytes = first.size.isKept ? first.size.bytes : growthOf(again.jobs, 'used');
   return {
-    // Data that is not kept is never all in memory at once.
-    full: first.size.isKept ? first.size : { ...first.size, bytes: growthOf(again.jobs, 'used') },
+    full: { ...first.size, bytes, items: await itemsIn(data) },
     loadSeconds: stagesOf(first.jobs) > stagesOf(again.jobs) ? Math.max(0, first.seconds - again.seconds) : undefined,
     recomputeSeconds: first.size.isKept ? 0 : again.seconds,
   };

@@ -12,6 +12,8 @@ export interface DataSize {
   /** Rows, records or edges. */
   rows: number;
   vertices?: number;
+  /** The distinct items of ratings. */
+  items?: number;
   /** The copies of vertices that the partitions hold. */
   mirrors?: number;
   bytes: number;

@@ -114,6 +114,13 @@ export const areSampledAlike = defineOperator(
   },
 );
 
+/** The name of the items' column, if the table would be sampled as ratings. */
+export const itemColumnOf = defineOperator('sample.itemColumn', async (job, [input]: [Plan<Table>], _options: null) => {
+  const { schema } = await job.lower(input);
+  const { kind, columns } = classifyTable(schema, {});
+  return kind === 'ratings' ? schema[columns[1]].name : undefined;
+});
+
 export async function sampleGraphSource(
   job: Job,
   tables: GraphTables,

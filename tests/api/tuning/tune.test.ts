@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { toOutput } from '../../../src/api/outputs/output.ts';
+import { itemsIn } from '../../../src/api/tuning/metering.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -140,6 +141,23 @@ test('a forecast runs afresh on real sizes, writes apart, and learns its error f
   expect(forecast.error!.bytes).toBeCloseTo(forecast.bytes.estimate / forecast.actual!.bytes - 1);
   expect(api.notices.at(-1)).toMatch(/^This full run took .* the forecast was \d+% too/);
   await expect(spark.forecast({ data: graph, run: (g) => g.pageRank() })).rejects.toThrow(/ended no job/);
+});
+
+test('a forecast adds up the real stages of its own jobs', async () => {
+  await api.ALS.fit(ratings, { maxIter: 3, numBlocks: 5 });
+  const { id, stages } = (await spark.jobs()).at(-1)!;
+  await ratings.count();
+  const tasks = stages.filter(({ name }) => name === 'Solve users').flatMap((stage) => stage.tasks);
+  const busyMs = tasks.reduce((total, { start, end }) => total + end! - start, 0);
+  const totals = await api.session.engine.manager.stageTotals([id]);
+  const solves = totals.find(({ kind }) => kind === 'ALS: Solve users')!;
+  expect(solves).toMatchObject({ stages: 3, tasks: 15, busyMs: expect.closeTo(busyMs, 1) });
+  expect([solves.packedMs < solves.busyMs, solves.packedMs >= solves.busyMs / 3]).toEqual([true, true]);
+});
+
+test('a forecast counts the items of ratings, whatever their ids', async () => {
+  const views = spark.range(900).selectExpr('id % 90 AS userId', 'nullif(id % 7, 0) AS `Movie Id`', '1 AS rating');
+  expect([await itemsIn(views), await itemsIn(spark.range(9))]).toEqual([7, undefined]);
 });
 
 test('a full run whose answer was kept is run again, and a job over the budget is said not to fit', async () => {

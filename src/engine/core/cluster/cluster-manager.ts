@@ -4,6 +4,7 @@ import type { JobOutcome, JobRequest } from '../driver/job-runner.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { StreamReport } from '../events/events.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
+import { stageTotals, type StageTotals } from '../events/stage-totals.ts';
 import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { WriteMode } from '../host/drafts.ts';
@@ -26,6 +27,8 @@ export interface ManagerForKernel extends JobRunner {
   executors(): ExecutorRecord[];
   kill(id: number): void;
   jobs(): JobRecord[];
+  /** Over the jobs that have these ids. */
+  stageTotals(jobs: number[]): StageTotals[];
   stopCluster(): void;
   reportStream(report: StreamReport): void;
   openFile(name: string): FileRef;
@@ -95,6 +98,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
       executors: () => this.executors(),
       kill: (id) => this.kill(id),
       jobs: () => this.flushEvents().then(() => this.log.jobs),
+      stageTotals: (ids) => this.stageTotals(ids),
       stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
       openFile: (name) => this.host.files.open(name),
       writeFile: (name, mode, write) => drafts.write(name, mode, write),
@@ -112,6 +116,12 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
       (error: unknown) => this.kernel === kernel && !this.shutDownCause && onStartFailure?.(error),
     );
     return port2;
+  }
+
+  private async stageTotals(ids: number[]): Promise<StageTotals[]> {
+    await this.flushEvents();
+    const jobs = this.log.jobs.filter(({ id }) => ids.includes(id));
+    return stageTotals(jobs, this.log.executors.filter(({ alive }) => alive).length || 1);
   }
 
   /** A change of mode starts a new driver. Plans are plain data, so the notebook's variables work on it too. */
