@@ -108,7 +108,11 @@ export function hits(graph: PlainGraph, rounds: number) {
   return { hub, authority };
 }
 
-export function modularity(edges: readonly (readonly number[])[], communityOf: (vertex: number) => unknown) {
+export function modularity(
+  edges: readonly (readonly number[])[],
+  communityOf: (vertex: number) => unknown,
+  resolution = 1,
+) {
   const strengths = new Map<unknown, number>();
   let inside = 0;
   let total = 0;
@@ -117,7 +121,7 @@ export function modularity(edges: readonly (readonly number[])[], communityOf: (
     if (communityOf(u) === communityOf(v)) inside += w;
     total += w;
   }
-  return inside / total - sum([...strengths.values()].map((strength) => (strength / (2 * total)) ** 2));
+  return inside / total - resolution * sum([...strengths.values()].map((strength) => (strength / (2 * total)) ** 2));
 }
 
 /** GraphX's Pregel, on states that are plain objects. Gives them with the number of messages in each superstep. */

@@ -59,3 +59,23 @@ test.each([
   );
   expect(modularity(edges, (id) => ours.get(id))).toBeGreaterThan(0.99 * modularity(edges, (id) => theirs[id]));
 });
+
+test.each([0.75, 1, 3])(
+  "Louvain's mean modularity at resolution %d is above graphology's, in many tasks",
+  async (resolution) => {
+    const graph = Graph.preferentialAttachment({ vertices: 20_000, edgesPerVertex: 4, seed: 1 })
+      .toUndirected()
+      .simplify()
+      .mapEdges((e) => ({ weight: 1 + ((e.src.id + e.dst.id) % 7) / 3 }));
+    const edges = (await graph.edges.collect()).map(({ src, dst, weight }) => [src, dst, weight]);
+    const twin = new Graphology({ type: 'undirected' });
+    for (const [src, dst, weight] of edges) twin.mergeEdge(src, dst, { weight });
+    let lead = 0;
+    for (const seed of [1, 2]) {
+      const theirs = louvain(twin, { resolution, rng: uniformRandom(seed) });
+      const ours = await column(graph.louvain({ weight: 'weight', resolution, seed }), 'community');
+      lead += modularity(edges, (id) => ours[id], resolution) - modularity(edges, (id) => theirs[id], resolution);
+    }
+    expect(lead).toBeGreaterThan(0);
+  },
+);
