@@ -131,8 +131,7 @@ export function proposer(task: TaskContext, moving: Moving, { strength, tasks }:
 /** Gives a function that makes a batch's moves, and returns what they add to the modularity. */
 export function applier(task: TaskContext, moving: Moving, { strength }: Position): () => number {
   const { level, ranges, labels, totals, turns } = moving;
-  const { neighbors, weights } = level.adjacency;
-  const arrays = addressesOf(neighbors, weights, level.strengths, labels, totals, turns);
+  const arrays = [...listsOf(level.adjacency), ...addressesOf(labels, totals, turns)];
   const proposed = task.heap.view(moving.proposed);
   const kernels = kernelsOf(task.heap);
   const penalty = moving.resolution / strength;
