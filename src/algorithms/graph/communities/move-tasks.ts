@@ -7,8 +7,15 @@ import { evenSpan } from '../../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 import { allocateLinkTable, costOf, cutEvenly, listsOf, VERTEX_COST, type Communities, type Level } from './level.ts';
 
-/** In each sweep. With fewer, more vertices choose by labels that are out of date; with more, tasks are too short. */
-export const BATCHES = 32;
+const MAX_BATCHES = 32;
+
+/**
+ * With fewer batches, tasks are longer, but more vertices choose by labels that are out of date. That matters less once
+ * most vertices have settled.
+ */
+export function batchesIn(sweep: number): number {
+  return sweep < 2 ? MAX_BATCHES : MAX_BATCHES / 2;
+}
 
 export interface MoveOptions {
   resolution: number;
@@ -61,16 +68,16 @@ export function allocateBuffers(allocator: Allocator, { adjacency }: Level, rang
   const starts = allocator.heap.view(adjacency.starts);
   const cuts = cutEvenly(starts, costOf(adjacency), rangeCount);
   const entriesBefore = cuts.map((v) => (v < starts.length ? starts[v] : adjacency.neighbors.length));
-  // A batch has a 32nd of a range's cost, and its proposals take less than a word for each unit, so this is ample.
+  // A batch has at most about a 16th of a range's cost, and its proposals seldom take a word for each unit of that.
   const wordsBefore = cuts.map((v, r) => 256 * r + Math.floor((entriesBefore[r] + VERTEX_COST * v) / 8));
   const proposals = allocator.allocate('i32', wordsBefore[rangeCount]);
-  const bounds = allocator.allocate('i32', rangeCount * (BATCHES + 1));
+  const bounds = allocator.allocate('i32', rangeCount * (MAX_BATCHES + 1));
   return {
     ranges: Array.from({ length: rangeCount }, (_, r) => ({
       first: cuts[r],
       last: cuts[r + 1],
       entries: entriesBefore[r + 1] - entriesBefore[r],
-      bounds: subslice(bounds, r * (BATCHES + 1), (r + 1) * (BATCHES + 1)),
+      bounds: subslice(bounds, r * (MAX_BATCHES + 1), (r + 1) * (MAX_BATCHES + 1)),
       proposals: subslice(proposals, wordsBefore[r], wordsBefore[r + 1]),
     })),
     totals: allocator.allocate('f64', starts.length),
@@ -100,7 +107,7 @@ export function deal(task: TaskContext, moving: Moving, { sweep, tasks }: Positi
   let cost = 0;
   for (const { first, last, bounds } of ranges) {
     const arrays = addressesOf(starts, ends, moving.turns, moving.queue, bounds, due, costBefore);
-    cost += kernelsOf(task.heap).dealBatches(first, last, salt, BATCHES, hubsFirst, VERTEX_COST, ...arrays);
+    cost += kernelsOf(task.heap).dealBatches(first, last, salt, batchesIn(sweep), hubsFirst, VERTEX_COST, ...arrays);
     task.rows += last - first;
   }
   return [cost];
@@ -148,7 +155,7 @@ export function applier(task: TaskContext, moving: Moving, { strength }: Positio
 export function sweepAlone(task: TaskContext, moving: Moving, position: Position): number[] {
   const [propose, apply] = [proposer(task, moving, position), applier(task, moving, position)];
   let gain = 0;
-  for (let batch = 1; batch <= BATCHES; batch++) {
+  for (let batch = 1; batch <= batchesIn(position.sweep); batch++) {
     propose(batch);
     gain += apply();
   }
