@@ -5,8 +5,8 @@
  *
  * `m` is the weight of all edges, whose direction is ignored. Vertices move to the best neighbouring community, each
  * community becomes a vertex, and so on until none moves. On the way back down, each level's vertices may move once
- * more. A large level is shared among the executors, and takes about O(edges). Once a level is small, a few tasks each
- * finish the work alone, in different orders, and the best result is kept.
+ * more. A large level is shared among the executors, and takes about O(edges). Once a level is small, one task finishes
+ * the work alone; or two do, in different orders, and the better result is kept.
  * Method: Blondel and others, 2008, with the pruning of Ozaki and others, 2016, and the refinement of Rotta and Noack,
  * 2011.
  */
@@ -30,9 +30,12 @@ import { withGroups } from './labels.ts';
  */
 const TOLERANCE = { up: 1e-3, down: 1e-4 };
 
-/** A level of less cost is too small to share out. One of a fraction of it is tried that many times, up to the most. */
+/** A level of less cost is too small to share out. One of half that cost is tried twice, side by side. */
 const SMALL_LEVEL_COST = 2 ** 18;
-const MAX_TRIES = 4;
+const MAX_TRIES = 2;
+
+/** A merged level, or the graph itself, whose strengths are yet to be summed. */
+type Unclustered = Level | { adjacency: Adjacency; endsPerLoop: number };
 
 interface Goal {
   resolution: number;
@@ -50,8 +53,9 @@ interface Search {
   clusterAbove(level: Level): Promise<Improved>;
 }
 
-async function cluster(search: Search, level: Level): Promise<Improved> {
+async function cluster(search: Search, graph: Unclustered): Promise<Improved> {
   const { runner, goal } = search;
+  const level = 'strengths' in graph ? graph : await firstLevel(runner, graph.adjacency, graph.endsPerLoop);
 
   async function move(tolerance: number, start?: MoveOptions['start']): Promise<Improved> {
     const salt = Math.floor(search.random() * 2 ** 32);
@@ -71,7 +75,7 @@ async function cluster(search: Search, level: Level): Promise<Improved> {
   return { ...refined, gain: own.gain + above.gain + refined.gain };
 }
 
-const clusterAlone = defineTask('louvain.alone', async (task, { level, goal }: { level: Level; goal: Goal }) => {
+const clusterAlone = defineTask('louvain.alone', async (task, { graph, goal }: { graph: Unclustered; goal: Goal }) => {
   const counts: number[] = [];
   const search: Search = {
     runner: runnerInside(task),
@@ -80,8 +84,8 @@ const clusterAlone = defineTask('louvain.alone', async (task, { level, goal }: {
     report: (communities) => counts.push(communities),
     clusterAbove: (above) => cluster(search, above),
   };
-  task.rows = level.strengths.length;
-  return { found: await cluster(search, level), counts };
+  task.rows = graph.adjacency.starts.length;
+  return { found: await cluster(search, graph), counts };
 });
 
 async function findCommunities(
@@ -96,18 +100,18 @@ async function findCommunities(
     procedure.reportIteration(++passes, { communities });
   }
 
-  async function clusterAnywhere(level: Level): Promise<Improved> {
-    const tries = Math.min(MAX_TRIES, Math.floor(SMALL_LEVEL_COST / costOf(level.adjacency)));
-    if (tries === 0) return cluster(search, level);
+  async function clusterAnywhere(graph: Unclustered): Promise<Improved> {
+    const tries = Math.min(MAX_TRIES, Math.floor(SMALL_LEVEL_COST / costOf(graph.adjacency)));
+    if (tries === 0) return cluster(search, graph);
     const name = 'Louvain: cluster a small graph';
-    const results = await procedure.stage({ name, task: clusterAlone, shared: { level, goal }, partitions: tries });
+    const results = await procedure.stage({ name, task: clusterAlone, shared: { graph, goal }, partitions: tries });
     const best = results.reduce((a, b) => (b.found.gain > a.found.gain ? b : a));
     best.counts.forEach(report);
     return best.found;
   }
 
   const search = { runner: procedure, goal, random: seededRandom(goal.seed), report, clusterAbove: clusterAnywhere };
-  return clusterAnywhere(await firstLevel(procedure, adjacency, input.endsPerLoop));
+  return clusterAnywhere({ adjacency, endsPerLoop: input.endsPerLoop });
 }
 
 interface LouvainSettings {
