@@ -6,7 +6,7 @@
  * `m` is the weight of all edges, whose direction is ignored. Vertices move to the best neighbouring community, each
  * community becomes a vertex, and so on until none moves. On the way back down, each level's vertices may move once
  * more. A large level is shared among the executors, and takes about O(edges). Once a level is small, one task finishes
- * the work alone; or two do, in different orders, and the better result is kept.
+ * the work alone. If it is tiny, two do, in different orders, and the better result is kept.
  * Method: Blondel and others, 2008, with the pruning of Ozaki and others, 2016, and the refinement of Rotta and Noack,
  * 2011.
  */
@@ -30,9 +30,11 @@ import { withGroups } from './labels.ts';
  */
 const TOLERANCE = { up: 1e-3, down: 1e-4 };
 
-/** A level of less cost is too small to share out. One of half that cost is tried twice, side by side. */
+/** A level of less cost is too small to share out. */
 const SMALL_LEVEL_COST = 2 ** 18;
-const MAX_TRIES = 2;
+
+/** A level of less cost takes under a millisecond, so it is tried twice. */
+const TINY_LEVEL_COST = 2 ** 14;
 
 /** A merged level, or the graph itself, whose strengths are yet to be summed. */
 type Unclustered = Level | { adjacency: Adjacency; endsPerLoop: number };
@@ -101,8 +103,9 @@ async function findCommunities(
   }
 
   async function clusterAnywhere(graph: Unclustered): Promise<Improved> {
-    const tries = Math.min(MAX_TRIES, Math.floor(SMALL_LEVEL_COST / costOf(graph.adjacency)));
-    if (tries === 0) return cluster(search, graph);
+    const cost = costOf(graph.adjacency);
+    if (cost >= SMALL_LEVEL_COST) return cluster(search, graph);
+    const tries = cost < TINY_LEVEL_COST ? 2 : 1;
     const name = 'Louvain: cluster a small graph';
     const results = await procedure.stage({ name, task: clusterAlone, shared: { graph, goal }, partitions: tries });
     const best = results.reduce((a, b) => (b.found.gain > a.found.gain ? b : a));
