@@ -6,7 +6,7 @@
  * `m` is the weight of all edges, whose direction is ignored. Vertices move to the best neighbouring community, each
  * community becomes a vertex, and so on until none moves. On the way back down, each level's vertices may move once
  * more. A large level is shared among the executors, and takes about O(edges). Once a level is small, one task finishes
- * the work alone. If it is tiny, two do, in different orders, and the better result is kept.
+ * the work alone. Where that is cheap, two do, in different orders, and the better result is kept.
  * Method: Blondel and others, 2008, with the pruning of Ozaki and others, 2016, and the refinement of Rotta and Noack,
  * 2011.
  */
@@ -33,7 +33,7 @@ const TOLERANCE = { up: 1e-3, down: 1e-4 };
 /** A level of less cost is too small to share out. */
 const SMALL_LEVEL_COST = 2 ** 18;
 
-/** A level of less cost takes under a millisecond, so it is tried twice. */
+/** A level of less cost takes under a millisecond, so it is tried twice. So is one that is little beside the graph. */
 const TINY_LEVEL_COST = 2 ** 14;
 
 /** A merged level, or the graph itself, whose strengths are yet to be summed. */
@@ -105,7 +105,7 @@ async function findCommunities(
   async function clusterAnywhere(graph: Unclustered): Promise<Improved> {
     const cost = costOf(graph.adjacency);
     if (cost >= SMALL_LEVEL_COST) return cluster(search, graph);
-    const tries = cost < TINY_LEVEL_COST ? 2 : 1;
+    const tries = cost < Math.max(TINY_LEVEL_COST, goal.wholeCost / 8) ? 2 : 1;
     const name = 'Louvain: cluster a small graph';
     const results = await procedure.stage({ name, task: clusterAlone, shared: { graph, goal }, partitions: tries });
     const best = results.reduce((a, b) => (b.found.gain > a.found.gain ? b : a));
