@@ -14,7 +14,7 @@ import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
 import { allocateValues, mergeSums, prepareSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
-import { edgeWeights } from '../../engine/graph/edges/weights.ts';
+import { checkWeightSum, edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 
@@ -74,6 +74,7 @@ const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, keyof typeof STAGES>('h
       return [total];
     },
     scale(task, { ranges, sides, arrived }, { round, side, total }) {
+      checkWeightSum(total, 'In hits, the weighted scores');
       const [start, end] = boundsOf(ranges, task.partition);
       const { scores } = sides[side];
       const [sums, previous, next] = [arrived, scores[1 - (round % 2)], scores[round % 2]].map((slice) =>

@@ -5,7 +5,7 @@ import code from './assembly/kernels.ts?wasm';
 interface Kernels {
   multiplyChanges(start: number, end: number, ...arrays: Address[]): void;
   blendIterates(start: number, end: number, ...arrays: Address[]): void;
-  invertWeights(start: number, end: number, weights: Address): void;
+  invertWeights(start: number, end: number, weights: Address): number;
   updateRankRange(
     start: number,
     end: number,

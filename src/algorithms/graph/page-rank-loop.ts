@@ -3,6 +3,7 @@ import { defineLoop, type LoopStep, type LoopTurn } from '../../engine/core/exec
 import type { TaskContext } from '../../engine/core/executor/task.ts';
 import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { mergeOutWeights, mergeSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
+import { checkWeightSum } from '../../engine/graph/edges/weights.ts';
 import { boundsOf } from '../../engine/graph/partitions/vertex-ranges.ts';
 import { kernelsOf } from './kernels.ts';
 import { compareChanges, extrapolate, ROUNDS_SEEN, type History } from './page-rank-extrapolation.ts';
@@ -142,7 +143,8 @@ export const pageRankLoop = defineLoop<Ranking, State, Phase>('pageRank', {
       const [start, end] = boundsOf(sums.ranges, task.partition);
       const ranks = iterateAt(ranking, state);
       mergeOutWeights(task, sums, inverseWeights);
-      kernelsOf(task.heap).invertWeights(start, end, inverseWeights.offset);
+      const unusable = kernelsOf(task.heap).invertWeights(start, end, inverseWeights.offset);
+      checkWeightSum(unusable, 'In pageRank, the weights of the edges that leave one vertex');
       task.heap.clear(subslice(ranks, start, end));
       return setRanks(task, ranking, { factor: 0, resetRank: 1 }, { sums: ranks, ranks, previous: ranks });
     },

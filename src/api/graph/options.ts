@@ -70,8 +70,11 @@ export function pageRankSettings(options: PageRankOptions): PageRankSettings {
   });
   const settings = { resetProbability: 0.15, maxIter: Infinity, as: 'pagerank', ...given };
   if (settings.maxIter < Infinity) return settings;
-  if (settings.resetProbability === 0) {
-    throw new KindlingError('With resetProbability 0, pageRank may never converge. Raise it, or give maxIter.');
+  // A tiny probability is lost in rounding, and so is as good as 0.
+  if (1 - settings.resetProbability === 1) {
+    throw new KindlingError(
+      `With resetProbability ${settings.resetProbability}, pageRank may never converge. Raise it, or give maxIter.`,
+    );
   }
   return { tol: DEFAULT_TOLERANCE, ...settings };
 }

@@ -75,6 +75,11 @@ describe('clear errors', () => {
     ['a', 'b', 1],
     ['b', 'c', -2],
   ]);
+  const fork = (weight: number) =>
+    graphOf(
+      api,
+      [2, 3].map((dst) => [1, dst, weight]),
+    );
   test.each(
     [
       [() => graph.pageRank({ sourceId: 'x' }), 'The sourceId "x" is no vertex'],
@@ -84,6 +89,10 @@ describe('clear errors', () => {
       [() => graph.louvain({ weight: 'wieght' }), 'no column "wieght". Did you mean "weight"?'],
       [() => graph.pageRank({ maxiter: 3 }), 'Did you mean "maxIter"?'],
       [() => graph.pageRank({ resetProbability: 0 }), 'may never converge'],
+      [() => graph.pageRank({ resetProbability: 1e-17 }), 'resetProbability 1e-17, pageRank may never converge'],
+      [() => fork(1e308).pageRank({ weight: 'weight' }), 'leave one vertex add up to Infinity, which is too large'],
+      [() => fork(1e-310).pageRank({ weight: 'weight' }), 'leave one vertex add up to 2e-310, which is too small'],
+      [() => fork(1e308).hits({ weight: 'weight' }), 'the weighted scores add up to Infinity'],
       [() => graph.kCore({ as: 'id' }), '"id" cannot be replaced'],
       [() => Graph.rmat({ scale: 29 }), '8,589,934,592 edges takes more than 100 GiB'],
     ].map(([make, message]) => ({ make, message })),

@@ -1,11 +1,17 @@
 import { doubleAt, setDouble } from '../../../engine/core/memory/assembly/arrays';
 
-/** Turns the out-weights of the vertices `start` up to `end` into their reciprocals, with 0 for a sink. */
-export function invertWeights(start: usize, end: usize, weights: usize): void {
+/**
+ * Turns the out-weights of the vertices `start` up to `end` into their reciprocals, with 0 for a sink. Stops at a weight
+ * that is infinite, or whose reciprocal is, and gives it. Otherwise it gives 0.
+ */
+export function invertWeights(start: usize, end: usize, weights: usize): f64 {
   for (let vertex = start; vertex < end; vertex++) {
     const weight = doubleAt(weights, vertex);
-    setDouble(weights, vertex, select<f64>(1 / weight, 0, weight > 0));
+    const inverse = select<f64>(1 / weight, 0, weight > 0);
+    if (weight + inverse === Infinity) return weight;
+    setDouble(weights, vertex, inverse);
   }
+  return 0;
 }
 
 /**

@@ -22,7 +22,7 @@ interface DegreeInput {
 }
 
 /** Adds to `counts` the sizes of the partition's groups, for the targets in one range. */
-export function addGroupSizes(heap: Heap, partition: EdgePartition, range: number, counts: Int32Array): void {
+function addGroupSizes(heap: Heap, partition: EdgePartition, range: number, counts: Int32Array): void {
   const [vertices, cuts] = [heap.view(partition.targets.vertices), heap.view(partition.targets.cuts)];
   const offsets = heap.view(partition.offsets);
   for (let t = cuts[range], end = cuts[range + 1]; t < end; t++) counts[vertices[t]] += offsets[t + 1] - offsets[t];

@@ -16,6 +16,15 @@ function throwInvalidWeight(name: string, found: string): never {
   );
 }
 
+/** Refuses a sum of weights that cannot be divided by, although each weight is valid. `what` is the message's subject. */
+export function checkWeightSum(sum: number, what: string): void {
+  if (sum === 0 || (sum < Infinity && 1 / sum < Infinity)) return;
+  throw new KindlingError(
+    `${what} add up to ${sum}, which is too ${sum < 1 ? 'small' : 'large'} to divide by. ` +
+      'Bring the weights nearer to 1 with mapEdges.',
+  );
+}
+
 const checkWeights = defineTask('graph.weights', (task, name: string, part: ColumnAt<Batch>): Batch => {
   const column = columnAt(part);
   const rows = (task.rows = part.batch.rows);
