@@ -25,10 +25,13 @@ const QUERIES = [
   `SELECT length(word), ${CALLS} FROM t GROUP BY word`,
   `SELECT mixed % 1009, ${CALLS} FROM t GROUP BY mixed`,
   `SELECT sparse, count(*), sum(eighths), max(few), var_pop(eighths) FROM t GROUP BY sparse`,
+  'SELECT sparse, count(*), sum(few), max(few) FROM t GROUP BY sparse',
   'SELECT many, eighths, count(*), sum(few) FROM t GROUP BY many, eighths',
   // These keys need more than 64 bits together.
   'SELECT id % 9000 * 200000, count(*) FROM t GROUP BY id % 9000 * 200000, id % 6000 * 300000, id % 4000 * 500000, few',
   'SELECT count(DISTINCT word), count(*), sum(price), min(eighths), var_pop(few) FROM t',
+  'SELECT count(DISTINCT word), count(*), sum(price), min(sparse) FROM t',
+  'SELECT few, count(DISTINCT sparse), count(word), sum(price), max(mixed) FROM t GROUP BY few',
   'SELECT few, count(DISTINCT sparse), count(word), avg(eighths) FROM t GROUP BY few',
   'SELECT few, avg(DISTINCT eighths), max(large) FROM t GROUP BY few',
   'SELECT few, count(DISTINCT many), count(DISTINCT word) FROM t GROUP BY few',
@@ -67,7 +70,8 @@ test.each(QUERIES)('agrees with DuckDB: %s', async (query) => {
 });
 
 test('no bit and no order depends on the executors or the memory budget', async () => {
-  const query = `SELECT many % 1000 AS k, count(DISTINCT sparse) AS n, sum(sin(id)) AS total FROM (${TABLE}) GROUP BY 1`;
+  const counts = `SELECT many AS k, count(DISTINCT sparse) AS n FROM (${TABLE}) GROUP BY 1`;
+  const query = `SELECT k % 1000, sum(sin(k * n)) AS total FROM (${counts}) GROUP BY 1`;
   const small = startSpark({ executors: 1, memory: '96m' });
   try {
     expect(await small.spark.sql(query).collect()).toEqual(await spark.sql(query).collect());
@@ -75,3 +79,33 @@ test('no bit and no order depends on the executors or the memory budget', async 
     await small.stop();
   }
 });
+
+/** The same steps on a cached result, into which nothing is pushed and from which nothing is pruned. */
+async function expectSameWhenCached(query: string, then: string): Promise<void> {
+  const answerFrom = (groups: ReturnType<typeof spark.sql>): Promise<unknown[]> => {
+    groups.createOrReplaceTempView('answer');
+    return spark.sql(then).collect();
+  };
+  const direct = await answerFrom(spark.sql(query));
+  const cached = spark.sql(query).cache();
+  expect(await answerFrom(cached)).toEqual(direct);
+  cached.unpersist();
+}
+
+test.each(['count(DISTINCT sparse)', 'collect_list(few)'])(
+  'pruning %s changes neither the order of the groups nor their partitions',
+  (call) =>
+    expectSameWhenCached(
+      `SELECT k, count(*) AS n, ${call} FROM (SELECT many % 1000 AS k, * FROM t UNION ALL SELECT many % 1500, * FROM t) GROUP BY k`,
+      'SELECT k, n, spark_partition_id() FROM answer',
+    ),
+);
+
+test('pruning count(DISTINCT) changes no digit of a sum', () =>
+  expectSameWhenCached('SELECT count(DISTINCT sparse), sum(sin(id)) AS total FROM t', 'SELECT total FROM answer'));
+
+test('a filter that is pushed below a grouping of keys that seldom repeat changes no digit of a sum', () =>
+  expectSameWhenCached(
+    'SELECT k, sum(x) AS total, stddev(x) FROM (SELECT if(id % 1000 = 0, 0, id) AS k, sin(id) AS x FROM t) GROUP BY k',
+    'SELECT * FROM answer WHERE k = 0',
+  ));

@@ -12,7 +12,7 @@ import { keysSeldomRepeat } from '../vectors/repeats.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, zeroInts, type Workspace } from '../vectors/workspace.ts';
 import { guardedInputs } from './guarded-calls.ts';
-import { aggregatorOf, stateTypeOf } from './primitives.ts';
+import { aggregatorOf, dependsOnGrouping, stateTypeOf } from './primitives.ts';
 
 export interface AggregateSpec {
   /**
@@ -64,8 +64,8 @@ function groupForEachRow(space: Workspace, keys: TypedColumn[], rows: number): G
   return { groups, keys: keys.map(({ column }) => column) };
 }
 
-function groupByKeys(space: Workspace, keys: TypedColumn[], rows: number): Grouping {
-  const sparse = groupSparsely(space, keys, rows);
+function groupByKeys(space: Workspace, keys: TypedColumn[], sparse: Groups): Grouping {
+  const rows = sparse.ids.length;
   const keysAt = (firstRows: Int32Array): Column[] =>
     keys.map(({ column }) => withoutNegativeZeros(space, gather(space, column, firstRows)));
   if (isOrdered(sparse) || sparse.count > rows / 2) {
@@ -81,12 +81,16 @@ function groupByKeys(space: Workspace, keys: TypedColumn[], rows: number): Group
   };
 }
 
-function groupingOf(space: Workspace, rows: Rows, { phase, keys }: AggregateSpec): Grouping {
+function groupingOf(space: Workspace, rows: Rows, { phase, keys, calls }: AggregateSpec): Grouping {
   if (keys.length === 0) return oneGroup(space, rows.count);
   const columns = evaluateTyped(space, rows, keys);
-  // Where grouping would hardly shrink the shuffle, it is left to the next phase.
-  const skipsGrouping = phase === 'partial' && keysSeldomRepeat(space, columns, rows.count);
-  return (skipsGrouping ? groupForEachRow : groupByKeys)(space, columns, rows.count);
+  // Where grouping would hardly shrink the shuffle, it is left to the next phase. That must change no bit, since the
+  // sample depends on whether a filter of the keys was pushed below this step.
+  const maySkip = phase === 'partial' && !calls.some(dependsOnGrouping);
+  if (maySkip && keysSeldomRepeat(space, columns, rows.count)) return groupForEachRow(space, columns, rows.count);
+  const sparse = groupSparsely(space, columns, rows.count);
+  const sharesKeys = phase === 'partial' && isOrdered(sparse) && sparse.count === rows.count;
+  return sharesKeys ? groupForEachRow(space, columns, rows.count) : groupByKeys(space, columns, sparse);
 }
 
 function onlyUsed(space: Workspace, column: Column, { used }: Grouping): Column {

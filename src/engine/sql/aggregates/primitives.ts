@@ -1,4 +1,4 @@
-import { arrayOf, tupleOf } from '../../data/columns/data-types.ts';
+import { arrayOf, holdsKind, tupleOf } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import { semanticKey } from '../bound.ts';
@@ -89,6 +89,12 @@ export function stateTypeOf(call: AggregateCall): DataType {
 /** Whether the results for parts of a group can be merged into the result for all of it. */
 export function resultIsState(call: AggregateCall): boolean {
   return aggregatorOf(call).combine === undefined;
+}
+
+/** Whether the bits of the result may depend on which rows were reduced together, as those of a sum of doubles do. */
+export function dependsOnGrouping(call: AggregateCall): boolean {
+  const { type } = call.attribute;
+  return resultIsState(call) && (holdsKind(type, 'double') || holdsKind(type, 'float'));
 }
 
 /** Runs both phases at once, for groups whose rows are all in this partition. */

@@ -1,9 +1,21 @@
+// Unused calls have been pruned by now, unless the result is cached. So a choice that goes by the calls must change
+// neither the results of the others, nor the groups' order and partitions.
 import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
-import { resultIsState, stateTypeOf } from '../aggregates/primitives.ts';
-import { boundText, semanticKey, type Bound } from '../bound.ts';
+import { LONG } from '../../data/columns/data-types.ts';
+import { dependsOnGrouping, resultIsState, stateTypeOf } from '../aggregates/primitives.ts';
+import { boundText, semanticKey, type Attribute, type Bound } from '../bound.ts';
 import { asKeys, attributesOf, outputOf, type AggregateCall, type LogicalOf } from '../logical.ts';
 import { describeAggregate } from './describe.ts';
-import { bindReferences, gathered, shuffled, withCombine, withStep, type Physical } from './physical.ts';
+import {
+  bindReferences,
+  gathered,
+  localKeys,
+  projected,
+  shuffled,
+  withCombine,
+  withStep,
+  type Physical,
+} from './physical.ts';
 
 type Aggregate = LogicalOf<'aggregate'>;
 
@@ -26,11 +38,10 @@ const SHARE_PER_KEY = 1 / 4;
 /** From this many rows on, spreading the distinct values over the executors is worth a second shuffle. */
 const MIN_ROWS_TO_SPREAD_DISTINCT = 1_000_000;
 
-function mergingTasks({ keys, calls }: Aggregate, { expectedRows, expectedGroups }: AggregateContext): number {
-  const keepsEveryValue = calls.some((call) => stateTypeOf(call).kind === 'array');
-  const shuffledRows = expectedRows * (keepsEveryValue ? 1 : Math.min(1, SHARE_PER_KEY * keys.length));
-  const guessed = Math.min(MAX_TASKS_BY_GUESS, defaultPartitionCount(shuffledRows, ROWS_PER_MERGING_TASK));
-  return Math.max(guessed, defaultPartitionCount(expectedGroups));
+/** `shuffledShare` is how many of the rows partial aggregation is guessed to leave. */
+function mergingTasks(shuffledShare: number, { expectedRows, expectedGroups }: AggregateContext): number {
+  const guessed = defaultPartitionCount(expectedRows * Math.min(1, shuffledShare), ROWS_PER_MERGING_TASK);
+  return Math.max(Math.min(MAX_TASKS_BY_GUESS, guessed), defaultPartitionCount(expectedGroups));
 }
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
@@ -55,12 +66,16 @@ function planInTwoPhases(node: Aggregate, child: Physical, partitions: number): 
   return withStep(input, { ...merging, phase: 'final' }, { name: 'FinalAggregate', detail, layout: outputOf(node) });
 }
 
+function mergesInAnyOrder(call: AggregateCall): boolean {
+  return resultIsState(call) && !dependsOnGrouping(call);
+}
+
 /** The arguments of the DISTINCT calls, if they all have the same, and no call depends on the order of the rows. */
 function sharedDistinctArguments(calls: AggregateCall[]): Bound[] | undefined {
   const identityOf = ({ args }: AggregateCall): string => args.map(semanticKey).join();
   const first = calls.find((call) => call.distinct);
   const fits = (call: AggregateCall): boolean =>
-    resultIsState({ ...call, distinct: false }) && (!call.distinct || identityOf(call) === identityOf(first!));
+    mergesInAnyOrder({ ...call, distinct: false }) && (!call.distinct || identityOf(call) === identityOf(first!));
   return first && calls.every(fits) ? first.args : undefined;
 }
 
@@ -83,14 +98,24 @@ function splitDistinct(
   return [inner, { ...node, child: inner, keys: asKeys(attributesOf(node.keys)), calls }];
 }
 
+/** Has `plan` also find each group's first row, and sorts by that, which is the order that a plain aggregate gives. */
+function inOrderOfAppearance(node: Aggregate, id: number, plan: (node: Aggregate) => Physical): Physical {
+  const rowId: Bound = { kind: 'call', name: 'monotonically_increasing_id', args: [], type: LONG, risk: 'volatile' };
+  const attribute: Attribute = { kind: 'attribute', id, name: 'first row', type: LONG };
+  const firstRow: AggregateCall = { attribute, primitive: 'min_by', args: [rowId, rowId], distinct: false };
+  const groups = plan({ ...node, calls: [...node.calls, firstRow] });
+  const keys = localKeys([{ expression: attribute, descending: false, nullsFirst: true }], groups);
+  return projected(withStep(groups, { kind: 'sort', keys }, { name: 'Sort', detail: 'by first row' }), outputOf(node));
+}
+
 export function planAggregate(node: Aggregate, child: Physical, context: AggregateContext): Physical {
+  const partitions = mergingTasks(SHARE_PER_KEY * node.keys.length, context);
   const isLarge = child.partitions > 1 && context.expectedRows >= MIN_ROWS_TO_SPREAD_DISTINCT;
-  const distinctArguments = isLarge && sharedDistinctArguments(node.calls);
-  if (!distinctArguments) return planInTwoPhases(node, child, mergingTasks(node, context));
-  const [inner, outer] = splitDistinct(node, distinctArguments, context);
-  return planInTwoPhases(
-    outer,
-    planInTwoPhases(inner, child, mergingTasks(node, context)),
-    mergingTasks(outer, context),
-  );
+  const args = isLarge && sharedDistinctArguments(node.calls);
+  if (!args) return planInTwoPhases(node, child, partitions);
+  const spread = (aggregate: Aggregate): Physical => {
+    const [inner, outer] = splitDistinct(aggregate, args, context);
+    return planInTwoPhases(outer, planInTwoPhases(inner, child, mergingTasks(1, context)), partitions);
+  };
+  return node.keys.length === 0 ? spread(node) : inOrderOfAppearance(node, context.newId(), spread);
 }
