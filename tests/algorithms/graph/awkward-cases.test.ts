@@ -93,6 +93,7 @@ describe('clear errors', () => {
       [() => fork(1e308).pageRank({ weight: 'weight' }), 'leave one vertex add up to Infinity, which is too large'],
       [() => fork(1e-310).pageRank({ weight: 'weight' }), 'leave one vertex add up to 2e-310, which is too small'],
       [() => fork(1e308).hits({ weight: 'weight' }), 'the weighted scores add up to Infinity'],
+      [() => fork(1e-310).louvain({ weight: 'weight' }), 'add up to 4e-310, which is too small'],
       [() => graph.kCore({ as: 'id' }), '"id" cannot be replaced'],
       [() => Graph.rmat({ scale: 29 }), '8,589,934,592 edges takes more than 100 GiB'],
     ].map(([make, message]) => ({ make, message })),

@@ -3,6 +3,7 @@ import { uniformHash } from '../../../engine/core/common/random.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { addressesOf, byteLength, subslice, type Slice } from '../../../engine/core/memory/slice.ts';
+import { checkWeightSum } from '../../../engine/graph/edges/weights.ts';
 import { evenSpan } from '../../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 import { allocateLinkTable, costOf, cutEvenly, listsOf, VERTEX_COST, type Communities, type Level } from './level.ts';
@@ -92,7 +93,9 @@ export function start(task: TaskContext, moving: Moving): number[] {
   const { level, labels, totals, turns, start: from } = moving;
   task.rows = labels.length;
   const arrays = addressesOf(from?.own.labels, from?.above.labels, level.strengths, labels, totals, turns);
-  return [kernelsOf(task.heap).assignCommunities(labels.length, ...arrays)];
+  const strength = kernelsOf(task.heap).assignCommunities(labels.length, ...arrays);
+  checkWeightSum(strength, 'In louvain, the weights at all ends of edges');
+  return [strength];
 }
 
 /** Gives the cost of the task's part of the sweep. */
