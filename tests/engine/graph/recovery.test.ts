@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import 'acorn';
 import { describe, expect, test } from 'vitest';
 import { column } from '../../support/graphs.ts';
+import { cellRunner } from '../../support/cells.ts';
 import { Simulation } from '../../support/simulation.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -99,6 +100,44 @@ describe('on a simulated cluster', () => {
     const stages = simulation.log.jobs.flatMap((job) => job.stages);
     expect(stages.filter(({ name }) => name === 'Pregel: restore the checkpoint').length).toBeGreaterThan(1);
     expect(simulation.leakedBytes()).toBe(0);
+  });
+
+  // A token passes between two vertices for 600 supersteps, and the run starts over when a new column turns up.
+  function rally({ Graph, sc }) {
+    return cellRunner({ Graph, sc })(`
+      const hits = sc.accumulator(0), late = 'late'
+      const rows = await Graph.grid({ rows: 2, columns: 30, directed: false })
+        .mapVertices((v) => ({ trail: v.id === 0 ? '0' : '' }))
+        .pregel({
+          vertexProgram(v, [digit]) {
+            hits.add(1)
+            return { trail: (v.trail + digit).slice(-20), ...(v.trail.length > 9 && { [late]: true }) }
+          },
+          sendMessage: (e) => e.src.trail && e.src.id + e.dst.id === 1 && e.sendToDst([Math.floor(10 * Math.random())]),
+          mergeMessages: (a) => a,
+          activeDirection: 'out',
+          maxIter: 600,
+        }).vertices.collect();
+      [rows, hits.value]`);
+  }
+
+  async function rallyWithKillAt(chance: number) {
+    const simulation = new Simulation({ executors: 1 });
+    simulation.killsLeft = 1;
+    let chances = 0;
+    Object.defineProperty(simulation, 'killChance', { get: () => (++chances === chance ? Infinity : 0) });
+    const [rows, hits] = await simulation.run(rally);
+    const stages = simulation.log.jobs.flatMap((job) => job.stages);
+    return { rows, hits, chances, isReplayed: stages.some(({ name }) => name === 'Pregel: reset the mirrors') };
+  }
+
+  test('a replay draws the same random numbers, and adds to an accumulator only once', async () => {
+    const { rows, chances } = await rallyWithKillAt(Infinity);
+    const runs = [];
+    for (const fromEnd of [8, 9, 10, 11]) runs.push(await rallyWithKillAt(chances - fromEnd));
+
+    for (const run of runs) expect(run).toMatchObject({ rows, hits: 600 });
+    expect(runs.some(({ isReplayed }) => isReplayed)).toBe(true);
   });
 
   // Its sparse supersteps have several tasks, and its labels several spans. Its merge depends on the order.
