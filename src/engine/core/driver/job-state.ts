@@ -47,7 +47,7 @@ export class JobState {
   private readonly stopListeners = new Set<() => void>();
   /** Set once locking all of some blocks has run out of memory, which means that their sizes were underestimated. */
   isShortOfMemory = false;
-  /** Set once it was refused memory for want of a wide enough gap, or after a loss. From the start, it may well fit. */
+  /** Set once it was refused memory for want of a wide enough gap, or after a loss. Run from the start, it may fit. */
   needsEmptyHeap = false;
   /** How often it has been refused memory while other jobs ran. */
   timesCrowdedOut = 0;

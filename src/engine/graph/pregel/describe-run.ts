@@ -8,7 +8,6 @@ import { degreesOf, type Degrees } from '../edges/degrees.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
 import { analyzeReturns, isAddition, isEmpty, isOnlyCalledAsMethod } from '../functions/source-analysis.ts';
 import type { NamedColumn, LoweredGraph } from '../graph.ts';
-
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import { arcsByVertex } from './arcs-by-vertex.ts';
 import { ACTIVE_SIDES, SEND_MEMBERS, SIDES } from './program.ts';

@@ -91,7 +91,6 @@ interface MailboxView {
 
 interface SideView {
   mirrors: Float64Array[];
-
   mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; segments: Int32Array } | undefined;
 }
 

@@ -92,7 +92,6 @@ function update(
   tasks: number,
 ): Frontier {
   const next = emptyFrontier(superstep + 1, shipsMessages);
-
   for (let range = worker.task.partition; range < worker.state.ranges.count; range += tasks) {
     updateRange(worker, range, collect, next);
   }

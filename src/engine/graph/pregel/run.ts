@@ -28,7 +28,6 @@ function nameStages({ name, program }: RunInput): LoopSpec<unknown, unknown, Pha
     start: inPlace('start'),
     reset: { name: `${name}: reset the mirrors` },
     sendAll: send,
-
     sendActive: send,
     update: inPlace('update'),
     tiny: inPlace('small supersteps'),
