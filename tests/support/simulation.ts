@@ -116,9 +116,9 @@ export class Simulation {
         });
       });
     const provider = this.driver.addExecutor(id, { runBatch, runShift }, 1 / slowdown);
-    const requestMemory = (needed, wanted) => {
+    const requestMemory = (...request) => {
       if (!state.alive) throw new Error('The driver does not answer the dead.');
-      provider.requestMemory(needed, wanted);
+      provider.requestMemory(...request);
     };
     const readFile = () => Promise.reject(new Error('No files here.'));
     state.executor = new Executor(heap, { requestMemory }, readFile, this.shiftTiming(id, state));

@@ -132,7 +132,7 @@ export function createDriverServer(
     },
     connectExecutor(id, port, speed) {
       const provider = driver.addExecutor(id, connect<ExecutorLink>(port), speed);
-      serve<MemoryProvider>(port, { requestMemory: (needed, wanted) => provider.requestMemory(needed, wanted) });
+      serve<MemoryProvider>(port, { requestMemory: (...request) => provider.requestMemory(...request) });
       ports.set(id, port);
     },
     addInlineExecutor(id, readFile) {

@@ -113,6 +113,7 @@ interface DatasetDescription {
   recipe: StageRecipe | ProcedureRecipe;
   expectedBytes?: number;
   consumesInputs?: boolean;
+  isView?: boolean;
 }
 
 /**
@@ -128,6 +129,8 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly operators: readonly StageOperator[];
   readonly recipe: StageRecipe | ProcedureRecipe;
   readonly consumesInputs: boolean;
+  /** See `Planner.views`. */
+  readonly isView: boolean;
   readonly blocks: readonly Block<T>[];
 
   constructor(description: DatasetDescription) {
@@ -139,6 +142,7 @@ export class Dataset<T = unknown> implements Fingerprinted {
     this.operators = operators;
     this.recipe = recipe;
     this.consumesInputs = description.consumesInputs ?? false;
+    this.isView = description.isView ?? false;
     const share = expectedBytes === undefined ? undefined : expectedBytes / partitions;
     const flowAt = (partition: number): Flow | undefined =>
       typeof recipe === 'function' ? undefined : flowOf(blocksIn(recipe.own[partition]), share);

@@ -32,7 +32,8 @@ export interface Planner {
 
   /**
    * Describes blocks that are only another arrangement of the slices in `input`, such as ranges of a column's rows. The
-   * driver makes them, with no stage. Their key is a hash of `name` and `input`. The default retention is `job`.
+   * driver makes them, with no stage, and they are lost with an executor of `input`. Their key is a hash of `name` and
+   * `input`. The default retention is `job`.
    */
   views<Input, Output>(spec: ViewSpec<Input, Output>): readonly Block<Output>[];
 

@@ -19,6 +19,8 @@ export class LoopLog {
   entry: Entry;
   /** That stage's id, or the last one's. */
   id: number | undefined;
+  /** The executor of the last task that it logged as succeeded. */
+  lastExecutor: number | undefined;
   /** How many of each task's attempts in this stage have been logged as ended. */
   private attempts: number[] = [];
   private hasSucceeded: boolean[] = [];
@@ -103,6 +105,7 @@ export class LoopLog {
       const work = { weight: weight + Math.max(1, task.rows), milliseconds: milliseconds + task.end - task.start };
       this.workByExecutor.set(task.executor, work);
       this.hasSucceeded[partition] = true;
+      this.lastExecutor = task.executor;
       ended.push(task);
     }
     this.emitEnded(ended);

@@ -61,7 +61,8 @@ export class NodePlanner implements Planner {
       view(await procedure.hold(input), partition);
     const $fingerprint = procedureKey(name, [input, partitions]);
     this.notePlanningStages($fingerprint);
-    return new Dataset<Output>({ $fingerprint, name, partitions, retention, recipe, ...this.describe({}) }).blocks;
+    const description = { $fingerprint, name, partitions, retention, recipe, isView: true };
+    return new Dataset<Output>({ ...description, ...this.describe({}) }).blocks;
   }
 
   async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {

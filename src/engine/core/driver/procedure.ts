@@ -117,6 +117,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       } finally {
         this.free(board.layout);
         this.follow(after, log.id);
+        this.lastExecutor = log.lastExecutor ?? this.lastExecutor;
       }
     });
   }
@@ -127,6 +128,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       const locks = await this.scope.lockForReading(blocksIn(value));
       this.readLocks.push(locks);
       this.dependOn(value);
+      if (this.result.isView) this.lastExecutor = locks.owners().at(-1);
       return locks.resolve(value) as Resolved<T>;
     });
   }
@@ -167,7 +169,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     job.driver.emit({ type: 'iteration-ended', job: job.id, procedure, name, iteration, figures });
   }
 
-  /** Many executors wrote the result. It belongs to the last of them that is still alive. */
+  /** Many executors wrote the result. It belongs to the last of them, or a view to its input's, if that is still alive. */
   owner(): number | undefined {
     if (this.lastExecutor === undefined) return undefined;
     const alive = this.scope.job.driver.scheduler.aliveExecutors();

@@ -34,6 +34,11 @@ export class ReadLocks {
     return this.locked.get(block.$fingerprint)!;
   }
 
+  /** The executors of those blocks that have one. */
+  owners(): number[] {
+    return [...this.locked.values()].flatMap(({ owner }) => owner ?? []);
+  }
+
   /** `value` with the contents of its blocks and datasets, all of which must be locked, in their places. */
   resolve(value: unknown): unknown {
     return resolveWith(value, (block) => this.get(block).value);

@@ -51,7 +51,7 @@ export class Executor implements ExecutorLink {
   ) {
     // Until the first batch names the real control words, the executor waits on the heap's unused first bytes.
     this.control = new Int32Array(heap.memory.buffer, 0, Control.length);
-    this.memory = new TaskMemory(heap, (needed, wanted) => this.reserve(needed, wanted));
+    this.memory = new TaskMemory(heap, (...request) => this.reserve(...request));
   }
 
   /** A batch may arrive while the one before it waits for a file. It starts once that one's reply has been posted. */
@@ -179,10 +179,10 @@ export class Executor implements ExecutorLink {
   }
 
   /** Blocks until the driver answers, so that allocating is an ordinary call in the middle of a loop. */
-  private reserve(needed: number, wanted: number): ByteRange | undefined {
+  private reserve(needed: number, wanted: number, returned: ByteRange[]): ByteRange | undefined {
     const { control } = this;
     Atomics.store(control, Control.answered, 0);
-    this.provider.requestMemory(needed, wanted);
+    this.provider.requestMemory(needed, wanted, returned);
     while (!Atomics.load(control, Control.answered)) {
       if (!Atomics.load(control, Control.working)) throw new CancelledError();
       Atomics.wait(control, Control.answered, 0, LOSS_CHECK_MS);
@@ -218,7 +218,7 @@ export function runExecutorThread(port: MessagePort, readFile: ReadFile): void {
   serve<ExecutorThread>(port, {
     start(memory, driverPort) {
       const driver = connect<MemoryProvider>(driverPort);
-      const provider: MemoryProvider = { requestMemory: (needed, wanted) => void driver.requestMemory(needed, wanted) };
+      const provider: MemoryProvider = { requestMemory: (...request) => void driver.requestMemory(...request) };
       executor = new Executor(new Heap(memory), provider, readFile);
       serve<ExecutorLink>(driverPort, {
         runBatch: (batch) => executor.runBatch(batch),

@@ -86,5 +86,6 @@ export interface ExecutorLink {
 
 /** The calls that an executor makes to the driver. The answer comes through the control words. */
 export interface MemoryProvider {
-  requestMemory(needed: number, wanted: number): void;
+  /** It first takes back what is `returned`. */
+  requestMemory(needed: number, wanted: number, returned: ByteRange[]): void;
 }

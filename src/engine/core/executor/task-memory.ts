@@ -22,7 +22,7 @@ export class TaskMemory implements Allocator {
 
   constructor(
     readonly heap: Heap,
-    private readonly reserve: (needed: number, wanted: number) => ByteRange | undefined,
+    private readonly reserve: (needed: number, wanted: number, returned: ByteRange[]) => ByteRange | undefined,
   ) {}
 
   startTask(name: string): void {
@@ -75,7 +75,9 @@ export class TaskMemory implements Allocator {
 
   private reserveAndTake(bytes: number): ByteRange {
     const ahead = Math.max(this.allocatedBytes, (this.usualBytes.get(this.task) ?? 0) - this.allocatedBytes - bytes);
-    const range = this.reserve(bytes, bytes + MIN_RESERVATION_BYTES + Math.min(ahead, MAX_BYTES_AHEAD));
+    const wanted = bytes + MIN_RESERVATION_BYTES + Math.min(ahead, MAX_BYTES_AHEAD);
+    // What earlier tasks of this batch or shift have freed may be too narrow to use, yet enough to fill the budget.
+    const range = this.reserve(bytes, wanted, []) ?? this.reserve(bytes, wanted, this.spare.takeAll());
     // The driver, which knows the budget, replaces this message.
     if (!range) throw new OutOfMemoryError(`${bytes} bytes were refused.`);
     this.spare.add(range);

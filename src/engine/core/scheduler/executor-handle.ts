@@ -88,9 +88,10 @@ export class ExecutorHandle implements MemoryProvider {
     this.signal(Control.cancelled);
   }
 
-  requestMemory(needed: number, wanted: number): void {
+  requestMemory(needed: number, wanted: number, returned: ByteRange[]): void {
     // A request can arrive after its sender is gone, when the control words may be someone else's data.
     if (!this.alive) return;
+    for (const range of returned) this.memory.unreserve(this.id, range);
     const reserved = this.memory.reserve(this.id, needed, wanted);
     if (!reserved) this.memoryError = outOfMemoryMessage(this.stageName(), needed, this.memory);
     this.control[Control.reservedOffset] = reserved?.offset ?? 0;

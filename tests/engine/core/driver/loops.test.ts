@@ -10,9 +10,9 @@ const tasksInRound = (round, widest) => 1 + ((round * 7) % widest);
 /** Sums the numbers of all its tasks. Its options say what else they do. */
 const counting = defineLoop('toy.counting', {
   phases: {
-    count(task, { bad = [], isTalkative, scratchBytes = 0 }, { round }) {
+    count(task, { bad = [], isTalkative, scratchBytes = 0, growth = 0 }, { round }) {
       const { partition } = task;
-      task.allocate('u8', scratchBytes);
+      task.allocate('u8', scratchBytes + round * growth);
       task.rows = partition;
       if (round === 2 && bad.includes(partition)) throw new Error(`Partition ${partition} is bad.`);
       if (isTalkative) {
@@ -81,6 +81,14 @@ test('a journal that fills up loses nothing, and needs few messages', async () =
   expect(simulation.messages).toBeLessThan(10);
 });
 
+test('scratch memory that earlier stages have freed does not count against a later one', async () => {
+  const { simulation, run } = start({ executors: 1, memory: 2 ** 23 });
+  simulation.executors.get(1).executor.timing = { now: () => simulation.now, maxMilliseconds: Infinity };
+  const { value, error } = await run({ rounds: 7, widest: 1, growth: 2 ** 20 });
+  expect(error ?? value.round).toBe(7);
+  expect(simulation.leakedBytes()).toBe(0);
+});
+
 test('what tasks print and accumulate arrives once, in order, though executors are lost', async () => {
   const options = { rounds: 6, widest: 5, isTalkative: true };
   const expected = tasksOf(options).flatMap((tasks, round) => tasks.map((partition) => `${round}/${partition}`));
@@ -89,6 +97,19 @@ test('what tasks print and accumulate arrives once, in order, though executors a
     expect(printed.lines).toEqual(expected);
     expect(accumulatorUpdates.map(({ source }) => source).sort()).toEqual(expected);
   }
+});
+
+test('the result of a loop is skipped by the next job, and lost with its executor', async () => {
+  const { simulation, run } = start({ executors: 1 });
+  await run({ rounds: 2, widest: 2 });
+  await run({ rounds: 2, widest: 2 });
+  simulation.kill(1);
+  await run({ rounds: 2, widest: 2 });
+  expect(simulation.log.jobs.map(({ stages }) => stages.map(({ status }) => status))).toEqual([
+    ['succeeded', 'succeeded'],
+    ['skipped'],
+    ['succeeded', 'succeeded'],
+  ]);
 });
 
 describe('a failure', () => {
