@@ -29,6 +29,8 @@ export class Simulation {
   now = 0;
   /** A shift runs in one piece, so shifts take their times one after another from this. */
   shiftTime = 0;
+  /** Set to a promise, it stands for a main thread that is behind with the log. */
+  logBacklog = undefined;
   timers = [];
   executors = new Map();
   lastExecutorId = 0;
@@ -45,6 +47,7 @@ export class Simulation {
         firstJobId: 1,
         clock: { now: () => this.now, after: (delay, callback) => this.after(delay, callback) },
         emit: (event, time = this.now) => this.log.append([{ ...event, time }]),
+        logBacklog: () => this.logBacklog,
         openFile: (name) => Promise.reject(new Error(`A simulation has no file ${name}.`)),
         terminateExecutor: (id) => this.kill(id),
       },

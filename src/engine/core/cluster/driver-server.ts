@@ -11,9 +11,14 @@ import { Heap, type SharedMemory } from '../memory/heap.ts';
 /** Often enough to look live, and seldom enough that drawing does not hold up the driver. */
 const FLUSH_MS = 50;
 
+/** The main thread checks and logs this many events in about a tenth of a second. */
+const MAX_EVENTS_IN_TRANSIT = 5000;
+
 /** Timestamps events and delivers them in batches, since a job can make tens of thousands in a second. */
 class EventBuffer {
   private events: EngineEvent[] = [];
+  private eventsInTransit = 0;
+  private lastDelivery: Promise<unknown> | undefined;
   private cancelFlush: (() => void) | undefined;
 
   constructor(
@@ -36,7 +41,16 @@ class EventBuffer {
     this.emitMetrics();
     this.cancelFlush?.();
     this.cancelFlush = undefined;
-    if (this.events.length > 0) await this.deliver(this.events.splice(0));
+    const events = this.events.splice(0);
+    if (events.length === 0) return;
+    this.eventsInTransit += events.length;
+    const delivery = Promise.resolve(this.deliver(events)).finally(() => (this.eventsInTransit -= events.length));
+    this.lastDelivery = Promise.allSettled([delivery]);
+    await delivery;
+  }
+
+  backlog(): Promise<unknown> | undefined {
+    return this.eventsInTransit > MAX_EVENTS_IN_TRANSIT ? this.lastDelivery : undefined;
   }
 }
 
@@ -97,6 +111,7 @@ export function createDriverServer(
     clock: systemClock,
     random: Math.random,
     emit: events.emit,
+    logBacklog: () => events.backlog(),
     openFile: async (name) => callbacks.openFile(name),
     callService: async (name, request) => callbacks.callService(name, request),
     terminateExecutor: (id, cause) => void callbacks.terminateExecutor(id, cause),

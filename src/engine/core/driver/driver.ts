@@ -1,10 +1,10 @@
 import { KindlingError } from '../common/errors.ts';
-import type { Emit, EventBody } from '../events/events.ts';
+import type { EventBody } from '../events/events.ts';
 import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
-import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { ExecutorLoss } from '../scheduler/executor-handle.ts';
+import type { SchedulerEnvironment } from '../scheduler/roster.ts';
 import { TaskScheduler } from '../scheduler/task-scheduler.ts';
 import type { SchedulerName } from '../scheduler/task-set.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
@@ -18,16 +18,11 @@ export interface DriverSettings {
   memory: number;
 }
 
-export interface DriverEnvironment {
+export interface DriverEnvironment extends SchedulerEnvironment {
   heap: Heap;
-  clock: Clock;
-  random: () => number;
-  emit: Emit;
   firstJobId: number;
   openFile(name: string): Promise<FileRef>;
   callService(name: string, request: unknown): Promise<unknown>;
-  /** Terminates an executor that ignores a cancellation. */
-  terminateExecutor(id: number, cause: string): void;
 }
 
 export interface MemoryReport {

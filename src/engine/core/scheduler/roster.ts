@@ -10,6 +10,9 @@ export interface SchedulerEnvironment {
   clock: Clock;
   random: () => number;
   emit: Emit;
+  /** If the log is far behind the events that were emitted, a promise that resolves when it has them. */
+  logBacklog(): Promise<unknown> | undefined;
+  /** For one that ignores a cancellation, or fails outside a task. */
   terminateExecutor(id: number, cause: string): void;
 }
 

@@ -67,9 +67,13 @@ export class TaskScheduler {
     });
   }
 
-  /** Sends executors to a loop's open board. Resolves when the board is halted and all have left it. */
-  runLoop(spec: OpenLoop): Promise<LoopLosses> {
-    return new Promise((resolve) => {
+  /**
+   * Sends executors to a loop's open board. Resolves when the board is halted and all have left it. Tiny stages can end
+   * faster than the main thread logs them, so a loop is also halted, and held here, until that has caught up.
+   */
+  async runLoop(spec: OpenLoop): Promise<LoopLosses> {
+    const { environment } = this;
+    const outcome = await new Promise<LoopLosses>((resolve) => {
       const loop = new LoopManager(spec, (losses) => {
         dequeue();
         stopWatching();
@@ -79,12 +83,15 @@ export class TaskScheduler {
       const watch = (): void => {
         this.shifts.catchUp(loop);
         this.steerShifts();
-        stopWatching = this.environment.clock.after(CATCH_UP_MS, watch);
+        stopWatching = environment.clock.after(CATCH_UP_MS, watch);
+        if (environment.logBacklog()) loop.dropWaiting();
       };
-      let stopWatching = this.environment.clock.after(CATCH_UP_MS, watch);
+      let stopWatching = environment.clock.after(CATCH_UP_MS, watch);
       const dequeue = this.enqueue(loop);
       this.launch();
     });
+    await environment.logBacklog();
+    return outcome;
   }
 
   addExecutor(id: number, link: ExecutorLink, speed: number): MemoryProvider {

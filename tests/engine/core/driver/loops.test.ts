@@ -81,6 +81,22 @@ test('a journal that fills up loses nothing, and needs few messages', async () =
   expect(simulation.messages).toBeLessThan(10);
 });
 
+test('a loop waits while the log is far behind', async () => {
+  const { simulation, submit } = start({});
+  const options = { rounds: 100, widest: 4 };
+  const stagesAt = (time) =>
+    new Promise((resolve) => simulation.after(time, () => resolve(simulation.log.jobs[0].work.stages)));
+  const [{ value }, early, late] = await simulation.run(() => {
+    simulation.logBacklog = new Promise((resolve) =>
+      simulation.after(5000, () => resolve((simulation.logBacklog = undefined))),
+    );
+    return Promise.all([submit(options), stagesAt(1000), stagesAt(4000)]);
+  });
+  expect(early).toBeLessThan(options.rounds);
+  expect(late).toBe(early);
+  expect(value.sum).toBe(sumOf(tasksOf(options)));
+});
+
 test('scratch memory that earlier stages have freed does not count against a later one', async () => {
   const { simulation, run } = start({ executors: 1, memory: 2 ** 23 });
   simulation.executors.get(1).executor.timing = { now: () => simulation.now, maxMilliseconds: Infinity };
