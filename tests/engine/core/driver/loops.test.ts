@@ -100,8 +100,8 @@ test('a loop waits while the log is far behind', async () => {
 test('scratch memory that earlier stages have freed does not count against a later one', async () => {
   const { simulation, run } = start({ executors: 1, memory: 2 ** 23 });
   simulation.executors.get(1).executor.timing = { now: () => simulation.now, maxMilliseconds: Infinity };
-  const { value, error } = await run({ rounds: 7, widest: 1, growth: 2 ** 20 });
-  expect(error ?? value.round).toBe(7);
+  const { value, error } = await run({ rounds: 5, widest: 1, growth: 1.5 * 2 ** 20 });
+  expect(error ?? value.round).toBe(5);
   expect(simulation.leakedBytes()).toBe(0);
 });
 
