@@ -60,7 +60,7 @@ async function startWith(bytesPerEdge: number) {
 async function passes(name = /^Parse/) {
   const stages = (await spark.jobs()).filter(({ id }) => id > firstJob).flatMap((job) => job.stages);
   const tasks = stages.filter((stage) => name.test(stage.name)).flatMap((stage) => stage.tasks);
-  return tasks.reduce((total, { rows = 0 }) => total + rows, 0) / EDGES;
+  return tasks.reduce((total, { rows }) => total + rows, 0) / EDGES;
 }
 
 let expected;

@@ -42,7 +42,7 @@ export function updateRankRange(
     setDouble(ranks, vertex, rank);
     setDouble(shares, vertex, rank * inverseWeight);
     // A mask, since a choice between doubles compiles to a branch, and sinks come at random.
-    sinkRank += reinterpret<f64>(reinterpret<i64>(rank) & -(<i64>(inverseWeight === 0)));
+    sinkRank += reinterpret<f64>(reinterpret<i64>(rank) & (0 - <i64>(inverseWeight === 0)));
   }
   setDouble(totals, 0, change);
   setDouble(totals, 1, sinkRank);
