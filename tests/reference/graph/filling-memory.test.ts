@@ -94,8 +94,11 @@ test('weights are read again only if there was no room to keep them', async () =
   await startWith(200);
   const ranks = await rank(graph, { weight: 'weight' });
   expect(await passes()).toBe(1);
-  await startWith(28);
+  await startWith(22);
+  await graph.numEdges();
+  await spark.configure({ memory: 200 * EDGES });
   expect(await rank(graph, { weight: 'weight' })).toEqual(ranks);
+  expect(await passes()).toBeGreaterThan(1);
   expect(await passes()).toBeLessThanOrEqual(2);
 });
 
@@ -129,4 +132,13 @@ test('a graph that cannot be built is refused with its size, unread if its file 
   );
   await expect(graphs.fromEdges(spark.read.parquet('edges.parquet')).numEdges()).rejects.toThrow('4,194,304 edges');
   expect(await passes()).toBe(0);
+});
+
+test('tasks that run singly for lack of memory evict none of the inputs that are still to be read', async () => {
+  const graph = read(addFile('tight.txt', lines.map((line, i) => `${line} ${1 + (i % 4) / 4}\n`).join('')));
+  await startWith(200);
+  await graph.edges.selectExpr('sum(weight)').first();
+  await spark.configure({ memory: 28 * EDGES });
+  await rank(graph, { weight: 'weight' });
+  expect(await passes()).toBe(1);
 });

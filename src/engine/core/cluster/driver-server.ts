@@ -151,9 +151,12 @@ export function createDriverServer(
       ports.set(id, port);
     },
     addInlineExecutor(id, readFile) {
+      // Turns that are asked for together may come in any order, and a batch that is sent ahead must come second.
+      let lastTurn = Promise.resolve();
+      const takeTurn = (): Promise<void> => (lastTurn = lastTurn.then(nextTurn));
       const link: ExecutorLink = {
-        runBatch: (batch) => nextTurn().then(() => executor.runBatch(batch)),
-        runShift: (order) => nextTurn().then(() => executor.runShift(order)),
+        runBatch: (batch) => takeTurn().then(() => executor.runBatch(batch)),
+        runShift: (order) => takeTurn().then(() => executor.runShift(order)),
       };
       // The driver shares this thread, and can do nothing during a shift.
       const timing = { ...THREAD_TIMING, maxMilliseconds: MIN_SHIFT_MS };

@@ -131,10 +131,19 @@ export class Stage {
     if (!error) return;
     const hadCompany = partitions.length > 1 && this.scope.job.driver.scheduler.aliveExecutors().length > 1;
     if (!isOutOfMemory(error) || !hadCompany || !this.run.repeatable) throw error;
+    this.markInputsUsed(left);
     for (const partition of left) {
       const errorAlone = await this.runTasks([partition], commitOne);
       if (errorAlone) throw errorAlone;
     }
+  }
+
+  /** Room must come from the inputs of the tasks that are done, and not from those that would have to be made again. */
+  private markInputsUsed(partitions: ReadonlySet<number>): void {
+    const locks = this.scope.newLocks();
+    for (const partition of partitions)
+      for (const block of blocksIn(this.run.recipe.own[partition])) locks.tryLock(block);
+    locks.release();
   }
 
   /** Returns early when an executor is lost, since inputs may have gone with it. */
