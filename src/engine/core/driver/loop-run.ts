@@ -4,6 +4,7 @@ import type { LoopBoard } from '../executor/loop-board.ts';
 import { TaskStatus } from '../executor/loop-journal.ts';
 import type { LoopState } from '../executor/loop.ts';
 import type { HandedInTask } from '../executor/protocol.ts';
+import type { ExecutorLoss } from '../scheduler/executor-handle.ts';
 import type { LoopLosses } from '../scheduler/loop-manager.ts';
 import { SharedInput } from '../scheduler/shared-input.ts';
 import { blocksIn } from './dataset.ts';
@@ -114,10 +115,7 @@ export class LoopRun {
     else if (first) throw first;
   }
 
-  private failureFromLoss(
-    partition: number,
-    { cause, planned }: { cause: string; planned: boolean },
-  ): Error | undefined {
+  private failureFromLoss(partition: number, { cause, planned }: ExecutorLoss): Error | undefined {
     const { id, stage } = this.log;
     const deaths = (this.deaths.get(`${id} ${partition}`) ?? 0) + (planned ? 0 : 1);
     this.deaths.set(`${id} ${partition}`, deaths);
