@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { useNotebook } from '../support/notebook.ts';
 
-const notebook = useNotebook({ memory: '64m' });
+// With more executors, timing decides whether a task is refused memory, and so how many splits are parsed again.
+const notebook = useNotebook({ memory: '48m', executors: 1 });
 const { runner } = notebook;
 
 const USERS = 100_000;
@@ -51,14 +52,14 @@ beforeEach(() => {
   runner.turnDial({ fraction: 0.01 });
 });
 
-/** Runs a cell that prints `values`, and then the bytes that its tasks read of files. */
+/** Runs a cell that prints `values`, and then the bytes that its tasks read of the large files. */
 async function run(setUp: string, ...values: string[]) {
   const [result] = await notebook.run(`
     const before = (await spark.jobs()).at(-1)?.id ?? -1
     ${setUp}
     const values = [${values.join(', ')}]
     const stages = (await spark.jobs()).filter((job) => job.id > before).flatMap((job) => job.stages)
-    const tasks = stages.filter((stage) => stage.name.startsWith('Parse')).flatMap((stage) => stage.tasks)
+    const tasks = stages.filter((stage) => /^Parse (ratings|edges)/.test(stage.name)).flatMap((stage) => stage.tasks)
     console.log(JSON.stringify({ values, bytes: tasks.reduce((total, task) => total + task.bytesRead, 0) }))`);
   expect(result.error).toBeUndefined();
   const log = result.outputs.find((output) => output.kind === 'log')!;
@@ -104,8 +105,8 @@ test.each([
   // The named vertex has the one edge with no way back, and no label.
   expect(others).toEqual([1, 1, 0, 1]);
   // The named vertex costs the second pass.
-  expect(bytes / edgesBytes).toBeLessThan(2.2);
-  expect(text).toMatch(/by edge, since forest fire needs the whole graph, which may not fit in 64.* MiB/);
+  expect(bytes / edgesBytes).toBeLessThan(2.05);
+  expect(text).toMatch(/by edge, since forest fire needs the whole graph, which may not fit in 48.* MiB/);
 });
 
 test('a later change of the budget leaves the sample as it is', async () => {

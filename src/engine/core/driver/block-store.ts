@@ -1,10 +1,11 @@
 import type { DropCause } from '../events/events.ts';
 import type { Heap } from '../memory/heap.ts';
-import { MemoryManager, type Evictable } from '../memory/memory-manager.ts';
+import { EVICTION_ORDER, MemoryManager, type Evictable } from '../memory/memory-manager.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
 import { BlockGenerations } from './block-generations.ts';
 import { BlockStatusTracker } from './block-status.ts';
 import { outlastsJobs, type Block, type Retention, type StoredBlock } from './dataset.ts';
+import { expectedBytesOf } from './flow.ts';
 
 export interface KeptDataset {
   name: string;
@@ -16,6 +17,12 @@ export interface KeptDataset {
 
 /** Blocks with hardly any bytes never fill the budget, but their records would fill the driver's heap. */
 const MAX_BLOCKS = 200_000;
+
+/** A block is distilled if its inputs were this many times its size. */
+const MIN_DISTILLED_RATIO = 8;
+
+/** While distilled blocks take more of the budget than this, they are evicted like any others. */
+const MAX_DISTILLED_SHARE = 1 / 4;
 
 /** Evicting any other block, such as the layout of a file, would make no room. */
 function holdsMemory({ allocations }: StoredBlock): boolean {
@@ -34,24 +41,36 @@ export class BlockStore {
   /** Blocks that a scan too large for memory has passed, the latest last. */
   private readonly spent = new Set<StoredBlock>();
   private cachedDatasets = new Set<string>();
+  private distilledBytes = 0;
 
   constructor(heap: Heap, budget: number) {
-    this.memory = new MemoryManager(heap, budget, (kind) => this.evictOne(kind, holdsMemory));
+    this.memory = new MemoryManager(heap, budget, {
+      evictOne: (kind) => this.evictOne(kind),
+      idleAllocations: () =>
+        [...this.blocks.values()].flatMap(({ readers, allocations }) => (readers > 0 ? [] : allocations)),
+    });
   }
 
   /** Stores a block, with the caller as its first reader. */
-  add({ $fingerprint: key, dataset }: Block, value: unknown, owner: number | undefined, job: number): StoredBlock {
+  add(
+    { $fingerprint: key, dataset, flow }: Block,
+    value: unknown,
+    owner: number | undefined,
+    job: number,
+  ): StoredBlock {
     const slices = slicesIn(value);
     const allocations = [...new Set(slices.map((slice) => slice.allocation))];
     for (const allocation of allocations) this.memory.retain(allocation);
+    const bytes = slices.reduce((total, slice) => total + byteLength(slice), 0);
     const stored: StoredBlock = {
       key,
       datasetKey: dataset.$fingerprint,
       datasetName: dataset.name,
       line: `${dataset.plan.site?.cell}:${dataset.plan.site?.line}`,
       value,
-      bytes: slices.reduce((total, slice) => total + byteLength(slice), 0),
+      bytes,
       allocations,
+      isDistilled: dataset.retention === 'kept' && MIN_DISTILLED_RATIO * bytes < expectedBytesOf(flow?.inputs ?? []),
       owner,
       job,
       retention: dataset.retention,
@@ -61,7 +80,8 @@ export class BlockStore {
     };
     this.blocks.set(key, stored);
     this.status.noteAdded(stored, dataset, job);
-    if (this.blocks.size > MAX_BLOCKS) this.evictCheapest(() => true);
+    if (stored.isDistilled) this.distilledBytes += bytes;
+    if (this.blocks.size > MAX_BLOCKS) this.evictOldest();
     return stored;
   }
 
@@ -173,7 +193,7 @@ export class BlockStore {
 
   setBudget(budget: number): void {
     this.memory.budget = budget;
-    while (this.memory.usedBytes > budget && this.evictCheapest(holdsMemory));
+    while (this.memory.usedBytes > budget && EVICTION_ORDER.some((kind) => this.evictOne(kind)));
   }
 
   keptDatasets(): KeptDataset[] {
@@ -188,21 +208,31 @@ export class BlockStore {
     return [...datasets.values()];
   }
 
-  private evictCheapest(suits: (stored: StoredBlock) => boolean): boolean {
-    return (['spent', 'unpinned', 'pinned'] as const).some((kind) => this.evictOne(kind, suits));
-  }
-
   /**
    * Of spent blocks the latest goes, so that a long scan reuses its own memory and leaves its first splits for the next
    * one. Of the others, the least recently used.
    */
-  private evictOne(kind: Evictable, suits: (stored: StoredBlock) => boolean): boolean {
+  private evictOne(kind: Evictable): boolean {
     const isVictim = (stored: StoredBlock): boolean =>
-      stored.readers === 0 && this.isCached(stored) === (kind === 'pinned') && suits(stored);
+      stored.readers === 0 && holdsMemory(stored) && this.kindOf(stored) === (kind === 'spent' ? 'unpinned' : kind);
     const spent = [...this.spent].findLast(isVictim);
     const victim = spent ?? (kind === 'spent' ? undefined : this.leastRecentlyUsed(isVictim));
     if (victim) this.drop(victim, 'evicted');
     return victim !== undefined;
+  }
+
+  /** Makes room for the record of another block. */
+  private evictOldest(): void {
+    const victim =
+      this.leastRecentlyUsed((stored) => stored.readers === 0 && !this.isCached(stored)) ??
+      this.leastRecentlyUsed(({ readers }) => readers === 0);
+    if (victim) this.drop(victim, 'evicted');
+  }
+
+  private kindOf(stored: StoredBlock): Exclude<Evictable, 'spent'> {
+    if (this.isCached(stored)) return 'pinned';
+    const isSpared = stored.isDistilled && this.distilledBytes <= MAX_DISTILLED_SHARE * this.memory.budget;
+    return isSpared ? 'distilled' : 'unpinned';
   }
 
   private leastRecentlyUsed(suits: (stored: StoredBlock) => boolean): StoredBlock | undefined {
@@ -232,7 +262,10 @@ export class BlockStore {
 
   /** New readers no longer find the block. Its memory is freed when its last read lock is released. */
   private drop(stored: StoredBlock, cause?: DropCause): void {
-    if (this.blocks.delete(stored.key)) this.status.noteDropped(stored, cause);
+    if (this.blocks.delete(stored.key)) {
+      this.status.noteDropped(stored, cause);
+      if (stored.isDistilled) this.distilledBytes -= stored.bytes;
+    }
     this.generations.forget(stored);
     this.spent.delete(stored);
     if (stored.readers === 0) this.releaseMemory(stored);

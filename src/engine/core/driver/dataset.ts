@@ -195,6 +195,8 @@ export interface StoredBlock {
   readonly value: unknown;
   readonly bytes: number;
   readonly allocations: readonly number[];
+  /** A kept result that is a small part of what was read to make it. */
+  readonly isDistilled: boolean;
   /** The block is lost when this executor dies. A block that the driver uploaded has no owner. */
   readonly owner: number | undefined;
   /** The job that made it. */

@@ -9,8 +9,20 @@ export interface MemoryUse {
   allocated: number;
 }
 
-/** Blocks that nobody is reading, from the cheapest to give up: those that a long scan has passed come first. */
-export type Evictable = 'spent' | 'unpinned' | 'pinned';
+/**
+ * Blocks that nobody is reading, from the cheapest to give up. A long scan has passed those that are `spent`, and it would
+ * take one to make again those that are `distilled`, such as a file's sample.
+ */
+export const EVICTION_ORDER = ['spent', 'unpinned', 'distilled', 'pinned'] as const;
+
+export type Evictable = (typeof EVICTION_ORDER)[number];
+
+export interface Evictor {
+  /** Drops one block of a kind, and says whether there was any. */
+  evictOne(kind: Evictable): boolean;
+  /** The allocations of all the blocks that nobody is reading, once for each such block. */
+  idleAllocations(): Iterable<number>;
+}
 
 /**
  * The budget counts bytes, and what is in use may be scattered so that no gap is wide enough. Higher addresses then spare
@@ -19,6 +31,7 @@ export type Evictable = 'spent' | 'unpinned' | 'pinned';
 const SEARCH_FOR_ROOM: readonly { budgets: number; thenEvict: Evictable }[] = [
   { budgets: 1, thenEvict: 'spent' },
   { budgets: 2, thenEvict: 'unpinned' },
+  { budgets: Infinity, thenEvict: 'distilled' },
   { budgets: Infinity, thenEvict: 'pinned' },
 ];
 
@@ -36,11 +49,10 @@ export class MemoryManager {
   private readonly reservations = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
 
-  /** `evictOne` drops one block of a kind, and says whether there was any. */
   constructor(
     readonly heap: Heap,
     private wantedBudget: number,
-    private readonly evictOne: (kind: Evictable) => boolean,
+    private readonly evictor: Evictor,
   ) {
     this.free.add({ offset: HEAP_START, bytes: MAX_BUDGET });
   }
@@ -56,6 +68,19 @@ export class MemoryManager {
 
   get usedBytes(): number {
     return MAX_BUDGET - this.free.bytes;
+  }
+
+  /** What would still be in use if every block that can be evicted were. */
+  get heldBytes(): number {
+    const releases = new Map<number, number>();
+    let held = this.usedBytes;
+    for (const offset of this.evictor.idleAllocations()) {
+      const { bytes, holders } = this.allocationAt(offset);
+      const released = (releases.get(offset) ?? 0) + 1;
+      releases.set(offset, released);
+      if (released === holders) held -= bytes;
+    }
+    return held;
   }
 
   get use(): MemoryUse {
@@ -112,11 +137,14 @@ export class MemoryManager {
 
   private take(needed: number, wanted: number): ByteRange | undefined {
     if (needed > this.budget) return undefined;
+    let held: number | undefined;
     for (let step = 0; step < SEARCH_FOR_ROOM.length;) {
       const { budgets, thenEvict } = SEARCH_FOR_ROOM[step];
       const range = this.takeWithin(Math.min(budgets * this.budget, this.heap.maxBudget), needed, wanted);
       if (range) return range;
-      step = this.evictOne(thenEvict) ? 0 : step + 1;
+      // The costly blocks are not given up for a request that would be refused anyway.
+      if (thenEvict === 'distilled' && (held ??= this.heldBytes) + needed > this.budget) return undefined;
+      step = this.evictor.evictOne(thenEvict) ? 0 : step + 1;
     }
     if (this.usedBytes + needed <= this.budget) this.gapRefusals++;
     return undefined;
@@ -159,11 +187,11 @@ export class MemoryManager {
 export function outOfMemoryMessage(
   step: string,
   neededBytes: number,
-  { usedBytes, budget, heap }: MemoryManager,
+  { heldBytes, budget, heap }: MemoryManager,
 ): string {
   const raise = budget < heap.maxBudget ? `, or raise the budget with spark.configure({ memory: '4g' })` : '';
   return (
-    `"${step}" needs another ${formatBytes(neededBytes)}, but running work already holds ${formatBytes(usedBytes)} ` +
+    `"${step}" needs another ${formatBytes(neededBytes)}, but running work already holds ${formatBytes(heldBytes)} ` +
     `of the memory budget of ${formatBytes(budget)}. Work on less data (filter it, select fewer columns or take a ` +
     `sample)${raise}.`
   );

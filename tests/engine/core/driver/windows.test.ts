@@ -51,6 +51,17 @@ test('a scan leaves other results in memory, and its own first splits for the ne
   expect(Math.min(...partitions)).toBeGreaterThan(5);
 });
 
+test('the small result of a long scan outlasts newer results that are cheap to make again', async () => {
+  const simulation = simulate();
+  const { spark } = simulation.api;
+  const few = large(simulation.api).where('id % 1000 = 7').rdd.toDF();
+  await simulation.run(() => few.where('id > 5').count());
+  for (let start = 1; start <= 10; start++)
+    await simulation.run(() => spark.range(start, 100_000).where('id < 0').count());
+  expect(await simulation.run(() => few.where('id > 7').count())).toBe(ROWS / 1000 - 1);
+  expect(sourceTasks(simulation)).toHaveLength(0);
+});
+
 test('a cache of more than fits keeps a part, and not at the cost of another cache', async () => {
   const simulation = simulate({ memory: 3 * MiB });
   const small = simulation.api.spark.range(1, 50_000).cache();

@@ -6,6 +6,7 @@ import { MemoryManager } from '../../../../src/engine/core/memory/memory-manager
 
 const KIB = 1024;
 const BUDGET = 256 * KIB;
+const NO_BLOCKS = { evictOne: () => false, idleAllocations: () => [] };
 
 function newHeap() {
   const wasm = new WebAssembly.Memory({ initial: 1, maximum: 258, shared: true });
@@ -19,7 +20,7 @@ test('an allocation is refused exactly when its bytes do not fit the budget', ()
     maxLength: 60,
   });
   const property = fc.property(steps, (actions) => {
-    const memory = new MemoryManager(heap, BUDGET, () => false);
+    const memory = new MemoryManager(heap, BUDGET, NO_BLOCKS);
     const held = [];
     for (const { kib, free } of actions) {
       const fits = held.reduce((total, { bytes }) => total + bytes, kib * KIB) <= BUDGET;
@@ -33,17 +34,20 @@ test('an allocation is refused exactly when its bytes do not fit the budget', ()
 });
 
 test('a reservation at the end of an odd budget ends on a cache line', () => {
-  const memory = new MemoryManager(newHeap(), 100_001, () => false);
+  const memory = new MemoryManager(newHeap(), 100_001, NO_BLOCKS);
   expect(memory.reserve(0, 64, BUDGET)).toEqual({ offset: HEAP_START, bytes: 1562 * 64 });
 });
 
 /** A budget with 1 KiB in use in every 32, by blocks that can be evicted. */
 function scatter(kindOfBlocks) {
   const blocks = [];
-  const memory = new MemoryManager(newHeap(), BUDGET, (kind) => {
-    if (blocks.length === 0 || kind !== kindOfBlocks) return false;
-    memory.release(blocks.shift());
-    return true;
+  const memory = new MemoryManager(newHeap(), BUDGET, {
+    evictOne(kind) {
+      if (blocks.length === 0 || kind !== kindOfBlocks) return false;
+      memory.release(blocks.shift());
+      return true;
+    },
+    idleAllocations: () => blocks,
   });
   const gaps = Array.from({ length: 8 }, () => {
     blocks.push(memory.allocate(KIB));
@@ -59,6 +63,18 @@ test.each(['pinned', 'unpinned'])('scattered %s blocks are kept while their byte
   expect(blocks).toHaveLength(8);
   expect(memory.allocate(250 * KIB)).toBeDefined();
   expect(blocks).toHaveLength(6);
+});
+
+test.each(['distilled', 'pinned'])('%s blocks are not evicted for a request that is refused anyway', (kind) => {
+  const { memory, blocks } = scatter(kind);
+  memory.allocate(100 * KIB);
+  // A running stage shares this one's memory.
+  memory.retain(blocks.at(-1));
+  expect(memory.heldBytes).toBe(101 * KIB);
+  expect(memory.allocate(156 * KIB)).toBeUndefined();
+  expect(blocks).toHaveLength(8);
+  expect(memory.allocate(155 * KIB)).toBeDefined();
+  expect(blocks).toHaveLength(1);
 });
 
 test('blocks that a scan has passed make way before new pages are touched', () => {
