@@ -33,9 +33,38 @@ test.each([
   ['1.5', 1.5],
   ['-0', -0],
   ['', null],
+  ['-3', -3],
+  ['2147483648', 2147483648],
+  ['10000000000', 10000000000],
   ['9007199254740993', 9007199254740993n],
 ])('a late %j is not taken for a plain number', async (field, value) => {
   const lines = Array.from({ length: 2000 }, (_, n) => `${n},${n === 1800 ? field : 5}\n`);
   const frame = spark.read.csv(addFile(`late-${field}.csv`, `n,v\n${lines.join('')}`));
   expect(await frame.where('n = 1800').first()).toEqual({ n: 1800, v: value });
+});
+
+// All lengths up to that of the greatest 32-bit integer, which the kernel for whole splits of integers takes.
+const INTEGERS = Array.from({ length: 3000 }, (_, row) => [
+  row % 50,
+  Math.floor(2 ** (31 * random())),
+  row % 9 === 0 ? 2 ** 31 - 1 : 10 ** (row % 10),
+]);
+
+test.each([
+  [' ', '\n', '\n'],
+  ['\t', '\r\n', '\r\n'],
+  [',', '\n', ''],
+  [',', '\r\n', '\r'],
+  [',', '\r', '\r'],
+  [',', '\n', '\n\n'],
+])('rows of only integers are exact, between %j and %j, and before %j', async (sep, lineEnd, fileEnd) => {
+  const text = [['a', 'b', 'c'], ...INTEGERS].map((row) => row.join(sep)).join(lineEnd) + fileEnd;
+  const rows = await spark.read.csv(addFile('integers.csv', text)).collect();
+  expect(rows.map(Object.values)).toEqual(INTEGERS);
+});
+
+test.each(['7', '7,8,9', '7;8'])('a late row %j among integers is refused with its line', async (row) => {
+  const lines = Array.from({ length: 2000 }, (_, n) => `${n === 1800 ? row : `${n},5`}\r\n`);
+  const frame = spark.read.csv(addFile('uneven.csv', `n,v\r\n${lines.join('')}`));
+  await expect(frame.count()).rejects.toThrow('line 1802');
 });

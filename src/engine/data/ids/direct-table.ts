@@ -6,7 +6,7 @@ import { numbersOf } from '../columns/read.ts';
 import { allocateArray } from '../columns/scratch.ts';
 import { countColumnRead } from '../columns/size.ts';
 import type { Batch, Column } from '../columns/types.ts';
-import type { IdPartition } from './id-statistics.ts';
+import type { IdPartition, IdStatistics } from './id-statistics.ts';
 import { idKernels } from './kernels.ts';
 import { isMember, rankedSetLength, rankMembers, rankOf, type RankedSet } from './ranked-set.ts';
 
@@ -30,6 +30,17 @@ interface DirectIndex {
   lookup: DirectLookup;
 }
 
+/** A direct table may have this many entries, of two bits each, for each row read, plus `SPARE_ENTRIES`. */
+const ENTRIES_PER_ROW = 16;
+const SPARE_ENTRIES = 2 ** 20;
+const MAX_ENTRIES = 2 ** 30;
+
+/** The range of ids that are dense enough for a direct table. */
+export function denseRange({ rows, min, max, encoding }: IdStatistics): IdRange | undefined {
+  const isDense = encoding !== 'i64' && max - min < Math.min(MAX_ENTRIES, rows * ENTRIES_PER_ROW + SPARE_ENTRIES);
+  return isDense ? { min, span: max - min + 1, encoding } : undefined;
+}
+
 /** Calls `use` with a column as 32-bit integers, and the one that stands for `min`. No other value lands in the range. */
 function withIntegers(
   task: TaskContext,
@@ -49,13 +60,17 @@ function withIntegers(
   task.free(slice);
 }
 
-const markIds = defineTask('ids.mark', (task, lookup: DirectLookup, { batch, column }: IdPartition<Batch>): void => {
-  task.rows = batch.rows;
-  countColumnRead(task, batch.columns[column]);
+function markIds(task: TaskContext, lookup: DirectLookup, { batch, column }: IdPartition<Batch>): void {
   if (batch.rows === 0) return;
   withIntegers(task, batch.columns[column], lookup, ({ offset, length }, first) =>
     idKernels(task.heap).addIntegers(offset, length, first, lookup.present.offset),
   );
+}
+
+const markTask = defineTask('ids.mark', (task, lookup: DirectLookup, partition: IdPartition<Batch>): void => {
+  task.rows = partition.batch.rows;
+  countColumnRead(task, partition.batch.columns[partition.column]);
+  markIds(task, lookup, partition);
 });
 
 function widen(task: TaskContext, entries: Slice<'i32'>, min: number): Slice<'f64'> {
@@ -65,10 +80,16 @@ function widen(task: TaskContext, entries: Slice<'i32'>, min: number): Slice<'f6
   return slice;
 }
 
-const numberMarks = defineTask('ids.number', (task, { present, min, encoding }: DirectLookup) => {
-  const ids = encoding === 'i32' ? rankMembers(task, present, min) : widen(task, rankMembers(task, present), min);
-  task.rows = ids.length;
-  return ids;
+function numberMarks(task: TaskContext, lookup: DirectLookup): DirectIndex {
+  const { present, min, encoding } = lookup;
+  const values = encoding === 'i32' ? rankMembers(task, present, min) : widen(task, rankMembers(task, present), min);
+  return { count: values.length, ids: { encoding: 'plain', values }, lookup };
+}
+
+const numberTask = defineTask('ids.number', (task, lookup: DirectLookup): DirectIndex => {
+  const index = numberMarks(task, lookup);
+  task.rows = index.count;
+  return index;
 });
 
 /** Indexes dense integers, with a bit for each one in their range. */
@@ -79,9 +100,16 @@ export async function indexByDirectTable(
 ): Promise<DirectIndex> {
   const present = await procedure.zeros('i32', rankedSetLength(range.span));
   const lookup: DirectLookup = { method: 'direct', ...range, present };
-  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: lookup, partitions });
-  const [values] = await procedure.stage({ name: 'Number the ids', task: numberMarks, shared: lookup, partitions: 1 });
-  return { count: values.length, ids: { encoding: 'plain', values }, lookup };
+  await procedure.stage({ name: 'Mark the ids', task: markTask, shared: lookup, partitions });
+  const [index] = await procedure.stage({ name: 'Number the ids', task: numberTask, shared: lookup, partitions: 1 });
+  return index;
+}
+
+/** As `indexByDirectTable`, within one task. */
+export function indexDirectlyInTask(task: TaskContext, partitions: IdPartition<Batch>[], range: IdRange): DirectIndex {
+  const lookup: DirectLookup = { method: 'direct', ...range, present: task.zeros('i32', rankedSetLength(range.span)) };
+  for (const partition of partitions) markIds(task, lookup, partition);
+  return numberMarks(task, lookup);
 }
 
 /** Gives a function from an integer to its index, or to -1. */

@@ -1,11 +1,13 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { sumOf } from '../columns/concat.ts';
 import { isIntegral, typeName } from '../columns/data-types.ts';
-import type { Column, DataType, Table } from '../columns/types.ts';
-import { indexByDirectTable, type DirectLookup } from './direct-table.ts';
+import type { Batch, Column, DataType, Table } from '../columns/types.ts';
+import { denseRange, indexByDirectTable, indexDirectlyInTask, type DirectLookup } from './direct-table.ts';
 import { indexByHashTable, type HashLookup } from './hash-table.ts';
-import { scanIds, type IdPartition } from './id-statistics.ts';
+import { scanIds, scanIdsInTask, type IdPartition } from './id-statistics.ts';
 
 export type Id = number | bigint | string;
 
@@ -31,10 +33,8 @@ export interface Ids {
 
 const OTHER_ID_KINDS = new Set<DataType['kind']>(['double', 'string', 'null']);
 
-/** A direct table may have this many entries, of two bits each, for each row read, plus `SPARE_ENTRIES`. */
-const ENTRIES_PER_ROW = 16;
-const SPARE_ENTRIES = 2 ** 20;
-const MAX_ENTRIES = 2 ** 30;
+/** One task indexes this many ids in about the time that it takes to schedule three stages. */
+const MAX_ROWS_FOR_ONE_TASK = 2 ** 20;
 
 /** Refuses a column whose type cannot hold ids. */
 export function checkIdType({ table, column }: IdSource): void {
@@ -58,14 +58,23 @@ export function indexIds(planner: Planner, name: string, sources: readonly IdSou
   return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { partitions, text }) };
 }
 
+const indexFewIds = defineTask('ids.indexFew', (task, partitions: IdPartition<Batch>[]) => {
+  const statistics = scanIdsInTask(task, partitions);
+  const range = denseRange(statistics);
+  return { statistics, index: range && indexDirectlyInTask(task, partitions, range) };
+});
+
 async function buildIndex(procedure: Procedure, input: { partitions: IdPartition[]; text: boolean }): Promise<IdIndex> {
   const { partitions, text } = input;
   // Without this, a table that is not cached would be computed again for each pass.
-  await procedure.hold(partitions);
+  const held = await procedure.hold(partitions);
+  if (!text && sumOf(held.map(({ batch }) => batch.rows)) <= MAX_ROWS_FOR_ONE_TASK) {
+    const spec = { name: 'Index the ids', task: indexFewIds, shared: partitions, partitions: 1 };
+    const [{ statistics, index }] = await procedure.stage(spec);
+    return index ?? indexByHashTable(procedure, partitions, statistics.encoding);
+  }
   const statistics = await scanIds(procedure, partitions);
-  if (text) return indexByHashTable(procedure, partitions, 'text');
-  const { rows, min, max, encoding } = statistics;
-  const isCompact = encoding !== 'i64' && max - min < Math.min(MAX_ENTRIES, rows * ENTRIES_PER_ROW + SPARE_ENTRIES);
-  if (!isCompact) return indexByHashTable(procedure, partitions, encoding);
-  return indexByDirectTable(procedure, partitions, { min, span: max - min + 1, encoding });
+  const range = !text && denseRange(statistics);
+  if (range) return indexByDirectTable(procedure, partitions, range);
+  return indexByHashTable(procedure, partitions, text ? 'text' : statistics.encoding);
 }

@@ -65,20 +65,21 @@ function boundsOf(
   return { min, max };
 }
 
-const scanPartition = defineTask(
-  'ids.scan',
-  (task, _shared: undefined, partition: IdPartition<Batch>): PartitionStatistics => {
-    const { rows, columns } = partition.batch;
-    const column = columns[partition.column];
-    const firstNull = column.nulls ? task.heap.view(column.nulls).indexOf(1) : -1;
-    task.rows = rows;
-    countColumnRead(task, column);
-    if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
-    return { rows, ...boundsOf(task, column, partition.name), firstNull };
-  },
+function scanPartition(task: TaskContext, partition: IdPartition<Batch>): PartitionStatistics {
+  const { rows, columns } = partition.batch;
+  const column = columns[partition.column];
+  const firstNull = column.nulls ? task.heap.view(column.nulls).indexOf(1) : -1;
+  task.rows += rows;
+  countColumnRead(task, column);
+  if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
+  return { rows, ...boundsOf(task, column, partition.name), firstNull };
+}
+
+const scanTask = defineTask('ids.scan', (task, _shared: undefined, partition: IdPartition<Batch>) =>
+  scanPartition(task, partition),
 );
 
-function checkNoNull(partitions: IdPartition[], scans: PartitionStatistics[]): void {
+function checkNoNull(partitions: IdPartition<unknown>[], scans: PartitionStatistics[]): void {
   const faulty = scans.findIndex(({ firstNull }) => firstNull >= 0);
   if (faulty < 0) return;
   const { name } = partitions[faulty];
@@ -90,14 +91,7 @@ function checkNoNull(partitions: IdPartition[], scans: PartitionStatistics[]): v
   );
 }
 
-/** Checks that no id is null or a fraction, and gathers the statistics that choose the kind of index. */
-export async function scanIds(procedure: Procedure, partitions: IdPartition[]): Promise<IdStatistics> {
-  const scans = await procedure.stage({
-    name: 'Survey the ids',
-    task: scanPartition,
-    shared: undefined,
-    partitions,
-  });
+function combineScans(partitions: IdPartition<unknown>[], scans: PartitionStatistics[]): IdStatistics {
   checkNoNull(partitions, scans);
   const rows = scans.reduce((total, scan) => total + scan.rows, 0);
   const min = scans.reduce((bound, scan) => Math.min(bound, scan.min), Infinity);
@@ -106,4 +100,18 @@ export async function scanIds(procedure: Procedure, partitions: IdPartition[]): 
   const isSafe = Number.isSafeInteger(min) && Number.isSafeInteger(max);
   const isSmall = min >= -(2 ** 31) && max < 2 ** 31;
   return { rows, min, max, encoding: isSmall ? 'i32' : isSafe ? 'f64' : 'i64' };
+}
+
+/** Checks that no id is null or a fraction, and gathers the statistics that choose the kind of index. */
+export async function scanIds(procedure: Procedure, partitions: IdPartition[]): Promise<IdStatistics> {
+  const scans = await procedure.stage({ name: 'Survey the ids', task: scanTask, shared: undefined, partitions });
+  return combineScans(partitions, scans);
+}
+
+/** As `scanIds`, within one task. */
+export function scanIdsInTask(task: TaskContext, partitions: IdPartition<Batch>[]): IdStatistics {
+  return combineScans(
+    partitions,
+    partitions.map((partition) => scanPartition(task, partition)),
+  );
 }

@@ -21,7 +21,7 @@ const WINDOW_MARGIN = 2 ** 12;
 /** The kernel reads a word at a time, and looks at the byte after it. */
 const WORD_BYTES = 8;
 
-/** The fastest path, for rows of nothing but plain numbers with a separator of one byte, such as edges and ratings. */
+/** The fast path for rows of nothing but plain numbers with a separator of one byte, such as weighted edges and ratings. */
 export class NumberRows {
   private readonly window: Uint8Array;
   private readonly values: Float64Array;

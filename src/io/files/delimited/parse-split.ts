@@ -1,41 +1,14 @@
-import { countOf } from '../../../engine/core/common/format.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { packColumn } from '../../../engine/data/columns/build.ts';
+import { packColumn, plain } from '../../../engine/data/columns/build.ts';
 import { integerBits } from '../../../engine/data/columns/data-types.ts';
-import type { Column } from '../../../engine/data/columns/types.ts';
+import type { Batch, Column } from '../../../engine/data/columns/types.ts';
 import type { Evidence } from '../fields/evidence.ts';
-import type { FieldType } from '../fields/field-type.ts';
-import { endOfLine } from '../input/bytes.ts';
-import { excerpt, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
 import { withLines, type Lines } from '../input/splits.ts';
-import { addBadRow, noFaults } from '../rows/bad-rows.ts';
 import type { ParsedSplit, SplitInput } from '../scan/split-reader.ts';
-import { ColumnParser } from './column-parser.ts';
-import type { ColumnPlan } from './column-plan.ts';
-import { PlainRows } from './plain-rows.ts';
-import { RowBuffer } from './row-buffer.ts';
-import { RecordScanner, type Dialect } from './scanner.ts';
+import { readIntegerRows } from './integer-rows.ts';
+import { SplitParser, type ParseOptions, type Turns } from './split-parser.ts';
 import { guessStart, LOOK_BEHIND_BYTES } from './split-start.ts';
-import { StrayQuotes } from './stray-quote.ts';
-
-/** `columns` and `types` are those of the columns to check, which may be only some of the table's. */
-export interface ParseOptions extends Omit<ColumnPlan, 'missingWords'> {
-  dialect: Dialect;
-  types: FieldType[];
-  /** For each of those columns, its position in the table, and whether to return it. */
-  positions: readonly number[];
-  isKept: boolean[];
-  /** Blocks that were planned with other types of the remaining columns are not reused, so each is checked anew. */
-  typesKey: string;
-  /** Whether a bad row is kept, with nulls. */
-  isPermissive: boolean;
-  /** Whether the comment marks were guessed, and a row could start with one. */
-  areCommentsGuessed: boolean;
-}
-
-/** The values that changed a column's evidence in one split, with the bits that it had after each. */
-export type Turns = { line: number; fits: number; shows: number }[];
 
 /** What a split's values say about the column at `position` in the table. */
 export interface ColumnFindings {
@@ -52,145 +25,7 @@ export interface SplitFacts {
 
 type Parsed = ParsedSplit<ColumnFindings[], SplitFacts>;
 
-/** Each time the fast path reads no row, it is skipped for twice as many records, up to this many. */
-const MAX_BACKOFF_RECORDS = 64;
-
 const MAX_TOTALS_BYTES = 4096;
-const NUMBER_BYTES = new TextEncoder().encode('0123456789.- \t');
-
-class SplitParser {
-  readonly faults = noFaults();
-  readonly scanner: RecordScanner;
-  readonly parsers: ColumnParser[];
-  readonly buffer: RowBuffer;
-  readonly turns: Turns[];
-  private readonly strayQuotes: StrayQuotes;
-  private spacedScanner: RecordScanner | undefined;
-  private commentScanner: RecordScanner | undefined;
-
-  constructor(
-    private readonly task: TaskContext,
-    private readonly options: ParseOptions,
-    private readonly lines: Lines,
-    checksRanges: readonly boolean[] = [],
-  ) {
-    const { columns, types, conventions, dialect } = options;
-    this.scanner = new RecordScanner(lines.bytes, lines.start, dialect);
-    this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions, checksRanges[i]));
-    this.buffer = new RowBuffer(columns.length);
-    this.strayQuotes = new StrayQuotes(options);
-    this.turns = columns.map(() => []);
-  }
-
-  /** Returns false if the last record continues past the lines that were read. */
-  parse(): boolean {
-    const { scanner, buffer, lines } = this;
-    const { names, conventions } = this.options;
-    const plainRows = new PlainRows(this.task, scanner, buffer, this.parsers, {
-      width: names.length,
-      limit: lines.limit,
-      conventions,
-    });
-    let line = 0;
-    try {
-      for (let backoff = 1; scanner.position < lines.limit;) {
-        this.task.checkCancelled();
-        const rowsBefore = buffer.rows;
-        plainRows.read();
-        backoff = buffer.rows > rowsBefore ? 1 : Math.min(2 * backoff, MAX_BACKOFF_RECORDS);
-        for (let i = 0; i < backoff && scanner.position < lines.limit; i++) {
-          line = scanner.lines;
-          if (!this.parseRecord(line)) return false;
-        }
-      }
-      line = scanner.lines;
-      if (lines.isCutShort) throw new Unreadable(RECORD_TOO_LONG);
-    } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-      this.faults.fatal = { line, cause: error.message };
-    }
-    this.faults.lines = scanner.lines;
-    return true;
-  }
-
-  private parseRecord(line: number): boolean {
-    const { scanner } = this;
-    const start = scanner.position;
-    const scanned = scanner.next();
-    if (scanned === 'record' && scanner.lines > line + 1) this.strayQuotes.check(scanner, start);
-    if (scanned === 'record') this.addRow(this.respaced(start) ?? scanner, line, start);
-    if (scanned === 'comment' && this.options.areCommentsGuessed) this.checkComment(start);
-    if (scanned !== 'unclosed') return true;
-    if (!this.lines.isFinal) return false;
-    addBadRow(this.faults, line, `a quote is opened and never closed, in ${this.showLine(start)}.`);
-    scanner.skipLine();
-    return true;
-  }
-
-  /**
-   * Refuses a comment with a row's fields, such as `# of users,2`: skipping it could lose a row, and keeping it could
-   * invent one.
-   */
-  private checkComment(start: number): void {
-    const { dialect, names } = this.options;
-    const { bytes } = this.lines;
-    const scanner = (this.commentScanner ??= new RecordScanner(bytes, start, { ...dialect, commentMarks: '' }));
-    scanner.position = start;
-    if (scanner.next() !== 'record' || scanner.fieldCount < names.length || scanner.filledCount > names.length) return;
-    const first = scanner.text(0);
-    if (/^[#%]+$/.test(first)) return;
-    throw new Unreadable(
-      `${this.showLine(start)} could be a comment or a row. Skip such lines with { comment: '${first[0]}' }, or read them with { comment: '' }.`,
-    );
-  }
-
-  /** Some of SNAP's files have a few rows with a space where the others have a tab. */
-  private respaced(start: number): RecordScanner | undefined {
-    const { dialect, names } = this.options;
-    if (dialect.separator !== '\t' || this.scanner.fieldCount >= names.length) return undefined;
-    const { bytes } = this.lines;
-    const isAllNumbers = bytes.subarray(start, endOfLine(bytes, start)).every((byte) => NUMBER_BYTES.includes(byte));
-    if (!isAllNumbers || !this.parsers.some(({ spec }) => spec.isRequired)) return undefined;
-    const spaced = (this.spacedScanner ??= new RecordScanner(bytes, start, { ...dialect, separator: ' ' }));
-    spaced.position = start;
-    return spaced.next() === 'record' && spaced.fieldCount === names.length ? spaced : undefined;
-  }
-
-  private addRow(scanner: RecordScanner, line: number, start: number): void {
-    const { buffer, parsers } = this;
-    const { names, isPermissive } = this.options;
-    const { fieldCount, filledCount } = scanner;
-    let fault: string | undefined;
-    if (fieldCount < names.length || filledCount > names.length) {
-      const found = countOf(fieldCount < names.length ? fieldCount : filledCount, 'field');
-      fault = `this row has ${found} where the table has ${names.length}: ${this.showLine(start)}.`;
-    }
-    const unreadable: ColumnParser[] = [];
-    for (const parser of fault && !isPermissive ? [] : parsers) {
-      const fieldFault = parser.spec.field < fieldCount ? parser.findFault(scanner) : fault;
-      if (fieldFault) unreadable.push(parser);
-      fault ??= fieldFault;
-    }
-    if (fault) addBadRow(this.faults, line, fault);
-    if (fault && (!isPermissive || unreadable.some(({ spec }) => spec.isRequired))) return;
-    const gaps = fault ? new Set(unreadable) : undefined;
-    buffer.reserve();
-    for (let column = 0; column < parsers.length; column++) {
-      const parser = parsers[column];
-      const { evidence } = parser;
-      const { fits, shows } = evidence;
-      buffer.set(column, gaps?.has(parser) ? null : parser.read(scanner, line));
-      if (evidence.fits !== fits || evidence.shows !== shows)
-        this.turns[column].push({ line, fits: evidence.fits, shows: evidence.shows });
-    }
-    buffer.rows++;
-  }
-
-  private showLine(start: number): string {
-    const window = this.lines.bytes.subarray(start, start + 256);
-    return excerpt(new TextDecoder().decode(window.subarray(0, endOfLine(window, 0))));
-  }
-}
 
 function endsWithTotals(bytes: Uint8Array): boolean {
   const lastLine = new TextDecoder()
@@ -201,22 +36,10 @@ function endsWithTotals(bytes: Uint8Array): boolean {
   return /^[",;\t]*(grand )?(totals?|sum):?[",;\t]/i.test(lastLine);
 }
 
-function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Parsed | undefined {
-  let parser = new SplitParser(task, options, lines);
-  if (!parser.parse()) return undefined;
-  // An integer beyond its type is rare, so its row is looked for only once it is known to be there.
-  const overflows = options.columns.map(({ declaredType }, i) => {
-    const bits = declaredType ? integerBits(declaredType) : 0;
-    return bits > 0 && bits < 64 && !parser.buffer.fitsBits(i, bits);
-  });
-  if (overflows.includes(true)) {
-    parser = new SplitParser(task, options, lines, overflows);
-    parser.parse();
-  }
-  const { buffer, parsers, scanner, faults } = parser;
+function packRows(task: TaskContext, { isKept }: ParseOptions, { buffer, parsers }: SplitParser): Batch {
   const texts = parsers.map((column) => column.finish(task.heap));
   const columns = parsers.flatMap(({ type, spec: { declaredType } }, i): Column | [] => {
-    if (!options.isKept[i]) return [];
+    if (!isKept[i]) return [];
     if (declaredType?.kind === 'decimal') return packColumn(task, declaredType, buffer.valuesOf(i));
     if (declaredType?.kind === 'float') buffer.roundToFloats(i);
     const packed = buffer.pack(task, i, type.kind);
@@ -230,19 +53,51 @@ function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Par
       ...(nulls && { nulls }),
     };
   });
-  task.rows = buffer.rows;
-  const report = {
-    start: lines.offset + lines.start,
-    next: lines.offset + scanner.position,
-    rows: buffer.rows,
-    faults,
-    found: parsers.map(({ evidence }, i) => ({ position: options.positions[i], evidence, turns: parser.turns[i] })),
-    facts: {
-      endsWithTotals: buffer.rows > 0 ? endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)) : undefined,
-      hasQuotedBreaks: scanner.hasQuotedBreaks,
-    },
+  return { rows: buffer.rows, columns };
+}
+
+function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Parsed | undefined {
+  let parser = new SplitParser(task, options, lines);
+  const withReport = ({ rows, columns }: Batch): Parsed => {
+    const { parsers, scanner, faults, turns } = parser;
+    task.rows = rows;
+    const report = {
+      start: lines.offset + lines.start,
+      next: lines.offset + scanner.position,
+      rows,
+      faults: { ...faults, lines: scanner.lines },
+      found: parsers.map(({ evidence }, i) => ({ position: options.positions[i], evidence, turns: turns[i] })),
+      facts: {
+        endsWithTotals: rows > 0 ? endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)) : undefined,
+        hasQuotedBreaks: scanner.hasQuotedBreaks,
+      },
+    };
+    return { rows, columns, report };
   };
-  return { rows: buffer.rows, columns, report };
+
+  const extent = { width: options.names.length, limit: lines.limit };
+  const integers = !lines.isCutShort && readIntegerRows(task, parser.scanner, parser.parsers, extent);
+  if (integers) {
+    const columns = integers.filter((_, i) => options.isKept[i]).map((values) => plain(values));
+    return withReport({ rows: integers[0].length, columns });
+  }
+
+  if (!parser.parse()) return undefined;
+  // An integer beyond its type is rare, so its row is looked for only once it is known to be there.
+  const overflows = options.columns.map(({ declaredType }, i) => {
+    const bits = declaredType ? integerBits(declaredType) : 0;
+    return bits > 0 && bits < 64 && !parser.buffer.fitsBits(i, bits);
+  });
+  if (overflows.includes(true)) {
+    parser = new SplitParser(task, options, lines, overflows);
+    parser.parse();
+  }
+  return withReport(packRows(task, options, parser));
+}
+
+/** Only text has line breaks in quotes. Any that the types did not foresee make a wrong guess, which the driver corrects. */
+function mayHaveQuotedBreaks({ dialect, names, typedFields }: ParseOptions): boolean {
+  return dialect.quote !== '' && typedFields.length < names.length;
 }
 
 /** Parses the records that start in a split, assuming that it finds the first of them and that `types` are right. */
@@ -257,6 +112,6 @@ export const parseSplit = defineTask(
       const guess = guessStart(lines, options.dialect);
       return guess === undefined ? undefined : parseLines(task, options, { ...lines, start: guess });
     };
-    return withLines(task, source, { from, to }, parseFromGuess, options.dialect.quote ? LOOK_BEHIND_BYTES : 0);
+    return withLines(task, source, { from, to }, parseFromGuess, mayHaveQuotedBreaks(options) ? LOOK_BEHIND_BYTES : 0);
   },
 );

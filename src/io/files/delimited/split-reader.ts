@@ -6,7 +6,8 @@ import type { Input } from '../input/open.ts';
 import type { Split, SplitReader } from '../scan/split-reader.ts';
 import { reviewTypes } from './check-types.ts';
 import type { Layout } from './layout.ts';
-import { parseSplit, type ColumnFindings, type ParseOptions, type SplitFacts } from './parse-split.ts';
+import { parseSplit, type ColumnFindings, type SplitFacts } from './parse-split.ts';
+import type { ParseOptions } from './split-parser.ts';
 import type { LayoutRequest } from './table-start.ts';
 
 function readingOf({ decimal, dateOrder }: FieldType): string | undefined {

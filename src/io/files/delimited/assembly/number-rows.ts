@@ -1,16 +1,9 @@
 // Accepts the same spellings as `readPlainNumber` in ../../fields/plain-values.ts, and gives the same values.
-/* oxlint-disable no-loss-of-precision -- Integers have 64 bits here. */
 import { setWord, wordAt } from '../../../../engine/core/memory/assembly/arrays';
+import { CR, joinDigits, LF, MINUS, ONES, ZERO } from './digits';
 
-const LF = 10;
-const CR = 13;
-const MINUS = 45;
-const ZERO = 48;
 const MAX_DIGITS: usize = 15;
 const REFUSED: usize = 0;
-
-/** Each of eight bytes. */
-const ONES: u64 = 0x01010101_01010101;
 
 /** Stores any plain number at `value`, and returns the address after it. */
 function readDecimal(start: usize, decimalMark: u32, value: usize): usize {
@@ -31,14 +24,6 @@ function readDecimal(start: usize, decimalMark: u32, value: usize): usize {
   if (count > MAX_DIGITS || (isNegative && digits === 0)) return REFUSED;
   store<f64>(value, <f64>digits / (isNegative ? -divisor : divisor));
   return at;
-}
-
-/** The number whose eight digits are the bytes of `digits`, the lowest first. Neighbours are joined in three steps. */
-// @inline
-function joinDigits(digits: u64): u32 {
-  const pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff_00ff00ff;
-  const fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff_0000ffff;
-  return <u32>(fours * 10000 + (fours >> 32));
 }
 
 /** As `readDecimal`. Up to eight digits are read as one word, since a branch on their count would be mispredicted. */
