@@ -68,6 +68,8 @@ async function openCell(page: Page, source: string): Promise<void> {
   await page.waitForURL((url) => url.href !== before);
   // The editors load and check their text on the same two cores.
   await page.waitForTimeout(2000);
+  // So does a first visit's copy of the whole app for use offline, which takes a core for some seconds.
+  await page.getByRole('img', { name: 'Works offline' }).waitFor();
 }
 
 async function runOpenCell<T>(page: Page): Promise<T> {
