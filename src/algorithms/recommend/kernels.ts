@@ -9,6 +9,11 @@ export interface Kernels {
   addScaled(target: Address, scale: number, source: Address, bytes: number): void;
   copy(target: Address, source: Address, bytes: number): void;
 
+  countBins(counts: Address, keys: Address, count: number, shift: number): void;
+  fillBins(cursors: Address, firstBin: number, bins: number, shift: number, count: number, keys: Address, others: Address, hasShortOthers: boolean, values: Address, valueType: number, keysInBin: Address, binnedOthers: Address, binnedValues: Address): void;
+  countRows(counts: Address, binStarts: Address, bins: number, shift: number, keysInBin: Address): void;
+  fillRows(cursors: Address, binStarts: Address, bins: number, shift: number, keysInBin: Address, others: Address, hasShortOthers: boolean, firstOther: number, values: Address, placedOthers: Address, placedValues: Address): void;
+
   setObjective(feedback: number, alpha: number, regParam: number, ridge: number): void;
   setOtherSide(factors: Address, rank: number, rowBytes: number, gram: Address, biases: Address): void;
   setRatingScratch(scratch: Address, capacity: number): void;

@@ -1,11 +1,14 @@
 // The map side of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the copy
 // stores only a key's offset within its bin.
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import type { Heap } from '../../../engine/core/memory/heap.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { allocateCopy } from '../../../engine/core/memory/heap.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { kernelsOf } from '../kernels.ts';
 
 const MAX_BINS = 2048;
+/** In the order of the kernels' enum. */
+const VALUE_TYPES = [undefined, 'u8', 'i32', 'f32', 'f64'];
 
 /** Ratings in any order. One whose key is negative is left out. Without `values`, each is 1. */
 export interface Entries {
@@ -32,12 +35,11 @@ export function binShift(keyCount: number): number {
 }
 
 /** Where each bin would start if the keys were sorted, and then their total. */
-export function countBins(task: TaskContext, slice: Slice<'i32'>, keyCount: number): Slice<'i32'> {
+export function countBins(task: TaskContext, keys: Slice<'i32'>, keyCount: number): Slice<'i32'> {
   const shift = binShift(keyCount);
   const binStarts = task.zeros('i32', Math.ceil(keyCount / 2 ** shift) + 1);
   const starts = task.heap.view(binStarts);
-  const keys = task.heap.view(slice);
-  for (let i = 0; i < keys.length; i++) if (keys[i] >= 0) starts[(keys[i] >> shift) + 1]++;
+  kernelsOf(task.heap).countBins(subslice(binStarts, 1).offset, keys.offset, keys.length, shift);
   for (let bin = 1; bin < starts.length; bin++) starts[bin] += starts[bin - 1];
   return binStarts;
 }
@@ -65,28 +67,15 @@ export function binEntries(
     firstOther: entries.firstOther ?? 0,
     values: task.allocate('f32', task.rows),
   };
-  fillBins(task.heap, binned, entries, shift);
+  fillBins(task, binned, entries, shift);
   return binned;
 }
 
-function fillBins(heap: Heap, binned: BinnedEntries, entries: Entries, shift: number): void {
-  const { firstBin } = binned;
-  const cursors = heap.view(binned.binStarts).slice(0, -1);
-  const keys = heap.view(entries.keys);
-  const others = heap.view(entries.others);
-  const values = entries.values && heap.view(entries.values);
-  const keysInBin = heap.view(binned.keysInBin);
-  const binnedOthers = heap.view(binned.others);
-  const binnedValues = heap.view(binned.values);
-  for (let i = 0; i < keys.length; i++) {
-    const key = keys[i];
-    const bin = (key >> shift) - firstBin;
-    if (bin < 0 || bin >= cursors.length) continue;
-    const place = cursors[bin]++;
-    keysInBin[place] = key & ((1 << shift) - 1);
-    binnedOthers[place] = others[i];
-    binnedValues[place] = values ? values[i] : 1;
-  }
+function fillBins(task: TaskContext, binned: BinnedEntries, { keys, others, values }: Entries, shift: number): void {
+  const cursors = allocateCopy(task, 'i32', task.heap.view(binned.binStarts).subarray(0, -1));
+  kernelsOf(task.heap).fillBins(
+    cursors.offset, binned.firstBin, cursors.length, shift, keys.length, keys.offset, others.offset, others.$slice === 'u16',
+    values?.offset ?? 0, VALUE_TYPES.indexOf(values?.$slice), binned.keysInBin.offset, binned.others.offset, binned.values.offset);
 }
 
 /** The bins of the `part`-th of `parts` equal shares of the entries. `binStarts` has an array for each partition. */

@@ -3,10 +3,9 @@
 import type { Dataset, Lazy, Retention } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import type { Heap } from '../../../engine/core/memory/heap.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
-import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import { kernelsOf } from '../kernels.ts';
 import { binEntries, binShift, countBins, shareOfBins, type BinnedEntries, type Entries } from './bins.ts';
 import type { RatingBlock, RatingBlocks } from './ratings.ts';
 
@@ -126,60 +125,39 @@ interface GatherInput {
   blockCount: number;
 }
 
-interface BinRun extends Range {
-  shift: number;
-}
-
 const gatherTask = defineTask('ratings.gather', (task, { binned, keyCount, blockCount }: GatherInput): RatingBlock => {
   const { heap, partition } = task;
   const binStarts = binned.map((entries) => heap.view(entries.binStarts));
-  const bins = { ...shareOfBins(binStarts, partition, blockCount), shift: binShift(keyCount) };
-  const [firstRow, endRow] = [bins.start, bins.end].map((bin) =>
-    Math.min(keyCount, (binned[0].firstBin + bin) << bins.shift),
-  );
+  const { start, end } = shareOfBins(binStarts, partition, blockCount);
+  const shift = binShift(keyCount);
+  const [firstRow, endRow] = [start, end].map((bin) => Math.min(keyCount, (binned[0].firstBin + bin) << shift));
   const rows = endRow - firstRow;
+  const kernels = kernelsOf(heap);
 
   // While the entries are placed, slot r + 1 is row r's cursor, which leaves it as the start of the next row.
   const offsets = task.zeros('i32', rows + 1);
-  const cursors = heap.view(offsets).subarray(1);
-  for (const entries of binned) countRows(heap, cursors, entries, bins);
-  let maxRowLength = 0;
-  for (let row = 0; row < rows; row++) {
-    const length = cursors[row];
-    cursors[row] = task.rows;
-    task.rows += length;
-    maxRowLength = Math.max(maxRowLength, length);
+  const cursors = subslice(offsets, 1);
+  const runOf = (entries: BinnedEntries) =>
+    [cursors.offset, subslice(entries.binStarts, start).offset, end - start, shift, entries.keysInBin.offset] as const;
+  for (const entries of binned) kernels.countRows(...runOf(entries));
+  const { total, maxRowLength } = lengthsToStarts(heap.view(cursors));
+  const placed = { others: task.allocate('i32', total), values: task.allocate('f32', total) };
+  for (const entries of binned) {
+    const { others, firstOther, values } = entries;
+    kernels.fillRows(...runOf(entries), others.offset, others.$slice === 'u16', firstOther, values.offset, placed.others.offset, placed.values.offset);
   }
-  const [others, values] = [task.allocate('i32', task.rows), task.allocate('f32', task.rows)];
-  const block = { firstRow, rows, maxRowLength, offsets, others, values };
-  for (const entries of binned) placeEntries(heap, block, entries, bins);
-  return block;
+  task.rows = total;
+  return { firstRow, rows, maxRowLength, offsets, ...placed };
 });
 
-function countRows(heap: Heap, counts: Int32Array, entries: BinnedEntries, { start, end, shift }: BinRun): void {
-  const starts = heap.view(entries.binStarts);
-  const keysInBin = heap.view(entries.keysInBin);
-  for (let bin = start; bin < end; bin++) {
-    const firstRowOfBin = (bin - start) << shift;
-    for (let i = starts[bin], binEnd = starts[bin + 1]; i < binEnd; i++) counts[firstRowOfBin + keysInBin[i]]++;
+function lengthsToStarts(rows: Int32Array): { total: number; maxRowLength: number } {
+  let total = 0;
+  let maxRowLength = 0;
+  for (let row = 0; row < rows.length; row++) {
+    const length = rows[row];
+    rows[row] = total;
+    total += length;
+    maxRowLength = Math.max(maxRowLength, length);
   }
-}
-
-function placeEntries(heap: Heap, block: RatingBlock, entries: BinnedEntries, { start, end, shift }: BinRun): void {
-  const { firstOther } = entries;
-  const starts = heap.view(entries.binStarts);
-  const keysInBin = heap.view(entries.keysInBin);
-  const others = heap.view(entries.others);
-  const values = heap.view(entries.values);
-  const cursors = heap.view(block.offsets).subarray(1);
-  const placedOthers = heap.view(block.others);
-  const placedValues = heap.view(block.values);
-  for (let bin = start; bin < end; bin++) {
-    const firstRowOfBin = (bin - start) << shift;
-    for (let i = starts[bin], binEnd = starts[bin + 1]; i < binEnd; i++) {
-      const place = cursors[firstRowOfBin + keysInBin[i]]++;
-      placedOthers[place] = firstOther + others[i];
-      placedValues[place] = values[i];
-    }
-  }
+  return { total, maxRowLength };
 }
