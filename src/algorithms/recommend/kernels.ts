@@ -10,9 +10,35 @@ export interface Kernels {
   copy(target: Address, source: Address, bytes: number): void;
 
   countBins(counts: Address, keys: Address, count: number, shift: number): void;
-  fillBins(cursors: Address, firstBin: number, bins: number, shift: number, count: number, keys: Address, others: Address, hasShortOthers: boolean, values: Address, valueType: number, keysInBin: Address, binnedOthers: Address, binnedValues: Address): void;
+  fillBins(
+    cursors: Address,
+    firstBin: number,
+    bins: number,
+    shift: number,
+    count: number,
+    keys: Address,
+    others: Address,
+    hasShortOthers: boolean,
+    values: Address,
+    valueType: number,
+    keysInBin: Address,
+    binnedOthers: Address,
+    binnedValues: Address,
+  ): void;
   countRows(counts: Address, binStarts: Address, bins: number, shift: number, keysInBin: Address): void;
-  fillRows(cursors: Address, binStarts: Address, bins: number, shift: number, keysInBin: Address, others: Address, hasShortOthers: boolean, firstOther: number, values: Address, placedOthers: Address, placedValues: Address): void;
+  fillRows(
+    cursors: Address,
+    binStarts: Address,
+    bins: number,
+    shift: number,
+    keysInBin: Address,
+    others: Address,
+    hasShortOthers: boolean,
+    firstOther: number,
+    values: Address,
+    placedOthers: Address,
+    placedValues: Address,
+  ): void;
 
   setObjective(feedback: number, alpha: number, regParam: number, ridge: number): void;
   setOtherSide(factors: Address, rank: number, rowBytes: number, gram: Address, biases: Address): void;
@@ -21,6 +47,9 @@ export interface Kernels {
   scratchRows(): number;
   solveRow(solver: number, x: Address, start: Address, scratch: Address): number;
   penaltyAt(x: Address): number;
+  queueScratchRows(): number;
+  queueRow(place: number, scratch: Address, results: Address): void;
+  solveQueue(x: Address, scratch: Address, results: Address): boolean;
 
   setItemParameters(factors: Address, implied: Address, biases: Address, rowBytes: number): void;
   setDescent(mean: number, deviation: number, learningRate: number, regParam: number, biasRegParam: number): void;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Objective } from '../../../src/algorithms/recommend/solvers/normal-equations.ts';
+import { RowQueue } from '../../../src/algorithms/recommend/solvers/row-queue.ts';
 import { RowSolver } from '../../../src/algorithms/recommend/solvers/row-solver.ts';
 import { XorShift } from '../../../src/algorithms/recommend/training/xor-shift.ts';
 import { kernelsOf, strideOf } from '../../../src/algorithms/recommend/kernels.ts';
@@ -71,14 +72,20 @@ describe.each([
       rightSide.map((entry) => [entry]),
     ).flat();
 
-    function solveWith(solver: 'cholesky' | 'cg', nonnegative: boolean, rounds: number) {
+    const row = { others: store('i32', others), values: store('f32', values) };
+
+    function solverOf(solver: 'cholesky' | 'cg', nonnegative: boolean) {
       const objective: Objective = { feedback, alpha: 2, regParam: 0.1, ridge: 0.5, nonnegative };
       const paddedGram = times(strideOf(rank), (i) => gram[i] ?? times(rank, () => 0));
       const other = { rank, factors: storeRows(vectors), gram: isImplicit ? storeRows(paddedGram) : undefined };
       const rowSolver = new RowSolver(allocator, objective, other, { solver, maxRowLength: count });
       // The kernel must do it alone, without the fallback in doubles.
       rowSolver.equationsOf = () => expect.unreachable();
-      const row = { others: store('i32', others), values: store('f32', values) };
+      return rowSolver;
+    }
+
+    function solveWith(solver: 'cholesky' | 'cg', nonnegative: boolean, rounds: number) {
+      const rowSolver = solverOf(solver, nonnegative);
       let x = storeRows([times(rank, () => 0)]);
       for (let round = 0; round < rounds; round++) {
         const start = x;
@@ -90,6 +97,25 @@ describe.each([
 
     test('Cholesky solves it', () => expect(solveWith('cholesky', false, 1)).toEqual(near(padded(exact), 4)));
     test('conjugate gradient converges to it', () => expect(solveWith('cg', false, 15)).toEqual(near(padded(exact))));
+
+    test('four rows solved together get the bits that each gets alone', () => {
+      const solver = solverOf('cholesky', false);
+      const ends = [count, 1, count - 1, 2];
+      const queue = new RowQueue(allocator, rank);
+      const [together, alone] = [4, 1].map((rows) => allocator.allocate('f32', rows * strideOf(rank)));
+      ends.forEach((to, place) => {
+        solver.describe(row, 0, to, 0);
+        queue.put(place);
+      });
+      expect(queue.solve(together.offset)).toBe(true);
+      ends.forEach((to, place) => {
+        expect(queue.objectiveOf(place)).toBe(solver.solve(row, 0, to, 0, alone.offset, alone.offset));
+        expect(queue.penaltyOf(place)).toBe(solver.penaltyAt(alone.offset));
+        expect(heap.view(together).subarray(place * alone.length, (place + 1) * alone.length)).toEqual(
+          heap.view(alone),
+        );
+      });
+    });
 
     test('the non-negative solution meets the conditions of a minimum', () => {
       const x = solveWith('cholesky', true, 1);

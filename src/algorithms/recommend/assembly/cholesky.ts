@@ -1,7 +1,7 @@
 import { FLOAT, LANES, addScaled, clear, dot, floatAt, setFloat } from './vectors';
 
 /** A pivot below this fraction of its original diagonal entry has lost too many of a float's seven digits. */
-const MIN_PIVOT_SHARE: f32 = 1e-4;
+export const MIN_PIVOT_SHARE: f32 = 1e-4;
 
 /**
  * Solves `matrix` x = `rightSide` by Cholesky's method without square roots (L D Lᵀ), reading the upper triangle and
@@ -33,6 +33,6 @@ export function solveCholesky(x: usize, matrix: usize, rightSide: usize, rank: u
 
 /** Where the four floats that include the diagonal begin in a row. */
 // @inline
-function diagonalLanes(row: usize): usize {
+export function diagonalLanes(row: usize): usize {
   return (row * FLOAT) & ~(LANES - 1);
 }

@@ -74,8 +74,20 @@ export function binEntries(
 function fillBins(task: TaskContext, binned: BinnedEntries, { keys, others, values }: Entries, shift: number): void {
   const cursors = allocateCopy(task, 'i32', task.heap.view(binned.binStarts).subarray(0, -1));
   kernelsOf(task.heap).fillBins(
-    cursors.offset, binned.firstBin, cursors.length, shift, keys.length, keys.offset, others.offset, others.$slice === 'u16',
-    values?.offset ?? 0, VALUE_TYPES.indexOf(values?.$slice), binned.keysInBin.offset, binned.others.offset, binned.values.offset);
+    cursors.offset,
+    binned.firstBin,
+    cursors.length,
+    shift,
+    keys.length,
+    keys.offset,
+    others.offset,
+    others.$slice === 'u16',
+    values?.offset ?? 0,
+    VALUE_TYPES.indexOf(values?.$slice),
+    binned.keysInBin.offset,
+    binned.others.offset,
+    binned.values.offset,
+  );
 }
 
 /** The bins of the `part`-th of `parts` equal shares of the entries. `binStarts` has an array for each partition. */

@@ -144,7 +144,15 @@ const gatherTask = defineTask('ratings.gather', (task, { binned, keyCount, block
   const placed = { others: task.allocate('i32', total), values: task.allocate('f32', total) };
   for (const entries of binned) {
     const { others, firstOther, values } = entries;
-    kernels.fillRows(...runOf(entries), others.offset, others.$slice === 'u16', firstOther, values.offset, placed.others.offset, placed.values.offset);
+    kernels.fillRows(
+      ...runOf(entries),
+      others.offset,
+      others.$slice === 'u16',
+      firstOther,
+      values.offset,
+      placed.others.offset,
+      placed.values.offset,
+    );
   }
   task.rows = total;
   return { firstRow, rows, maxRowLength, offsets, ...placed };

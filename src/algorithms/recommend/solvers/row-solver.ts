@@ -52,10 +52,15 @@ export class RowSolver {
    * `start` is the address of the row's previous solution.
    */
   solve(ratings: Row, from: number, to: number, ownBias: number, x: number, start: number): number {
-    const skipped = from * FLOAT_BYTES;
-    this.kernels.describeRow(ratings.others.offset + skipped, ratings.values.offset + skipped, to - from, ownBias);
+    this.describe(ratings, from, to, ownBias);
     const loss = this.kernels.solveRow(this.solver, x, start, this.scratch.offset);
     return Number.isFinite(loss) ? loss : this.solveInDoubles(this.equationsOf(ratings, from, to, ownBias), x);
+  }
+
+  /** Tells the kernels which row comes next. */
+  describe({ others, values }: Row, from: number, to: number, ownBias: number): void {
+    const skipped = from * FLOAT_BYTES;
+    this.kernels.describeRow(others.offset + skipped, values.offset + skipped, to - from, ownBias);
   }
 
   /** The regularisation's part of the objective of the row that was solved last. */

@@ -5,12 +5,11 @@ import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, strideOf } from '../kernels.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
 import type { Objective } from '../solvers/normal-equations.ts';
+import { MAX_QUEUED_RANK, QUEUED_ROWS, RowQueue } from '../solvers/row-queue.ts';
 import { RowSolver, type SolverName } from '../solvers/row-solver.ts';
 import { mergeGramParts, sumGramPart, type Gram } from './gram.ts';
 import type { RowSpan } from './row-spans.ts';
 import { drawStartingFactors, type StartSettings } from './starting-factors.ts';
-
-const ROWS_BETWEEN_CHECKS = 32;
 
 /** The users or the items. */
 export interface Side {
@@ -75,15 +74,35 @@ function solveSpan(task: TaskContext, problem: Problem, progress: Progress, side
   const offsets = task.heap.view(block.offsets);
   const biases = side.biases && task.heap.view(side.biases);
   const rowBytes = strideOf(rank) * FLOAT_BYTES;
+  const canQueue = problem.solver === 'cholesky' && !problem.objective.nonnegative && rank <= MAX_QUEUED_RANK;
+  const queue = canQueue ? new RowQueue(task, rank) : undefined;
+  const placeOf = (row: number): number => (block.firstRow + row) * rowBytes;
+  const biasOf = (row: number): number => (biases ? mean + biases[block.firstRow + row] : 0);
   let objective = 0;
   let penalty = 0;
-  for (let row = span.start; row < span.end; row++) {
-    if (row % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
-    const index = block.firstRow + row;
-    const x = next + index * rowBytes;
-    const ownBias = biases ? mean + biases[index] : 0;
-    objective += solver.solve(block, offsets[row], offsets[row + 1], ownBias, x, previous + index * rowBytes);
-    penalty += solver.penaltyAt(x);
+
+  function solveTogether(first: number): boolean {
+    if (!queue || first + QUEUED_ROWS > span.end) return false;
+    for (let row = first; row < first + QUEUED_ROWS; row++) {
+      solver.describe(block, offsets[row], offsets[row + 1], biasOf(row));
+      queue.put(row - first);
+    }
+    if (!queue.solve(next + placeOf(first))) return false;
+    for (let place = 0; place < QUEUED_ROWS; place++) {
+      objective += queue.objectiveOf(place);
+      penalty += queue.penaltyOf(place);
+    }
+    return true;
+  }
+
+  for (let first = span.start; first < span.end; first += QUEUED_ROWS) {
+    task.checkCancelled();
+    if (solveTogether(first)) continue;
+    for (let row = first; row < Math.min(first + QUEUED_ROWS, span.end); row++) {
+      const x = next + placeOf(row);
+      objective += solver.solve(block, offsets[row], offsets[row + 1], biasOf(row), x, previous + placeOf(row));
+      penalty += solver.penaltyAt(x);
+    }
   }
   task.rows = offsets[span.end] - offsets[span.start];
   return [objective, penalty];
