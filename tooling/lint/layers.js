@@ -47,8 +47,9 @@ export const LAYERS = {
     'training',
     'scoring',
     'solvers',
+    'ratings',
     '.',
-    'assembly ratings',
+    'assembly',
   ],
   'src/algorithms/recommend/training': ['ease', '.'],
 

@@ -49,7 +49,7 @@ export interface Kernels {
   penaltyAt(x: Address): number;
   queueScratchRows(): number;
   queueRow(place: number, scratch: Address, results: Address): void;
-  solveQueue(x: Address, scratch: Address, results: Address): boolean;
+  solveQueue(x: Address, scratch: Address, results: Address): 0 | 1;
 
   setItemParameters(factors: Address, implied: Address, biases: Address, rowBytes: number): void;
   setDescent(mean: number, deviation: number, learningRate: number, regParam: number, biasRegParam: number): void;

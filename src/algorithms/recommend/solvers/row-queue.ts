@@ -28,7 +28,7 @@ export class RowQueue {
 
   /** Writes four consecutive solutions at `x`. False means that the rows must be solved singly. */
   solve(x: Address): boolean {
-    return this.kernels.solveQueue(x, this.scratch, this.results.offset);
+    return this.kernels.solveQueue(x, this.scratch, this.results.offset) === 1;
   }
 
   objectiveOf(place: number): number {
