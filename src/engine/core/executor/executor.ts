@@ -89,7 +89,7 @@ export class Executor implements ExecutorLink {
       },
     }).work();
     Atomics.store(this.control, Control.working, 0);
-    return { handedIn, returned: memory.takeSurplus() };
+    return { handedIn, ...memory.finishOrder() };
   }
 
   /** Steps of a fixed loop in a millisecond. The best of a few tries, since being descheduled only ever slows one. */
@@ -121,11 +121,12 @@ export class Executor implements ExecutorLink {
       }
     }
     Atomics.store(this.control, Control.working, 0);
-    return { start: batchStart, results, returned: this.memory.takeSurplus() };
+    return { start: batchStart, results, ...this.memory.finishOrder() };
   }
 
   /** Gives the time. */
-  private begin({ input, control, sentAt }: Order): number {
+  private begin({ input, control, advance, sentAt }: Order): number {
+    this.memory.startOrder(advance);
     if ('value' in input) this.input = input;
     if (input.id !== this.input?.id) throw new Error('The input that these tasks share did not reach their executor.');
     this.control = this.heap.view(control);

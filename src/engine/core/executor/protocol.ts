@@ -27,6 +27,8 @@ export interface Order {
   /** What all its tasks share. The value is left out if the executor's last order had the same id. */
   input: { id: number; value?: unknown };
   control: Slice<'i32'>;
+  /** Memory that is reserved for the work beforehand, so that it need not stop to ask. */
+  advance: ByteRange | undefined;
   /** On the driver's clock. */
   sentAt: number;
 }
@@ -48,13 +50,19 @@ export interface TaskOutput {
 
 export type TaskResult = { milliseconds: number; printed?: Printed } & ({ output: TaskOutput } | { error: ErrorData });
 
-export interface BatchReply {
+/** What an executor says of its memory at the end of any work. */
+export interface MemoryAccount {
+  /** What it no longer needs. */
+  returned: ByteRange[];
+  /** The most that the work had allocated at once. */
+  peakBytes: number;
+}
+
+export interface BatchReply extends MemoryAccount {
   /** When it began, on the driver's clock. */
   start: number;
   /** In the batch's order. The first error ends the batch. */
   results: TaskResult[];
-  /** Memory that the executor no longer needs. */
-  returned: ByteRange[];
 }
 
 /** Sends an executor to work at a loop's board. */
@@ -73,9 +81,8 @@ export interface HandedInTask {
   allocations: ByteRange[];
 }
 
-export interface ShiftReply {
+export interface ShiftReply extends MemoryAccount {
   handedIn: HandedInTask[];
-  returned: ByteRange[];
 }
 
 /** The calls that the driver makes to an executor. The promise never settles if the executor dies. */

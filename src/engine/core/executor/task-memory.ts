@@ -1,9 +1,10 @@
 import { OutOfMemoryError, type Allocator, type Heap } from '../memory/heap.ts';
 import { RangeSet, type ByteRange } from '../memory/range-set.ts';
 import { alignedSize, byteLength, slicesIn, type ElementType, type Slice } from '../memory/slice.ts';
+import type { MemoryAccount } from './protocol.ts';
 
 /** Kept between batches, so that small tasks never wait for the driver. */
-const MIN_RESERVATION_BYTES = 256 * 1024;
+export const MIN_RESERVATION_BYTES = 256 * 1024;
 
 /** It is kept only at addresses below this, since an idle executor's would divide the room for a large array. */
 const KEPT_RESERVATIONS_END = 256 * 1024 * 1024;
@@ -19,11 +20,20 @@ export class TaskMemory implements Allocator {
   /** What the last task of each kind allocated. The next is likely to need as much, and asks for it at once. */
   private readonly usualBytes = new Map<string, number>();
   private task = '';
+  /** Of this batch or shift: what is allocated now, with what its tasks have kept, and the most that was. */
+  private bytesInUse = 0;
+  private peakBytes = 0;
 
   constructor(
     readonly heap: Heap,
     private readonly reserve: (needed: number, wanted: number, returned: ByteRange[]) => ByteRange | undefined,
   ) {}
+
+  /** Starts a batch or a shift. */
+  startOrder(advance: ByteRange | undefined): void {
+    if (advance) this.spare.add(advance);
+    this.bytesInUse = this.peakBytes = 0;
+  }
 
   startTask(name: string): void {
     this.task = name;
@@ -35,12 +45,13 @@ export class TaskMemory implements Allocator {
     const { offset } = this.spare.take(bytes) ?? this.reserveAndTake(bytes);
     this.live.set(offset, bytes);
     this.allocatedBytes += bytes;
+    this.peakBytes = Math.max(this.peakBytes, (this.bytesInUse += bytes));
     return { $slice: type, offset, length, allocation: offset };
   }
 
   free(value: unknown): void {
     for (const { allocation } of slicesIn(value)) {
-      this.spare.add({ offset: allocation, bytes: this.live.get(allocation) ?? 0 });
+      this.release({ offset: allocation, bytes: this.live.get(allocation) ?? 0 });
       this.live.delete(allocation);
     }
   }
@@ -56,7 +67,7 @@ export class TaskMemory implements Allocator {
     for (const [offset, allocated] of this.live) {
       const bytes = Math.min(allocated, reached.get(offset) ?? 0);
       if (bytes > 0) kept.push({ offset, bytes });
-      this.spare.add({ offset: offset + bytes, bytes: allocated - bytes });
+      this.release({ offset: offset + bytes, bytes: allocated - bytes });
     }
     this.live.clear();
     this.usualBytes.set(this.task, this.allocatedBytes);
@@ -64,8 +75,17 @@ export class TaskMemory implements Allocator {
     return kept;
   }
 
-  /** Ends a batch: returns all but the minimum reservation. */
-  takeSurplus(): ByteRange[] {
+  /** Ends a batch or a shift, and returns all but the minimum reservation. */
+  finishOrder(): MemoryAccount {
+    return { returned: this.takeSurplus(), peakBytes: this.peakBytes };
+  }
+
+  private release(range: ByteRange): void {
+    this.spare.add(range);
+    this.bytesInUse -= range.bytes;
+  }
+
+  private takeSurplus(): ByteRange[] {
     if (this.spare.bytes <= MIN_RESERVATION_BYTES && this.spare.end <= KEPT_RESERVATIONS_END) return [];
     const minimum = this.spare.take(MIN_RESERVATION_BYTES, MIN_RESERVATION_BYTES, KEPT_RESERVATIONS_END);
     const surplus = this.spare.takeAll();

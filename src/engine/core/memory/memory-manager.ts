@@ -1,7 +1,7 @@
 import { formatBytes } from '../common/format.ts';
 import { HEAP_START, MAX_BUDGET, type Heap } from './heap.ts';
 import { RangeSet, type ByteRange } from './range-set.ts';
-import { ALIGNMENT } from './slice.ts';
+import { alignedSize, ALIGNMENT } from './slice.ts';
 
 /** In bytes. What is used and not allocated is reserved, as the scratch space of running tasks. */
 export interface MemoryUse {
@@ -34,6 +34,11 @@ const SEARCH_FOR_ROOM: readonly { budgets: number; thenEvict: Evictable }[] = [
   { budgets: Infinity, thenEvict: 'distilled' },
   { budgets: Infinity, thenEvict: 'pinned' },
 ];
+
+/** Memory is plentiful while less of the budget than this is in use. */
+const PLENTIFUL_SHARE = 1 / 2;
+
+const MAX_ADVANCE_SHARE = 1 / 64;
 
 /**
  * The driver's record of who has which bytes of the heap. A range is free, reserved for an executor, or an allocation
@@ -90,6 +95,15 @@ export class MemoryManager {
   /** Reserves a range from which an executor allocates for its tasks. */
   reserve(executor: number, needed: number, wanted: number): ByteRange | undefined {
     const range = this.take(needed, wanted);
+    if (range) this.reservationOf(executor).add(range);
+    return range;
+  }
+
+  /** As `reserve`, for work that may not need it. So nothing is evicted, and it gives less or none unless there is plenty. */
+  reserveIfPlentiful(executor: number, bytes: number): ByteRange | undefined {
+    const wanted = alignedSize(Math.floor(Math.min(bytes, MAX_ADVANCE_SHARE * this.budget)));
+    if (this.usedBytes + wanted > PLENTIFUL_SHARE * this.budget) return undefined;
+    const range = this.takeWithin(this.budget, wanted, wanted);
     if (range) this.reservationOf(executor).add(range);
     return range;
   }

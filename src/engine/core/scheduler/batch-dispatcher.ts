@@ -85,6 +85,7 @@ export class BatchDispatcher {
       start: sentAt,
       results: [{ error: toErrorData(error), milliseconds: 0 }],
       returned: [],
+      peakBytes: 0,
     }));
     return { tasks, reply };
   }

@@ -1,7 +1,15 @@
 import type { ErrorData } from '../common/errors.ts';
 import type { LoopBoard } from '../executor/loop-board.ts';
 import { Control } from '../executor/protocol.ts';
-import type { BatchReply, ExecutorLink, MemoryProvider, Order, ShiftReply } from '../executor/protocol.ts';
+import type {
+  BatchReply,
+  ExecutorLink,
+  MemoryAccount,
+  MemoryProvider,
+  Order,
+  ShiftReply,
+} from '../executor/protocol.ts';
+import { MIN_RESERVATION_BYTES } from '../executor/task-memory.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
 import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
 import type { ByteRange } from '../memory/range-set.ts';
@@ -15,6 +23,11 @@ export interface ExecutorLoss {
   planned: boolean;
 }
 
+/** An order's advance is what the last of its kind needed and this much again, since tasks differ and arrays leave gaps. */
+const ADVANCE_MARGIN = 1 / 4;
+
+const MAX_KINDS_REMEMBERED = 1000;
+
 /** The driver's end of one executor: its link, its control words and its reservation of memory. */
 export class ExecutorHandle implements MemoryProvider {
   alive = true;
@@ -25,6 +38,8 @@ export class ExecutorHandle implements MemoryProvider {
   private stageName = (): string => '';
   private lastInput: number | undefined;
   private ordersOut = 0;
+  /** The memory that the last order of each kind needed. */
+  private readonly peakBytes = new Map<string, number>();
 
   constructor(
     readonly id: number,
@@ -47,6 +62,7 @@ export class ExecutorHandle implements MemoryProvider {
   sendBatch({ name, task, input }: TaskSet, tasks: readonly PendingTask[], sentAt: number): Promise<BatchReply> {
     const owns = tasks.map(({ partition, own }) => ({ partition, own }));
     return this.send(
+      `${task} ${name}`,
       () => name,
       input,
       (order) => this.link.runBatch({ ...order, task, tasks: owns, sentAt }),
@@ -57,7 +73,7 @@ export class ExecutorHandle implements MemoryProvider {
     { stageName, input, board }: { stageName: () => string; input: SharedInput; board: LoopBoard },
     sentAt: number,
   ): Promise<ShiftReply> {
-    return this.send(stageName, input, (order) =>
+    return this.send(board.layout.loop, stageName, input, (order) =>
       this.link.runShift({ ...order, executor: this.id, board: board.layout, sentAt }),
     );
   }
@@ -106,10 +122,11 @@ export class ExecutorHandle implements MemoryProvider {
     Atomics.store(this.control, Control.working, 0);
   }
 
-  private async send<Reply>(
+  private async send<Reply extends MemoryAccount>(
+    kind: string,
     stageName: () => string,
     { id, value }: SharedInput,
-    call: (order: Pick<Order, 'input' | 'control'>) => Promise<Reply>,
+    call: (order: Pick<Order, 'input' | 'control' | 'advance'>) => Promise<Reply>,
   ): Promise<Reply> {
     // An order that is sent ahead shares the fate of the one before it.
     if (this.ordersOut++ === 0) {
@@ -120,13 +137,22 @@ export class ExecutorHandle implements MemoryProvider {
     const input = id === this.lastInput ? { id } : { id, value };
     this.lastInput = id;
     try {
-      return await call({ input, control: this.controlSlice });
+      const reply = await call({ input, control: this.controlSlice, advance: this.advanceFor(kind) });
+      if (this.peakBytes.size >= MAX_KINDS_REMEMBERED) this.peakBytes.clear();
+      this.peakBytes.set(kind, reply.peakBytes);
+      return reply;
     } catch (error) {
       this.lastInput = undefined;
       throw error;
     } finally {
       this.ordersOut--;
     }
+  }
+
+  /** A task that asks for memory waits for the driver's thread, which takes up to a millisecond when every core is busy. */
+  private advanceFor(kind: string): ByteRange | undefined {
+    const bytes = (1 + ADVANCE_MARGIN) * (this.peakBytes.get(kind) ?? 0);
+    return bytes > MIN_RESERVATION_BYTES ? this.memory.reserveIfPlentiful(this.id, bytes) : undefined;
   }
 
   private signal(word: number): void {

@@ -90,5 +90,5 @@ test.each([
   const memory = new TaskMemory(newHeap(), () => ({ offset, bytes: 256 * KIB }));
   memory.allocate('u8', 10);
   memory.finishTask(undefined);
-  expect(memory.takeSurplus().reduce((total, { bytes }) => total + bytes, 0)).toBe(returned);
+  expect(memory.finishOrder().returned.reduce((total, { bytes }) => total + bytes, 0)).toBe(returned);
 });
