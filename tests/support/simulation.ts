@@ -23,6 +23,7 @@ export class Simulation {
   log = new EventLog();
   kills = 0;
   messages = 0;
+  memoryRequests = 0;
   /** Kills to come. Each hits while a batch is out. */
   killsLeft = 0;
   killChance = 0.05;
@@ -121,6 +122,7 @@ export class Simulation {
     const provider = this.driver.addExecutor(id, { runBatch, runShift }, 1 / slowdown);
     const requestMemory = (...request) => {
       if (!state.alive) throw new Error('The driver does not answer the dead.');
+      this.memoryRequests++;
       provider.requestMemory(...request);
     };
     const readFile = () => Promise.reject(new Error('No files here.'));

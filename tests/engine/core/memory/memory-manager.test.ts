@@ -77,6 +77,15 @@ test.each(['distilled', 'pinned'])('%s blocks are not evicted for a request that
   expect(blocks).toHaveLength(1);
 });
 
+test('an advance evicts nothing, is a small part of the budget, and is not given when memory is short', () => {
+  const { memory, blocks } = scatter('spent');
+  expect(memory.reserveIfPlentiful(1, BUDGET).bytes).toBe(4 * KIB);
+  memory.allocate(30 * KIB);
+  for (let filled = 0; filled < 3; filled++) memory.allocate(28 * KIB);
+  expect(memory.reserveIfPlentiful(1, 3 * KIB)).toBeUndefined();
+  expect(blocks).toHaveLength(8);
+});
+
 test('blocks that a scan has passed make way before new pages are touched', () => {
   const { memory, blocks } = scatter('spent');
   expect(memory.allocate(92 * KIB)).toBe(HEAP_START);
