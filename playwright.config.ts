@@ -28,7 +28,7 @@ export default defineConfig({
   ],
   // Each test starts a cluster of its own, but one test alone leaves a core idle much of the time.
   workers: 2,
-  timeout: 120_000,
+  timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: 'list',
   use: {

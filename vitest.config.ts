@@ -11,8 +11,10 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     maxWorkers: '100%',
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // These only end a test that hangs, so they leave room for a machine that is several times slower.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [
       {
         extends: true,

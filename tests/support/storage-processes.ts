@@ -13,10 +13,10 @@ const ROWS = 1_000_000;
 let notebooks = 0;
 
 /** `kindling run` of one cell, in `folder`. */
-export function runCell(folder: string, source: string, flags: string[] = []) {
+export function runCell(folder: string, source: string, flags: string[] = [], nodeArgs: string[] = []) {
   const file = `book-${++notebooks}.md`;
   writeFileSync(join(folder, file), `\`\`\`ts\n${source}\n\`\`\`\n`);
-  const child = spawn(process.execPath, [CLI, 'run', file, '--executors', '1', ...flags], { cwd: folder });
+  const child = spawn(process.execPath, [...nodeArgs, CLI, 'run', file, '--executors', '1', ...flags], { cwd: folder });
   onTestFinished(() => void child.kill('SIGKILL'));
   const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   return { child, ended: ended.then(([stdout, stderr, [code, signal]]) => ({ stdout, stderr, code, signal })) };
@@ -30,6 +30,11 @@ export const KILLED_OPERATIONS = {
   repair: 'await spark.storage.repair()',
 };
 
+/** Preloaded, it never lets a table's new entry get its name, so that even a late signal comes before the commit. */
+const HOLD_COMMIT = `import fs from 'node:fs/promises';
+const { rename } = fs;
+fs.rename = (from, to) => (to.endsWith('.entry') ? new Promise(() => setInterval(() => {}, 1000)) : rename(from, to));`;
+
 /** Sends SIGKILL as soon as the operation has touched `count` files with that suffix, and checks what is left. */
 export async function killDuring(operation: keyof typeof KILLED_OPERATIONS, suffix: string, count: number) {
   const nodes = scratchNodes();
@@ -42,7 +47,8 @@ export async function killDuring(operation: keyof typeof KILLED_OPERATIONS, suff
 
   // A slow executor gives the signal time to arrive between two tasks' writes.
   const source = `await spark.configure({ slowdown: [${suffix === '.piece' ? 4 : 1}] })\n${KILLED_OPERATIONS[operation]}\nwhile (true) {}`;
-  const { child, ended } = runCell(nodes.folder, source, ['--data-dir', '.']);
+  const hold = suffix === '.piece' ? ['--import', `data:text/javascript,${encodeURIComponent(HOLD_COMMIT)}`] : [];
+  const { child, ended } = runCell(nodes.folder, source, ['--data-dir', '.'], hold);
   const touched = new Set<string>();
   const noteFile = (path: string) => {
     if (path.endsWith(suffix) && touched.add(path).size === count) child.kill('SIGKILL');

@@ -1,16 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { untilRound } from '../../support/mid-run.ts';
 import { TRAIN } from '../../support/ratings.ts';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, ALS, Recommender, SVDPlusPlus, session } = useSpark();
+const { spark, ALS, Recommender, SVDPlusPlus, session, manager } = useSpark();
 const train = spark.createDataFrame(TRAIN);
 const lastJob = async () => (await spark.jobs()).at(-1)!;
-
-async function untilTraining() {
-  for (let job = await lastJob(); job?.status !== 'running' || job.iterations.length < 2; job = await lastJob())
-    await sleep(2);
-}
 
 test.each([
   ['ALS by conjugate gradient', () => ALS.fit(train, { rank: 40, maxIter: 40, implicitPrefs: true })],
@@ -19,9 +14,8 @@ test.each([
   const expected = await (await fit()).userFactors.collect();
   await spark.cluster.dropKeptResults();
   const training = fit();
-  await untilTraining();
-  const { stages } = await lastJob();
-  await spark.cluster.kill(stages.find(({ name }) => name === 'Group ratings by user')!.tasks[0].executor);
+  const { stages } = await untilRound(manager, 2);
+  await manager.kill(stages.find(({ name }) => name === 'Group ratings by user')!.tasks[0].executor);
   const model = await training;
   const job = await lastJob();
   const rebuilt = job.stages.filter(({ name }) => name === 'Group ratings by user').at(-1)!;
@@ -30,14 +24,18 @@ test.each([
   expect(await model.userFactors.collect()).toEqual(expected);
 });
 
+/** Without the models of earlier fits, which go whenever the garbage collector finds them. */
+const keptDatasets = async () => (await spark.cluster.memory()).datasets.filter(({ name }) => !name.endsWith(' model'));
+
 test('a stopped training ends, and frees its buffers', async () => {
   await ALS.fit(train);
-  const before = (await spark.cluster.memory()).datasets;
+  const before = await keptDatasets();
   const training = ALS.fit(train, { maxIter: 1e6 });
-  await untilTraining();
+  await untilRound(manager, 2);
   await Promise.all([session.engine.driver.cancel(), expect(training).rejects.toThrow('Stopped')]);
-  expect((await spark.cluster.memory()).datasets).toEqual(expect.arrayContaining(before));
-  expect((await spark.cluster.memory()).datasets).toHaveLength(before.length);
+  const after = await keptDatasets();
+  expect(after).toEqual(expect.arrayContaining(before));
+  expect(after).toHaveLength(before.length);
 });
 
 test('EASE refuses at once what cannot fit, and says what can', async () => {

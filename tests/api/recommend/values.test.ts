@@ -121,7 +121,9 @@ test('a model of a source that reads the clock outlives its memory, and a later 
     unpersist: () => model.unpersist(),
     async eviction() {
       await spark.configure({ memory: '16m' });
-      for (let start = 0; start < 5; start++) await spark.range(start, 1e6).cache().agg(api.F.max('id')).collect();
+      // A cache that nothing refers to may be dropped before it has displaced anything.
+      const caches = Array.from({ length: 5 }, (_, start) => spark.range(start, 1e6).cache());
+      for (const cache of caches) await cache.agg(api.F.max('id')).collect();
     },
     mode: () => spark.configure({ mode: 'cluster', memory: '256m', executors: 1 }),
     async driver() {
@@ -194,7 +196,7 @@ test('memory comes back when no variable holds a model, even while a search goes
     grid: { regParam: [1, 2] },
     async run(_, { regParam }) {
       const score = await fitAndUse(regParam);
-      await expect.poll(() => (collectGarbage(), kept()), { timeout: 10_000 }).toBe(0);
+      await expect.poll(() => (collectGarbage(), kept())).toBe(0);
       return score;
     },
   });

@@ -54,9 +54,9 @@ describe('steps', () => {
     expect(notices).toHaveLength(6);
     expect(notices[0]).toMatch(/^Passed over the malformed event "\{oops": .*JSON/);
     expect(notices[5]).toBe('In all, 10 malformed events were passed over.');
-    await vi.waitFor(() =>
-      expect(manager.log.streams.at(-1)).toMatchObject({ status: 'ended', malformed: 10, progress: [{ rows: 12 }] }),
-    );
+    await expect
+      .poll(() => manager.log.streams.at(-1))
+      .toMatchObject({ status: 'ended', malformed: 10, progress: [{ rows: 12 }] });
   });
 
   test('an event whose flatMap fails part-way gives no results, before or after a shuffle', async () => {
@@ -110,12 +110,13 @@ describe('steps', () => {
     const words = spark.readStream.push<string>();
     const { query, batches } = gather(
       words
+        .flatMap((line) => line.split(' '))
         .map((word) => [word, 1])
         .window(100)
         .reduceByKey((a, b) => a + b),
       { interval: 5 },
     );
-    await words.push('a', 'a');
+    await words.push('a a');
     await vi.waitFor(() => expect(batches).toEqual([[['a', 2]]]), 20_000);
     await query.stop();
   });
@@ -239,7 +240,7 @@ describe('faults', () => {
       .start({ maxBatchRows: 100 });
     await query.awaitTermination();
     expect(Math.max(...held)).toBeLessThan(5);
-    await vi.waitFor(async () => expect((await spark.cluster.memory()).datasets).toEqual([]));
+    await expect.poll(async () => (await spark.cluster.memory()).datasets).toEqual([]);
     expect((await spark.jobs()).filter(({ name }) => name === 'microBatch')).toHaveLength(60);
   });
 });

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 // The simulated clock cannot wait for a module to load.
 import 'acorn';
 import { describe, expect, test } from 'vitest';
 import { column } from '../../support/graphs.ts';
 import { cellRunner } from '../../support/cells.ts';
+import { untilRound } from '../../support/mid-run.ts';
 import { Simulation } from '../../support/simulation.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -15,46 +15,37 @@ const DIFFUSION = {
 };
 
 const RUNS = {
-  // Its rounds are so short that it needs more of them to be caught in mid-run.
-  PageRank: (graph, rounds) => column(graph.pageRank({ maxIter: 10 * rounds, resetProbability: 0.01 }), 'pagerank'),
+  PageRank: (graph, maxIter) => column(graph.pageRank({ maxIter, resetProbability: 0.01 }), 'pagerank'),
   Pregel: (graph, maxIter) =>
     column(graph.outerJoinVertices(graph.outDegrees).pregel({ ...DIFFUSION, maxIter }), 'heat'),
 };
 
 describe('on real workers', () => {
-  const { spark, session, Graph } = useSpark();
+  const { spark, session, manager, Graph } = useSpark();
   const graph = Graph.rmat({ scale: 11, seed: 1 });
 
-  async function untilRound(round: number, after: number) {
-    for (;;) {
-      const job = (await spark.jobs()).at(-1)!;
-      if (job.id > after && job.iterations.length >= round) return job;
-      await sleep(1);
-    }
-  }
   const buildsIn = (job) => job.stages.filter(({ name }) => name === 'Build the edge partitions');
-  const lastJob = async () => (await spark.jobs()).at(-1)!;
 
   test.each(Object.entries(RUNS))('%s gives the same bits when an executor is killed in mid-run', async (_, run) => {
     const expected = await run(graph, 80);
     await spark.cluster.dropKeptResults();
 
-    const before = await lastJob();
     const ranks = run(graph, 80);
-    const [build] = buildsIn(await untilRound(5, before.id));
-    await spark.cluster.kill(build.tasks[0].executor);
+    const job = await untilRound(manager, 5);
+    const victim = buildsIn(job)[0].tasks[0].executor;
+    await manager.kill(victim);
 
     expect(await ranks).toEqual(expected);
+    await manager.flushEvents();
+    expect(manager.log.executors.find(({ id }) => id === victim)!.end).toBeLessThan(job.iterations.at(-1)!.time);
     // PageRank goes on with its own copy of the edges, so the lost partitions wait for their next reader.
     await graph.degrees.count();
-    expect((await spark.jobs()).filter(({ id }) => id > before.id).flatMap(buildsIn).length).toBeGreaterThan(1);
+    expect((await spark.jobs()).filter(({ id }) => id >= job.id).flatMap(buildsIn).length).toBeGreaterThan(1);
   });
 
   test.each(Object.entries(RUNS))('%s can be stopped', async (_, run) => {
-    await graph.numEdges();
-    const before = await lastJob();
     const stopped = expect(run(graph, 1e9)).rejects.toThrow('Stopped');
-    await untilRound(3, before.id);
+    await untilRound(manager, 3);
     await session.engine.driver.cancel();
     await stopped;
   });

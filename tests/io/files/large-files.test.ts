@@ -9,6 +9,7 @@ import { readRatings } from '../../../src/io/files/read-ratings.ts';
 import { Planner } from '../../../src/spark-export/planning/planner.ts';
 import { cellRunner } from '../../support/cells.ts';
 import { asLarge, readWith } from '../../support/large-files.ts';
+import { closedGate } from '../../support/mid-run.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, sc, F, ALS, session, addFile, folder, notices, printed } = useSpark();
@@ -134,14 +135,12 @@ describe('a later row that contradicts a type', () => {
   test('is found by the job after one that was stopped', async () => {
     const frame = csv(late('5', 'many'));
     await frame.take(1);
-    const run = cellRunner({ frame });
-    const slow = run(
-      `await frame.rdd.foreach(({ n }) => { for (const end = Date.now() + 2; n > 200 && Date.now() < end; ); })`,
-    );
-    const stopped = expect(slow).rejects.toThrow('Stopped');
-    await expect.poll(async () => (await spark.jobs()).at(-1).status, { interval: 5 }).toBe('running');
+    const gate = closedGate();
+    const stopped = expect(frame.rdd.foreach(gate.pass)).rejects.toThrow('Stopped');
+    await expect.poll(async () => (await spark.jobs()).at(-1).status).toBe('running');
     session.cancelJobs({});
     await stopped;
+    gate.open();
     expect(await frame.select('v').distinct().orderBy('v').collect()).toEqual([{ v: '5' }, { v: 'many' }]);
   });
 

@@ -64,30 +64,28 @@ test('a save survives the death of its executors, and one that is cut off by a n
   const nodes = scratchNodes();
   const { spark, storage, save, read } = openStore(nodes, { executors: 2, mode: 'cluster' });
   await save('t', ROWS);
-  const big = spark.range(0, 1_000_000, 1, 12).selectExpr('id * 1.5 AS x');
-  async function onceWriting(action: () => Promise<unknown>) {
-    for (const before = nodes.files('.piece').length; nodes.files('.piece').length === before;) await setTimeout(1);
-    await action();
+  const big = spark.range(0, 1_000_000, 1, 12).selectExpr('id * 1.5 AS x').cache();
+  /** The executors rest for fifty times as long as each partition took to write, so the save cannot outrun the fault. */
+  async function saveWithFault(name: string, fault: () => Promise<unknown>) {
+    await big.count();
+    await spark.configure({ slowdown: [50, 50] });
+    const before = nodes.files('.piece').length;
+    const saving = Promise.allSettled([big.write.saveAsTable(name, { mode: 'overwrite' })]);
+    while (nodes.files('.piece').length === before) await setTimeout(1);
+    await fault();
+    await spark.configure({ slowdown: [] });
+    return (await saving)[0];
   }
   const ids = (await spark.cluster.executors()).map(({ id }) => id);
-  await spark.configure({ slowdown: [5, 5] });
 
-  const [survived] = await Promise.allSettled([
-    big.write.saveAsTable('big'),
-    onceWriting(() => Promise.all(ids.map((id) => spark.cluster.kill(id)))),
-  ]);
+  const survived = await saveWithFault('big', () => Promise.all(ids.map((id) => spark.cluster.kill(id))));
   expect(survived.status).toBe('fulfilled');
   const tasks = (await spark.jobs()).at(-1)!.stages.flatMap((stage) => stage.tasks);
   expect(tasks.some(({ attempt }) => attempt > 1)).toBe(true);
-  await spark.configure({ slowdown: [] });
   expect(await spark.sql('SELECT sum(x) AS total FROM big').collect()).toEqual([{ total: 1.5 * 500_000 * 999_999 }]);
   await storage.drop('big');
 
-  await spark.configure({ slowdown: [5, 5] });
-  const [stopped] = await Promise.allSettled([
-    big.write.saveAsTable('t', { mode: 'overwrite' }),
-    onceWriting(() => spark.stop()),
-  ]);
+  const stopped = await saveWithFault('t', () => spark.stop());
   expect(stopped.status).toBe('rejected');
   expect(await read('t')).toEqual(ROWS);
   expect((await storage.status('t')).storedBytes).toBe(nodes.bytes());

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { closedGate } from '../../../support/mid-run.ts';
 import { startSpark, useSpark } from '../../../support/spark.ts';
 
 const { sc, spark, manager } = useSpark();
@@ -6,12 +7,6 @@ afterEach(() => spark.configure({ mode: 'client', executors: 2, slowdown: [] }))
 
 const aliveIds = async () => (await spark.cluster.executors()).filter(({ alive }) => alive).map(({ id }) => id);
 const attemptsOfLastJob = async () => (await spark.jobs()).at(-1).stages.flatMap((stage) => stage.tasks);
-
-/** Keeps a task busy for long enough that a test can act while it runs. */
-function throttle(records) {
-  for (const end = Date.now() + 150; Date.now() < end;);
-  return records;
-}
 
 /** The executor of a task that is running now, in a stage whose name matches. */
 function executorRunning(stageName) {
@@ -27,11 +22,14 @@ function executorRunning(stageName) {
 describe.each(['client', 'cluster', 'local'])('in %s mode', (mode) => {
   test('an executor dies during the second of two repartitions, and no row is lost or doubled', async () => {
     await spark.configure({ mode });
-    const job = sc.range(10_000).repartition(5).mapPartitions(throttle).repartition(4).collect();
-    const victim = await executorRunning(/mapPartitions/);
-    await spark.cluster.kill(victim);
+    const gate = closedGate();
+    const job = sc.range(10_000).repartition(5).mapPartitions(gate.pass).repartition(4).collect();
+    const reader = await executorRunning(/mapPartitions/);
+    const [{ executor: writer }] = await attemptsOfLastJob();
+    for (const victim of new Set([writer, reader])) await spark.cluster.kill(victim);
+    gate.open();
     expect((await job).sort((a, b) => a - b)).toEqual(Array.from({ length: 10_000 }, (_, i) => i));
-    expect((await spark.cluster.executors()).find(({ id }) => id === victim).blocksLost).toBeGreaterThan(0);
+    expect((await spark.cluster.executors()).find(({ id }) => id === writer).blocksLost).toBeGreaterThan(0);
     expect(await aliveIds()).toHaveLength(2);
     await spark.cluster.dropKeptResults();
   });
@@ -50,10 +48,12 @@ describe.each(['client', 'cluster', 'local'])('in %s mode', (mode) => {
 });
 
 test('executors are added and removed while a job runs', async () => {
-  const job = sc.range(0, 800, 1, 8).mapPartitions(throttle).sum();
+  const gate = closedGate();
+  const job = sc.range(0, 800, 1, 8).mapPartitions(gate.pass).sum();
   await executorRunning(/mapPartitions/);
   await spark.configure({ executors: 3 });
   await spark.configure({ executors: 1 });
+  gate.open();
   expect(await job).toBe(319_600);
   expect(await aliveIds()).toHaveLength(1);
 });
@@ -69,8 +69,7 @@ test('a task that ends its own thread is tried four times, on replacements', asy
 test('a change of mode ends a running job with a message, and keeps what was defined', async () => {
   const cached = sc.range(10).cache();
   const failure = cached
-    .mapPartitions(throttle)
-    .mapPartitions(throttle)
+    .mapPartitions(closedGate().pass)
     .count()
     .catch((error) => error);
   await executorRunning(/mapPartitions/);
@@ -121,7 +120,7 @@ test('when the driver dies, its job fails, its executors end, and the next job g
   const [driver, ...executors] = spawn.mock.settledResults.map(({ value }) => value);
   const numbers = sc.range(0, 40, 1, 40).cache();
   const failure = numbers
-    .mapPartitions(throttle)
+    .mapPartitions(closedGate().pass)
     .count()
     .catch((error) => error);
   await executorRunning(/mapPartitions/);
