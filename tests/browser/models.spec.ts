@@ -34,16 +34,19 @@ test('a table and a stream use a model that no variable holds', async ({ app }) 
     `const ratings = spark.read.ratings('samples/movielens/ratings.csv')
      await ratings.limit(20_000).write.saveAsTable('past')
      display((await ALS.fit(spark.table('past'), { maxIter: 2 })).itemFactors)`,
-    `const lists = []
-     const query = spark.readStream.replay(ratings.limit(600), { rowsPerSecond: 100 })
+    `const [lists, events, rows] = [[], spark.readStream.push(), await ratings.take(600)]
+     const query = events
        .recommend(RealtimeRecommender.from({ model: await Recommender.ease(spark.table('past'), { maxItems: 500 }) }))
        .foreachBatch(async (batch) => lists.push(await batch.count()))
-       .start()`,
+       .start()
+     await events.pushAll(rows.slice(0, 300))
+     while (query.totals.rows < 300) await new Promise((resolve) => setTimeout(resolve, 20))`,
     `await spark.storage.drop('past')
      await spark.cluster.dropKeptResults()
      for (const { id } of await spark.cluster.executors()) await spark.cluster.kill(id)
      const before = lists.length
-     await query.awaitTermination()
+     await events.pushAll(rows.slice(300))
+     await query.stop()
      console.log(lists.length > before ? 'went on' : 'had ended')
      await spark.stop()`,
   );

@@ -8,11 +8,18 @@ test('the monitor shows a job that loses an executor, its stages, blocks and rou
 }) => {
   await page.setViewportSize({ width: 1100, height: 650 });
   await app.openCells(
-    `await spark.configure({ executors: 2 })
-function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }`,
+    // Each executor gets a mark, by which executor 1 knows never to end its second task. So the job waits for the kill.
+    `await spark.configure({ executors: 2, scheduler: 'round-robin' })
+await sc.parallelize([0, 1], 2).foreach((mark) => void Object.assign(globalThis, { mark, tasks: 0 }))
+await spark.configure({ scheduler: 'priority' })
+const doomed = (await spark.jobs()).at(-1).stages[0].tasks.find(({ executor }) => executor === 1).partition
+function spin(ms) {
+  const isStuck = globalThis.mark === doomed && globalThis.tasks++ > 0
+  for (const end = Date.now() + ms; isStuck || Date.now() < end; );
+}`,
     `const sums = sc.parallelize([...Array(16).keys()], 16).map((n) => (spin(200), [n % 2, n])).reduceByKey((a, b) => a + b)
 console.log((await sums.collect()).sort().join(' '))`,
-    `await sums.mapValues((sum) => -sum).cache().count()
+    `const pinned = sums.mapValues((sum) => -sum).cache(); await pinned.count()
 await spark.read.graph('samples/flights/routes.csv').pageRank({ maxIter: 5 }).vertices.count()`,
   );
   const panel = page.getByRole('complementary', { name: 'Monitor' });

@@ -97,7 +97,10 @@ describe.for([
     });
 
     test('tasks run on several executors', async () => {
-      const source = `await sc.range(0, 1000000, 1, 16).map((n) => n + 1).sum()
+      // The usual scheduler may leave out an executor that it has measured as slow.
+      const source = `await spark.configure({ scheduler: 'round-robin' })
+await sc.range(0, 1000000, 1, 16).map((n) => n + 1).sum()
+await spark.configure({ scheduler: 'priority' })
 const tasks = (await spark.jobs()).flatMap((job) => job.stages).flatMap((stage) => stage.tasks)
 console.log('Several:', new Set(tasks.map((task) => task.executor)).size > 1)`;
       await tab.open('Executors', fence(source));
