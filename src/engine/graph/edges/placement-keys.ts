@@ -1,11 +1,12 @@
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import type { Heap } from '../../core/memory/heap.ts';
+import type { Allocator, Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { RunsView } from '../../data/columns/dictionary.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
 import { evenRanges, type Range } from '../../data/columns/partitioning.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
 import { hashKey } from '../../data/ids/keys.ts';
@@ -29,6 +30,23 @@ export function blockBitsFor(partitioning: Partitioning, vertexCount: number): n
   return Math.max(4, Math.floor(Math.log2(vertexCount / MIN_BLOCKS)));
 }
 
+/** The tasks of a stage share their settings, so an executor computes the keys once for all of its own. */
+const keysOfBlocks = new WeakMap<Partitioning, Int32Array>();
+
+/** The keys of a strategy that `keysBlocks`. There are so few that a stage for them would cost more than they do. */
+export function blockKeys(allocator: Allocator, partitioning: Partitioning, vertexCount: number): Int32Array {
+  const count = Math.ceil(vertexCount / 2 ** blockBitsFor(partitioning, vertexCount));
+  let known = keysOfBlocks.get(partitioning);
+  if (known?.length !== count) {
+    const { keyOf } = strategyOf(partitioning);
+    keysOfBlocks.set(partitioning, (known = new Int32Array(count)));
+    for (let block = 0; block < count; block++) known[block] = keyOf(0, 0, block);
+  }
+  const [keys] = allocateArray(allocator, 'i32', count);
+  keys.set(known);
+  return keys;
+}
+
 /** Returns a function from a vertex to its key. A text id is first replaced by the hash of its bytes. */
 function keyReader(heap: Heap, { ids }: IdIndex, keyOf: KeyOf): (v: number) => number {
   if (ids.encoding === 'dictionary') {
@@ -44,8 +62,7 @@ function keyReader(heap: Heap, { ids }: IdIndex, keyOf: KeyOf): (v: number) => n
 }
 
 const keyRange = defineTask('graph.placementKeys', (task, input: KeyInput, { start, end }: Range): void => {
-  const { keyOf, keysBlocks } = strategyOf(input.partitioning);
-  const keyAt = keysBlocks ? (block: number) => keyOf(0, 0, block) : keyReader(task.heap, input.index, keyOf);
+  const keyAt = keyReader(task.heap, input.index, strategyOf(input.partitioning).keyOf);
   const keys = task.heap.view(input.keys);
   for (let i = start; i < end; i++) keys[i] = keyAt(i);
   task.rows = end - start;
@@ -55,14 +72,14 @@ async function keyVertices(
   procedure: Procedure,
   { index, ranges, partitioning }: VertexSet & { partitioning: Partitioning },
 ): Promise<Slice<'i32'>> {
-  const count = Math.ceil(ranges.vertexCount / 2 ** blockBitsFor(partitioning, ranges.vertexCount));
+  const count = ranges.vertexCount;
   const keys = procedure.allocate('i32', count);
   const partitions = evenRanges(count, Math.max(1, Math.ceil(count / KEYS_PER_TASK)));
   await procedure.stage({ name: 'Hash the ids', task: keyRange, shared: { index, partitioning, keys }, partitions });
   return keys;
 }
 
-/** For each vertex, or each block of them, the key by which the strategy places its edges. */
+/** For each vertex, the key by which a strategy that hashes ids places its edges. */
 export function placementKeys(planner: Planner, vertices: VertexSet, partitioning: Partitioning): Block<Slice<'i32'>> {
   return planner.procedure('Hash the vertex ids', keyVertices, { ...vertices, partitioning }, 'job');
 }

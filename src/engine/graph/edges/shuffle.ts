@@ -15,7 +15,7 @@ import type { BucketedEdges, PackedEdges } from '../partitions/lay-out.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Degrees } from './degrees.ts';
-import { blockBitsFor, placementKeys } from './placement-keys.ts';
+import { blockBitsFor, blockKeys, placementKeys } from './placement-keys.ts';
 
 /**
  * A batch, with the positions of its id columns, or an existing partition. With `ascending`, edges are reversed where
@@ -37,7 +37,8 @@ interface EdgeShuffle {
 interface RouteSettings {
   index: IdIndex;
   partitioning: Partitioning;
-  keys: Slice<'i32'>;
+  /** Absent if the strategy `keysBlocks`. */
+  keys: Slice<'i32'> | undefined;
   degrees: Degrees | undefined;
   firstRows: number[] | undefined;
 }
@@ -81,8 +82,9 @@ const routeEdges = defineTask('graph.route', (task, settings: RouteSettings, inp
   const isReversed = ascends && orientAscending(task, sources, targets);
   const [partitionIds, buckets] = allocateArray(task, 'u16', edges);
   const degrees = settings.degrees ? heap.view(settings.degrees.degree) : new Int32Array();
-  const [keys, blockBits] = [heap.view(settings.keys), blockBitsFor(partitioning, index.count)];
-  strategyOf(partitioning).place({ sources, targets, keys, blockBits, degrees, partitionIds });
+  const keys = settings.keys ? heap.view(settings.keys) : blockKeys(task, partitioning, index.count);
+  const blockBits = blockBitsFor(partitioning, index.count);
+  strategyOf(partitioning).place({ heap, sources, targets, keys, blockBits, degrees, partitionIds });
   if (isReversed) offsetReversedEdges(partitionIds, isReversed, partitioning.count);
   task.checkCancelled();
   packByBucket(task, { ...list, buckets, firstRow: firstRows?.[task.partition] ?? 0 }, routed);
@@ -109,7 +111,7 @@ const collectEdges = defineTask(
 
 export function partitionEdges(planner: Planner, shuffle: EdgeShuffle): readonly Block<EdgePartition>[] {
   const { vertices, partitioning, firstRows, degrees } = shuffle;
-  const keys = placementKeys(planner, vertices, partitioning);
+  const keys = strategyOf(partitioning).keysBlocks ? undefined : placementKeys(planner, vertices, partitioning);
   const inputs = planner.dataset({
     name: `Place edges by ${partitioning.strategy}`,
     task: routeEdges,

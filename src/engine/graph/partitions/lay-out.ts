@@ -1,23 +1,11 @@
 // From lists of edges to a partition. On the way they are packed, since a shuffle holds all of a graph's edges at once.
 import type { Allocator } from '../../core/memory/heap.ts';
-import { defineKernels, type Address } from '../../core/memory/kernels.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import { rankedSetLength, rankMembers, rankOf, type RankedSet } from '../../data/ids/ranked-set.ts';
-import code from './assembly/kernels.ts?wasm';
 import { countsToStarts, type EdgeList, type EdgePartition, type Mirrors } from './edge-partition.ts';
+import { partitionKernels, type Run } from './kernels.ts';
 import { boundsOf, type VertexRanges } from './vertex-ranges.ts';
-
-type Run = [first: Address, last: Address, size: number];
-
-const kernelsOf = defineKernels<{
-  packEdges(count: number, size: number, ...arrays: Address[]): void;
-  countByBucket(count: number, buckets: Address, counts: Address): void;
-  packByBucket(count: number, size: number, firstRow: number, ...arrays: Address[]): void;
-  addEnds(...runAndSets: [...Run, ...Address[]]): void;
-  countByTarget(...runAndArrays: [...Run, ...Address[]]): void;
-  placeByTarget(...runAndArrays: [...Run, ...Address[]]): void;
-}>(code);
 
 export interface PackedEdges {
   /** `packedSize` bytes for each edge. */
@@ -40,7 +28,7 @@ export function packEdges(allocator: Allocator, list: EdgeList, { vertexCount }:
   const { sources, targets, origins } = list;
   const size = packedSize(vertexCount);
   const ends = allocator.allocate('u8', sources.length * size);
-  kernelsOf(allocator.heap).packEdges(sources.length, size, ...addressesOf(sources, targets, ends));
+  partitionKernels(allocator.heap).packEdges(sources.length, size, ...addressesOf(sources, targets, ends));
   return { ends, origins };
 }
 
@@ -50,7 +38,7 @@ export function packByBucket(
   { sources, targets, buckets, firstRow }: EdgeList & { buckets: Slice<'u16'>; firstRow: number },
   sorted: BucketedEdges,
 ): void {
-  const kernels = kernelsOf(heap);
+  const kernels = partitionKernels(heap);
   const { length } = sources;
   if (length === 0) return;
   const cursors = subslice(sorted.cuts, 1);
@@ -82,7 +70,7 @@ function mirrorsOf(allocator: Allocator, set: RankedSet, ranges: VertexRanges): 
 
 /** Builds one partition from lists of edges, by a counting sort. */
 export function layOutEdges(allocator: Allocator, lists: readonly PackedEdges[], ranges: VertexRanges): EdgePartition {
-  const kernels = kernelsOf(allocator.heap);
+  const kernels = partitionKernels(allocator.heap);
   const size = packedSize(ranges.vertexCount);
   const runOf = ({ ends }: PackedEdges): Run => [ends.offset, ends.offset + ends.length, size];
   const edges = lists.reduce((total, { ends }) => total + ends.length / size, 0);

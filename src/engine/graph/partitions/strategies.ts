@@ -1,5 +1,7 @@
 // The partition strategies, which assign each edge to a partition. Ids are hashed as two 32-bit halves.
 import { absorbWord, scrambleWord, mix32 } from '../../core/common/murmur.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import { partitionKernels } from './kernels.ts';
 
 const WORD = 2 ** 32;
 
@@ -52,6 +54,8 @@ export const MAX_EDGE_PARTITIONS = 1024;
 
 /** One list of edges, and what is known about each vertex of the graph. */
 interface Placement {
+  /** All the arrays lie in it. */
+  heap: Heap;
   sources: Int32Array;
   targets: Int32Array;
   /** Vertex v has the key `keys[v >> blockBits]`. */
@@ -105,11 +109,9 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
       const shift = column === columns - 1 ? 8 : 0;
       return ((column * rows) << 20) | (shift << 16) | ((mixed % lastRows) << 8) | (mixed % rows);
     },
-    place({ sources, targets, keys, blockBits, partitionIds }) {
-      for (let i = 0; i < partitionIds.length; i++) {
-        const source = keys[sources[i] >> blockBits];
-        partitionIds[i] = (source >> 20) + ((keys[targets[i] >> blockBits] >> ((source >> 16) & 15)) & 255);
-      }
+    place({ heap, sources, targets, keys, blockBits, partitionIds }) {
+      const arrays = [sources, targets, keys, partitionIds].map(({ byteOffset }) => byteOffset);
+      partitionKernels(heap).placeInGrid(partitionIds.length, blockBits, ...arrays);
     },
   };
 }

@@ -29,7 +29,7 @@ function textsOf(scanner: RecordScanner, count: number): string[] {
   return texts;
 }
 
-export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED_RECORDS): SampledRecord[] {
+function scanRecords(head: Head, dialect: Dialect, maxRecords: number): SampledRecord[] {
   const scanner = new RecordScanner(head.bytes, head.start, dialect);
   const records: SampledRecord[] = [];
   while (scanner.position < head.limit && records.length < maxRecords) {
@@ -45,6 +45,17 @@ export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED
     records.push({ line, start, next, fields, quoted, filledCount: scanner.filledCount });
   }
   return records;
+}
+
+/** Guessing a layout asks for the same records several times. */
+const samples = new WeakMap<Uint8Array, Map<string, SampledRecord[]>>();
+
+export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED_RECORDS): SampledRecord[] {
+  const known = samples.get(head.bytes) ?? new Map<string, SampledRecord[]>();
+  const key = JSON.stringify([head.start, head.limit, head.line, dialect, maxRecords]);
+  const records = known.get(key) ?? scanRecords(head, dialect, maxRecords);
+  samples.set(head.bytes, known.set(key, records));
+  return [...records];
 }
 
 /** A range of the head, by default all of it. It may hold comments or titles, so invalid UTF-8 is allowed. */
