@@ -4,9 +4,9 @@ import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../columns/read.ts';
 import { allocateArray } from '../columns/scratch.ts';
-import { countColumnRead } from '../columns/size.ts';
-import type { Batch, Column } from '../columns/types.ts';
-import type { IdPartition, IdStatistics } from './id-statistics.ts';
+import type { Column } from '../columns/types.ts';
+import { countRead, groupForTasks, type IdColumn } from './id-columns.ts';
+import type { IdStatistics } from './id-statistics.ts';
 import { idKernels } from './kernels.ts';
 import { isMember, rankedSetLength, rankMembers, rankOf, type RankedSet } from './ranked-set.ts';
 
@@ -60,17 +60,17 @@ function withIntegers(
   task.free(slice);
 }
 
-function markIds(task: TaskContext, lookup: DirectLookup, { batch, column }: IdPartition<Batch>): void {
-  if (batch.rows === 0) return;
-  withIntegers(task, batch.columns[column], lookup, ({ offset, length }, first) =>
-    idKernels(task.heap).addIntegers(offset, length, first, lookup.present.offset),
-  );
+function markIds(task: TaskContext, lookup: DirectLookup, columns: IdColumn[]): void {
+  for (const { column } of columns.filter(({ rows }) => rows > 0)) {
+    withIntegers(task, column, lookup, ({ offset, length }, first) =>
+      idKernels(task.heap).addIntegers(offset, length, first, lookup.present.offset),
+    );
+  }
 }
 
-const markTask = defineTask('ids.mark', (task, lookup: DirectLookup, partition: IdPartition<Batch>): void => {
-  task.rows = partition.batch.rows;
-  countColumnRead(task, partition.batch.columns[partition.column]);
-  markIds(task, lookup, partition);
+const markTask = defineTask('ids.mark', (task, lookup: DirectLookup, columns: IdColumn[]): void => {
+  countRead(task, columns);
+  markIds(task, lookup, columns);
 });
 
 function widen(task: TaskContext, entries: Slice<'i32'>, min: number): Slice<'f64'> {
@@ -95,20 +95,20 @@ const numberTask = defineTask('ids.number', (task, lookup: DirectLookup): Direct
 /** Indexes dense integers, with a bit for each one in their range. */
 export async function indexByDirectTable(
   procedure: Procedure,
-  partitions: IdPartition[],
+  columns: IdColumn[],
   range: IdRange,
 ): Promise<DirectIndex> {
   const present = await procedure.zeros('i32', rankedSetLength(range.span));
   const lookup: DirectLookup = { method: 'direct', ...range, present };
-  await procedure.stage({ name: 'Mark the ids', task: markTask, shared: lookup, partitions });
+  await procedure.stage({ name: 'Mark the ids', task: markTask, shared: lookup, partitions: groupForTasks(columns) });
   const [index] = await procedure.stage({ name: 'Number the ids', task: numberTask, shared: lookup, partitions: 1 });
   return index;
 }
 
 /** As `indexByDirectTable`, within one task. */
-export function indexDirectlyInTask(task: TaskContext, partitions: IdPartition<Batch>[], range: IdRange): DirectIndex {
+export function indexDirectlyInTask(task: TaskContext, columns: IdColumn[], range: IdRange): DirectIndex {
   const lookup: DirectLookup = { method: 'direct', ...range, present: task.zeros('i32', rankedSetLength(range.span)) };
-  for (const partition of partitions) markIds(task, lookup, partition);
+  markIds(task, lookup, columns);
   return numberMarks(task, lookup);
 }
 

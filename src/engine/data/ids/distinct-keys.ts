@@ -8,7 +8,7 @@ import { allocateArray } from '../columns/scratch.ts';
 import { textsOf, type Texts } from '../columns/text-table.ts';
 import { countColumnRead } from '../columns/size.ts';
 import type { Batch, ByteRuns } from '../columns/types.ts';
-import type { IdPartition } from './id-statistics.ts';
+import type { IdPartition } from './id-columns.ts';
 import { allocateKeys, appendKey, keysOfIntegers, type Keys } from './keys.ts';
 
 const KEYS_PER_RANGE = 2 ** 16;

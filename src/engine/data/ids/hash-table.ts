@@ -5,7 +5,8 @@ import { RunsView } from '../columns/dictionary.ts';
 import { tableCapacity } from '../columns/scratch.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import { keyCount, sortedDistinctKeys } from './distinct-keys.ts';
-import type { IdPartition, IntegerEncoding } from './id-statistics.ts';
+import type { IdPartition } from './id-columns.ts';
+import type { IntegerEncoding } from './id-statistics.ts';
 import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
 
 /** `keys` and `slots` make a `TextTable` whose codes are the ids' indices. */

@@ -4,10 +4,11 @@ import type { Planner, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { sumOf } from '../columns/concat.ts';
 import { isIntegral, typeName } from '../columns/data-types.ts';
-import type { Batch, Column, DataType, Table } from '../columns/types.ts';
+import type { Column, DataType, Table } from '../columns/types.ts';
 import { denseRange, indexByDirectTable, indexDirectlyInTask, type DirectLookup } from './direct-table.ts';
 import { indexByHashTable, type HashLookup } from './hash-table.ts';
-import { scanIds, scanIdsInTask, type IdPartition } from './id-statistics.ts';
+import { columnOf, type IdColumn, type IdPartition } from './id-columns.ts';
+import { scanIds, scanIdsInTask } from './id-statistics.ts';
 
 export type Id = number | bigint | string;
 
@@ -58,23 +59,23 @@ export function indexIds(planner: Planner, name: string, sources: readonly IdSou
   return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { partitions, text }) };
 }
 
-const indexFewIds = defineTask('ids.indexFew', (task, partitions: IdPartition<Batch>[]) => {
-  const statistics = scanIdsInTask(task, partitions);
+const indexFewIds = defineTask('ids.indexFew', (task, columns: IdColumn[]) => {
+  const statistics = scanIdsInTask(task, columns);
   const range = denseRange(statistics);
-  return { statistics, index: range && indexDirectlyInTask(task, partitions, range) };
+  return { statistics, index: range && indexDirectlyInTask(task, columns, range) };
 });
 
 async function buildIndex(procedure: Procedure, input: { partitions: IdPartition[]; text: boolean }): Promise<IdIndex> {
   const { partitions, text } = input;
   // Without this, a table that is not cached would be computed again for each pass.
-  const held = await procedure.hold(partitions);
-  if (!text && sumOf(held.map(({ batch }) => batch.rows)) <= MAX_ROWS_FOR_ONE_TASK) {
-    const spec = { name: 'Index the ids', task: indexFewIds, shared: partitions, partitions: 1 };
+  const columns = (await procedure.hold(partitions)).map(columnOf);
+  if (!text && sumOf(columns.map(({ rows }) => rows)) <= MAX_ROWS_FOR_ONE_TASK) {
+    const spec = { name: 'Index the ids', task: indexFewIds, shared: columns, partitions: 1 };
     const [{ statistics, index }] = await procedure.stage(spec);
     return index ?? indexByHashTable(procedure, partitions, statistics.encoding);
   }
-  const statistics = await scanIds(procedure, partitions);
+  const statistics = await scanIds(procedure, columns);
   const range = !text && denseRange(statistics);
-  if (range) return indexByDirectTable(procedure, partitions, range);
+  if (range) return indexByDirectTable(procedure, columns, range);
   return indexByHashTable(procedure, partitions, text ? 'text' : statistics.encoding);
 }

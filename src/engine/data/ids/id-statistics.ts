@@ -1,19 +1,11 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { numbersOf, type Numbers } from '../columns/read.ts';
-import { countColumnRead } from '../columns/size.ts';
 import { allocateArray } from '../columns/scratch.ts';
-import type { Batch, Column } from '../columns/types.ts';
+import type { Column } from '../columns/types.ts';
+import { countRead, groupForTasks, type IdColumn } from './id-columns.ts';
 import { idKernels } from './kernels.ts';
-
-/** One id column of one partition. */
-export interface IdPartition<Rows = Block<Batch>> {
-  batch: Rows;
-  column: number;
-  name: string;
-}
 
 export type IntegerEncoding = 'i32' | 'f64' | 'i64';
 
@@ -26,7 +18,7 @@ export interface IdStatistics {
   encoding: IntegerEncoding;
 }
 
-interface PartitionStatistics {
+interface ColumnStatistics {
   rows: number;
   min: number;
   max: number;
@@ -65,25 +57,22 @@ function boundsOf(
   return { min, max };
 }
 
-function scanPartition(task: TaskContext, partition: IdPartition<Batch>): PartitionStatistics {
-  const { rows, columns } = partition.batch;
-  const column = columns[partition.column];
-  const firstNull = column.nulls ? task.heap.view(column.nulls).indexOf(1) : -1;
-  task.rows += rows;
-  countColumnRead(task, column);
-  if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
-  return { rows, ...boundsOf(task, column, partition.name), firstNull };
+function scanColumns(task: TaskContext, columns: IdColumn[]): ColumnStatistics[] {
+  countRead(task, columns);
+  return columns.map(({ column, rows, name }) => {
+    const firstNull = column.nulls ? task.heap.view(column.nulls).indexOf(1) : -1;
+    if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
+    return { rows, ...boundsOf(task, column, name), firstNull };
+  });
 }
 
-const scanTask = defineTask('ids.scan', (task, _shared: undefined, partition: IdPartition<Batch>) =>
-  scanPartition(task, partition),
-);
+const scanTask = defineTask('ids.scan', (task, _shared: undefined, columns: IdColumn[]) => scanColumns(task, columns));
 
-function checkNoNull(partitions: IdPartition<unknown>[], scans: PartitionStatistics[]): void {
+function checkNoNull(columns: IdColumn[], scans: ColumnStatistics[]): void {
   const faulty = scans.findIndex(({ firstNull }) => firstNull >= 0);
   if (faulty < 0) return;
-  const { name } = partitions[faulty];
-  const earlier = scans.filter((_, i) => i < faulty && partitions[i].name === name);
+  const { name } = columns[faulty];
+  const earlier = scans.filter((_, i) => i < faulty && columns[i].name === name);
   const row = earlier.reduce((total, { rows }) => total + rows, scans[faulty].firstNull + 1);
   throw new KindlingError(
     `The column "${name}" must hold an id in every row, but row ${row} of the data has none. ` +
@@ -91,8 +80,8 @@ function checkNoNull(partitions: IdPartition<unknown>[], scans: PartitionStatist
   );
 }
 
-function combineScans(partitions: IdPartition<unknown>[], scans: PartitionStatistics[]): IdStatistics {
-  checkNoNull(partitions, scans);
+function combineScans(columns: IdColumn[], scans: ColumnStatistics[]): IdStatistics {
+  checkNoNull(columns, scans);
   const rows = scans.reduce((total, scan) => total + scan.rows, 0);
   const min = scans.reduce((bound, scan) => Math.min(bound, scan.min), Infinity);
   const max = scans.reduce((bound, scan) => Math.max(bound, scan.max), -Infinity);
@@ -103,15 +92,13 @@ function combineScans(partitions: IdPartition<unknown>[], scans: PartitionStatis
 }
 
 /** Checks that no id is null or a fraction, and gathers the statistics that choose the kind of index. */
-export async function scanIds(procedure: Procedure, partitions: IdPartition[]): Promise<IdStatistics> {
+export async function scanIds(procedure: Procedure, columns: IdColumn[]): Promise<IdStatistics> {
+  const partitions = groupForTasks(columns);
   const scans = await procedure.stage({ name: 'Survey the ids', task: scanTask, shared: undefined, partitions });
-  return combineScans(partitions, scans);
+  return combineScans(columns, scans.flat());
 }
 
 /** As `scanIds`, within one task. */
-export function scanIdsInTask(task: TaskContext, partitions: IdPartition<Batch>[]): IdStatistics {
-  return combineScans(
-    partitions,
-    partitions.map((partition) => scanPartition(task, partition)),
-  );
+export function scanIdsInTask(task: TaskContext, columns: IdColumn[]): IdStatistics {
+  return combineScans(columns, scanColumns(task, columns));
 }
