@@ -17,8 +17,6 @@ interface Kernels {
   addToMasters(start: number, end: number, vertices: Address, sums: Address, totals: Address): void;
   clearDoubles(array: Address, start: number, end: number): void;
 
-  sumGroups(offsets: Address, targets: number, sources: Address, mirrors: Address, sums: Address): void;
-
   countBySource(sources: Address, edges: number, counts: Address): void;
   subtractSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;
   placeBySource(...groups: [...Parameters<Kernels['subtractSkipped']>, placedTargets: Address, origins: Address]): void;
@@ -32,7 +30,12 @@ interface Kernels {
 
   pullChanged(start: number, end: number, minStamp: number, ...arrays: Address[]): number;
   keepActive(count: number, active: number, ...arrays: Address[]): void;
-  addMessages(start: number, end: number, received: number, ...arrays: Address[]): number;
+  doAllSend(count: number, messages: Address): boolean;
+  sumGroups(first: number, last: number, weightType: number, ...arrays: Address[]): void;
+  postSums(first: number, last: number, weightType: number, outboxEnd: Address, ...rest: (number | boolean)[]): number;
+  addMessages(start: number, end: number, ...arrays: Address[]): void;
+  listReceivers(start: number, end: number, ...arrays: Address[]): number;
+  countArcs(start: number, end: number, ...arrays: Address[]): number;
 }
 
 export const graphKernels = defineKernels<Kernels>(code);

@@ -1,5 +1,5 @@
 // The passes of a Pregel superstep that call no user's function. Their tests are unpredictable, so they do not branch.
-import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/arrays';
+import { doubleAt, setDouble, setWord, wordAt } from '../../core/memory/assembly/arrays';
 
 /** Updates the mirrors `start` up to `end` whose vertices have at least `minStamp`, and returns how many those are. */
 export function pullChanged(
@@ -36,30 +36,37 @@ export function keepActive(
   }
 }
 
-/**
- * Adds an outbox's numbers `start` up to `end` to the sums of their vertices. A vertex that had none is appended to
- * `receivers`, whose length is `received`. Returns the new length.
- */
+/** Adds an outbox's numbers `start` up to `end` to the sums of their vertices. */
 export function addMessages(
   start: usize,
   end: usize,
-  received: usize,
   vertices: usize,
   messages: usize,
   hasMail: usize,
   sums: usize,
-  receivers: usize,
-): usize {
+): void {
   for (let i = start; i < end; i++) {
     const vertex = wordAt(vertices, i);
-    const isFirst = load<u8>(hasMail + vertex) === 0;
     // Negative zero is the one number that changes nothing that it is added to.
-    const before = select<u64>(u64(1) << 63, load<u64>(sums + (vertex << 3)), isFirst);
-    setDouble(sums, vertex, reinterpret<f64>(before) + doubleAt(messages, i));
+    const before = select<f64>(doubleAt(sums, vertex), -0.0, load<u8>(hasMail + vertex));
+    setDouble(sums, vertex, before + doubleAt(messages, i));
     store<u8>(hasMail + vertex, 1);
-    // The word after the last receiver may be another task's, so a repeated vertex is written back where it was read.
-    store<u32>(select<usize>(receivers + received * WORD, vertices + i * WORD, isFirst), vertex);
-    received += usize(isFirst);
   }
-  return received;
+}
+
+/** Lists those of the vertices `start` up to `end` that have mail, from `receivers[start]` on. Returns the list's end. */
+export function listReceivers(start: usize, end: usize, hasMail: usize, receivers: usize): usize {
+  let place = start;
+  for (let vertex = start; vertex < end; vertex++) {
+    setWord(receivers, place, vertex);
+    place += load<u8>(hasMail + vertex);
+  }
+  return place;
+}
+
+/** The total degree of the receivers `start` up to `end`. */
+export function countArcs(start: usize, end: usize, receivers: usize, degrees: usize): usize {
+  let arcs: usize = 0;
+  for (let i = start; i < end; i++) arcs += wordAt(degrees, wordAt(receivers, i));
+  return arcs;
 }

@@ -9,17 +9,17 @@ function isNode(value: unknown): value is AnyNode {
   return typeof value === 'object' && value !== null && 'type' in value;
 }
 
-function childrenOf(node: AnyNode): AnyNode[] {
+export function childrenOf(node: AnyNode): AnyNode[] {
   return Object.values(node).flat().filter(isNode);
 }
 
 /** The name in `.name`, `["name"]` or `{ name: ... }`. */
-function staticName(key: AnyNode, computed: boolean): string | undefined {
+export function staticName(key: AnyNode, computed: boolean): string | undefined {
   if (key.type === 'Literal') return String(key.value);
   return key.type === 'Identifier' && !computed ? key.name : undefined;
 }
 
-async function parseFunction(source: string): Promise<ArrowFunctionExpression | FunctionExpression | undefined> {
+export async function parseFunction(source: string): Promise<ArrowFunctionExpression | FunctionExpression | undefined> {
   const { parseExpressionAt } = await import('acorn');
   const parse = (text: string): AnyNode | undefined => {
     try {
@@ -157,29 +157,4 @@ export async function isEmpty({ source }: Closure): Promise<boolean> {
 /** The columns that the function is sure to add, if only as nulls. */
 export function declaredColumns({ fields }: ReturnAnalysis, existing: readonly Field[]): string[] {
   return fields.filter((field) => !existing.some(({ name }) => name === field));
-}
-
-/** Whether the function only adds its two parameters, as `(a, b) => a + b` does. */
-export async function isAddition({ source }: Closure): Promise<boolean> {
-  const fn = await parseFunction(source);
-  if (!fn || fn.async || fn.generator || fn.params.length !== 2) return false;
-  const [only, ...others] = fn.body.type === 'BlockStatement' ? fn.body.body : [fn.body];
-  const result = only?.type === 'ReturnStatement' && others.length === 0 ? only.argument : only;
-  if (result?.type !== 'BinaryExpression' || result.operator !== '+') return false;
-  const [a, b, left, right] = [...fn.params, result.left, result.right].map(
-    (node) => node.type === 'Identifier' && node.name,
-  );
-  return !!a && !!b && a !== b && ((left === a && right === b) || (left === b && right === a));
-}
-
-/** Whether each mention of `name` is a call such as `e.name(...)`, in which `this` is the object. */
-export async function isOnlyCalledAsMethod({ source }: Closure, name: string): Promise<boolean> {
-  function mentionsOtherwise(node: AnyNode): boolean {
-    if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression' && !node.callee.computed) {
-      return [node.callee.object, ...node.arguments].some(mentionsOtherwise);
-    }
-    return staticName(node, false) === name || childrenOf(node).some(mentionsOtherwise);
-  }
-  const fn = await parseFunction(source);
-  return fn !== undefined && (await findReads(source)) !== 'all' && !mentionsOtherwise(fn);
 }

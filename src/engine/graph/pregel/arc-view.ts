@@ -18,7 +18,8 @@ export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32
 /** Whether a partition's part of a column can be read straight from its array. */
 export function isPlainNumbers(named: NamedColumn<Batch>): boolean {
   const column = columnAt(named);
-  return isNumeric(named.type) && !column.nulls && column.encoding === 'plain' && column.values.$slice !== 'i64';
+  if (!isNumeric(named.type) || column.nulls || column.encoding !== 'plain') return false;
+  return ['i32', 'f32', 'f64'].includes(column.values.$slice);
 }
 
 /** A small superstep may spend less time on a partition than making its views takes. */

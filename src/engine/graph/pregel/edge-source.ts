@@ -3,12 +3,18 @@
 import { objectCode } from '../functions/rows.ts';
 import { receivingSides, SIDES, type Program, type Reader, type Side } from './program.ts';
 
-type Field = [name: string, code: string];
+export type Field = [name: string, code: string];
 
 const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
 
 /** As a register's `count`: the messages go to the target's slot in the inbox instead. */
 export const SPILLED = -1;
+
+/** Declares `variable` as an object of these fields. The JIT may allocate it unless their values come before it. */
+export function declareCode(variable: string, fields: readonly Field[]): string {
+  const values = fields.map(([, code], i) => `const ${variable}${i} = ${code};`);
+  return `${values.join(' ')} const ${variable} = ${objectCode(fields.map(([name], i) => [name, variable + i]))};`;
+}
 
 /** The fields that `reader` reads of a vertex. They come from the master, unless `numberAt` says where else. */
 export function cellFields(
@@ -23,18 +29,21 @@ export function cellFields(
   ]);
 }
 
-/** Declares the fields of the edge that `sendMessage` is given, and lists them. */
-export function edgeCode(program: Program, [src, dst]: Field[][]): [declarations: string, fields: string] {
+function attributeFields({ attributes, numericAttributes }: Program): Field[] {
   // The choice is made here, since the JIT would box every number that might also come from a reader.
-  const attr = program.attributes.map((name, i): Field => [
+  return attributes.map((name, i) => [
     name,
-    program.numericAttributes?.includes(name) ? `numbers${i}[edge]` : `read${i}(edge)`,
+    numericAttributes?.includes(name) ? `numbers${i}[edge]` : `read${i}(edge)`,
   ]);
+}
+
+/** Declares the fields of the edge that `sendMessage` is given, and lists them. */
+export function edgeCode(program: Program, [src, dst, attr]: Field[][]): [declarations: string, fields: string] {
   const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
   const others = program.members.map((member) => `${member}: ${memberCode[member] ?? member}`);
   return [
-    `let number; const src = ${objectCode(src)}, dst = ${objectCode(dst)};`,
-    ['src', 'dst', `attr: ${objectCode(attr)}`, ...others].join(', '),
+    `let number; ${declareCode('src', src)} ${declareCode('dst', dst)} ${declareCode('attr', attr)}`,
+    ['src', 'dst', 'attr', ...others].join(', '),
   ];
 }
 
@@ -76,7 +85,7 @@ export function visitCode(program: Program, reads: 'mirrors' | 'masters'): strin
     const mirrorAt = (_: number, i: number): string => `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
     return cellFields(program, side, vertexAt(side), reads === 'mirrors' ? mirrorAt : undefined);
   });
-  const [declarations, fields] = edgeCode(program, ends);
+  const [declarations, fields] = edgeCode(program, [...ends, attributeFields(program)]);
   const call = program.sendsByMethod
     ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
       sendMessage(register);`

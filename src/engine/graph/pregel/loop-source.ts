@@ -1,8 +1,7 @@
 // Generates the inner loops of one program as JavaScript. The buffers are constants and each call site sees one user
 // function, so the JIT inlines it and never allocates the vertex and edge objects that it is passed. `Loops` in
 // loops.ts describes the result, and `scopeOf` there supplies the constants.
-import { objectCode } from '../functions/rows.ts';
-import { cellFields } from './edge-source.ts';
+import { cellFields, declareCode } from './edge-source.ts';
 import { TO_TARGET_KEY } from './message-log.ts';
 import { receivingSides, SIDES, type Program, type Side } from './program.ts';
 import { sendCode } from './send-source.ts';
@@ -108,7 +107,8 @@ function update(from, to, stamp, written) {
     const message = verticesTake(v);
     ${program.isTraced ? 'tracer.received(v, message);' : ''}
     let number;
-    const result = vertexProgram(${objectCode(cellFields(program, 'vertex', 'v'))}, message);
+    ${declareCode('vertex', cellFields(program, 'vertex', 'v'))}
+    const result = vertexProgram(vertex, message);
     if (typeof result !== 'object' && result !== undefined) onUnknownField(result);
     let changed = 0;
     ${storeCode(program)}

@@ -61,7 +61,7 @@ interface Loops {
   /** Binds the running task's functions, store and tracer. */
   bind(bindings: Bindings): void;
   scanAll: DenseLoop;
-  /** Replaces `scanAll` while the sources' messages are shipped. */
+  /** Replaces `scanAll` while the sources' messages are shipped, unless a kernel adds them up. */
   mergeSourceMessages: DenseLoop;
   scanSources: SparseLoop;
   /** Leaves out the arcs that `scanSources` covers. */

@@ -41,6 +41,21 @@ export function pullMirrors(worker: PregelWorker, view: ArcView, frontier: Front
   return shipped;
 }
 
+/** What each of a partition's sources sends in this superstep, while messages are shipped. */
+export function sourceMessagesOf(
+  { task, state, compiled }: PregelWorker,
+  view: ArcView,
+  frontier: Frontier,
+): Float64Array {
+  const { sources, bases } = view;
+  const messages = compiled.sides.sources.mirrors[0].subarray(bases.sources);
+  if (!state.activeMessages || frontier.activeVertices === state.ranges.vertexCount) return messages;
+  const kept = task.heap.view(state.activeMessages).subarray(bases.sources);
+  const arrays = [sources, compiled.stamps, messages, kept].map(({ byteOffset }) => byteOffset);
+  graphKernels(task.heap).keepActive(sources.length, stampOf(frontier.superstep), ...arrays);
+  return kept;
+}
+
 /** Fills all of a partition's mirrors, and throws away any messages that a lost superstep left there. */
 export function resetMirrors(worker: PregelWorker, view: ArcView, frontier: Frontier): void {
   pullMirrors(worker, view, frontier, true);

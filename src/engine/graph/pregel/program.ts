@@ -26,6 +26,8 @@ export interface Program {
   isSendPure: boolean;
   /** `sendToDst` is only ever called as a method of the edge. */
   sendsByMethod: boolean;
+  /** The edge's one column is only ever a factor of a whole message, as in `e.sendToDst(e.src.rank * e.attr.share)`. */
+  sendsWeighted: boolean;
   mergesByAdding: boolean;
   /** The fields that the vertex program can return, if its source names them all. */
   returns: string[] | undefined;
@@ -50,13 +52,15 @@ export function receivingSides({ members }: Program): Side[] {
 }
 
 /**
- * Whether the message depends on the source alone, as in PageRank. `sendMessage` can then be called once for each
- * source instead of once for each arc.
+ * Whether the message depends on the source alone, as in PageRank, but for a weight by which a sum multiplies it.
+ * `sendMessage` can then be called once for each source, with a weight of 1, instead of once for each arc.
  */
 export function isSourceOnly(program: Program): boolean {
-  const { isSendPure, isTraced, reads, attributes } = program;
+  const { isSendPure, isTraced, reads, attributes, numericAttributes } = program;
   const sendsOnlyToTargets = receivingSides(program).join() === 'targets';
-  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
+  const isWeightedSum = program.sendsWeighted && program.mergesByAdding && numericAttributes?.length === 1;
+  const readsSourceAlone = reads.targets.length === 0 && (attributes.length === 0 || isWeightedSum);
+  return isSendPure && !isTraced && readsSourceAlone && sendsOnlyToTargets;
 }
 
 export const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {

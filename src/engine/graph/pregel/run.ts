@@ -74,7 +74,7 @@ export class Run {
 
   /** The progress of a run that has not started. */
   get beginning(): Progress {
-    const frontier = emptyFrontier(0, Number(isSourceOnly(this.input.program)));
+    const frontier = emptyFrontier(0, Number(isSourceOnly(this.state.program)));
     return { ...frontier, step: Step.start, messages: 0, valuesShipped: 0, work: 0, hasStaleMirrors: 1, needsReset: 0 };
   }
 

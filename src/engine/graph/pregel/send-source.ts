@@ -1,5 +1,5 @@
 // The generated loops over a partition's arcs, or a frontier's. Their variables are named in edge-source.ts.
-import { cellFields, edgeCode, sendToDstCode, SPILLED, visitCode } from './edge-source.ts';
+import { cellFields, edgeCode, sendToDstCode, SPILLED, visitCode, type Field } from './edge-source.ts';
 import { KEYS_PER_PARTITION } from './message-log.ts';
 import { isSourceOnly, receivingSides, SIDES, type ActiveDirection, type Program, type Side } from './program.ts';
 
@@ -22,21 +22,9 @@ function targetActivityCode(program: Program): string {
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}`;
 }
 
-function sourceOnlyCode(program: Program): string {
-  const onlyIf = directionTest(program);
-  const [declarations, fields] = edgeCode(program, [cellFields(program, 'sources', 'v'), []]);
-  const readMessage = `
-      const s = localSources[edge];
-      ${onlyIf(['either'], 'if (!isTargetActive && stamps[sources[s]] < stamp) continue;')}
-      const sent = messages[s];`;
-  // The kernel has written the sum to the target's slot in the outbox. It is NaN if some source sent nothing.
-  const takeSum = `
-    const sum = targetsOutboxValues[targetsBase + t];
-    if (${onlyIf(['either'], 'isTargetActive &&')} edge < end && sum === sum) {
-      targetsPost(place++, targets[t], sum);
-      delivered += end - edge;
-      continue;
-    }`;
+function computeSourceMessagesCode(program: Program): string {
+  const unitWeight = program.attributes.map((name): Field => [name, '1']);
+  const [declarations, fields] = edgeCode(program, [cellFields(program, 'sources', 'v'), [], unitWeight]);
   return `
 const recording = { vertex: 0, count: 0 };
 const recordMessage = (message) => {
@@ -61,15 +49,22 @@ function computeSourceMessages(from, to, changed, outDegrees) {
   } catch {
     return false;
   }
+}`;
 }
 
+function mergeSourceMessagesCode(program: Program): string {
+  const onlyIf = directionTest(program);
+  const readMessage = `
+      const s = localSources[edge];
+      ${onlyIf(['either'], 'if (!isTargetActive && stamps[sources[s]] < stamp) continue;')}
+      const sent = messages[s];`;
+  return `
 function mergeSourceMessages(view, from, to, place, { stamp, messages }) {${unpackCode(program)}
   const { offsets, localSources } = view;
   let delivered = 0;
   for (let t = from; t < to; t++) {${targetActivityCode(program)}
     const end = offsets[t + 1];
     let edge = offsets[t];
-    ${program.mergesByAdding ? takeSum : ''}
     let merged = NaN;
     for (; edge < end && merged !== merged; edge++) {${readMessage}
       merged = sent;
@@ -135,7 +130,7 @@ function sparseScanCode(program: Program, name: string, side: Side, skip: string
   const sendComputed = `
       if (shipsMessages) {
         const sent = sourceMessages[s];
-        if (sent === sent) targetsDeliver(t, sent);
+        if (sent === sent) targetsDeliver(t, ${program.attributes.length > 0 ? 'sent * numbers0[edge]' : 'sent'});
         continue;
       }`;
   const columns = program.attributes.map((_, i) => `${i}: { numbers: numbers${i}, read: read${i} }`);
@@ -152,8 +147,8 @@ function ${name}({ offsets, otherEnds, partitionIds, edges, attributesIn }, from
       const ${other} = otherEnds[arc];
       if (${skip}) continue;
       logKey = ${KEYS_PER_PARTITION} * partitionIds[arc] + ${SIDES.indexOf(side)};
-      ${isSourceOnly(program) ? sendComputed : ''}
       ${columns.length > 0 ? readAttributes : ''}
+      ${isSourceOnly(program) ? sendComputed : ''}
       let merged = -0, count = ${SPILLED};
       ${visitCode(program, 'masters')}
     }
@@ -192,5 +187,6 @@ ${sendToDstCode(program)}
 ${denseScanCode(program)}
 ${sparseScanCode(program, 'scanSources', 'sources', 'false')}
 ${sparseScanCode(program, 'scanTargets', 'targets', skipsSource[program.activeDirection])}
-${isSourceOnly(program) ? sourceOnlyCode(program) : 'var computeSourceMessages, mergeSourceMessages;'}`;
+${isSourceOnly(program) ? computeSourceMessagesCode(program) : 'var computeSourceMessages;'}
+${isSourceOnly(program) && !program.mergesByAdding ? mergeSourceMessagesCode(program) : 'var mergeSourceMessages;'}`;
 }

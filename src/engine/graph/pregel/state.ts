@@ -159,6 +159,11 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
   return { ...state, key: fingerprint([state, functions]) };
 }
 
+/** Where an outbox's `segments` have the start of a partition's messages for a range. Their end follows it. */
+export function segmentOf({ ranges }: State, partition: number, range: number): number {
+  return 2 * (partition * ranges.count + range);
+}
+
 /** The stamp of a vertex that is active after a superstep, and unchanged. Superstep 0 is the initial message's. */
 export function stampOf(superstep: number): number {
   // A loop's state arrives as doubles, and the generated loops are compiled for integers.

@@ -1,12 +1,11 @@
 // The vertex phase of a superstep: each vertex range merges its messages and runs the vertex program.
-import { addressesOf } from '../../core/memory/slice.ts';
 import { decodeValue, ValueReader } from '../../data/values/codec.ts';
 import type { RowReader } from '../functions/rows.ts';
 import { graphKernels } from '../kernels.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import { readLog } from './message-log.ts';
 import { activeSides, SIDES } from './program.ts';
-import { Mail, stampOf, type Frontier } from './state.ts';
+import { Mail, segmentOf, stampOf, type Frontier } from './state.ts';
 import type { PregelWorker } from './worker.ts';
 
 /** Fills a range's part of the inbox, and returns how many vertices have a message. */
@@ -44,38 +43,31 @@ export function logCollector(worker: PregelWorker, senders: number): Collector {
 
 /** After a dense send. Messages merge in the order of their partitions. */
 export function outboxCollector(worker: PregelWorker): Collector {
-  const { ranges, program, inbox } = worker.state;
+  const { ranges, program } = worker.state;
+  const { kinds, values: sums, receivers } = worker.state.inbox;
   const { loops, sides, outboxKinds } = worker.compiled;
   const { taskState } = worker.compiled.inbox;
   const kernels = program.mergesByAdding && !outboxKinds.includes(Mail.object) && graphKernels(worker.task.heap);
-  const inboxArrays = addressesOf(inbox.kinds, inbox.values, inbox.receivers);
   const outboxes = SIDES.flatMap((side) => sides[side].mail ?? []);
   return collector(worker, (range) => {
     for (let partition = 0; partition < outboxKinds.length; partition++) {
-      const segment = 2 * (partition * ranges.count + range);
+      const segment = segmentOf(worker.state, partition, range);
       const readObject = streamReader(worker, partition);
       for (const { vertices, values, segments } of outboxes) {
         const [first, end] = [segments[segment], segments[segment + 1]];
-        if (!kernels) worker.inChunks(first, end, (from, to) => loops.collect(vertices, values, from, to, readObject));
-        else {
-          const arrays = [vertices.byteOffset, values.byteOffset, ...inboxArrays];
-          taskState.end = kernels.addMessages(first, end, taskState.end, ...arrays);
-        }
+        if (kernels) kernels.addMessages(first, end, vertices.byteOffset, values.byteOffset, kinds.offset, sums.offset);
+        else worker.inChunks(first, end, (from, to) => loops.collect(vertices, values, from, to, readObject));
       }
     }
+    if (kernels) taskState.end = kernels.listReceivers(...boundsOf(ranges, range), kinds.offset, receivers.offset);
   });
-}
-
-function sumAt(values: Int32Array, positions: Int32Array, from: number, to: number): number {
-  let sum = 0;
-  for (let i = from; i < to; i++) sum += values[positions[i]];
-  return sum;
 }
 
 /** Records a range's active vertices, works out what they send if that is shipped, and adds them to `frontier`. */
 function activate(worker: PregelWorker, range: number, active: number, frontier: Frontier): void {
   const { inbox, loops, written, everWritten, activeInRange } = worker.compiled;
   const { degrees } = worker;
+  const kernels = graphKernels(worker.task.heap);
   const [start] = boundsOf(worker.state.ranges, range);
   const [columns, changed] = [written[range], stampOf(frontier.superstep) + 1];
   for (let column = 0; column < everWritten.length; column++) {
@@ -87,7 +79,12 @@ function activate(worker: PregelWorker, range: number, active: number, frontier:
     }
   });
   for (const side of activeSides(worker.state.program)) {
-    frontier.activeArcs += sumAt(degrees[side], inbox.receivers, start, start + active);
+    frontier.activeArcs += kernels.countArcs(
+      start,
+      start + active,
+      inbox.receivers.byteOffset,
+      degrees[side].byteOffset,
+    );
   }
   frontier.activeVertices += active;
   activeInRange[range] = active;
