@@ -39,6 +39,12 @@ const PROGRAMS = {
     },
     mergeMessages: (a, b) => a + b,
   },
+  'one number from each source, times a weight': {
+    initialMessage: 1,
+    vertexProgram: (v, message) => ({ total: (v.id + message) % 101 }),
+    sendMessage: (e) => e.src.total % 9 > 0 && e.sendToDst(e.attr.weight * (e.src.total + 1)),
+    mergeMessages: (a, b) => a + b,
+  },
   'numbers that become arrays when sent or merged': {
     initialMessage: 1,
     vertexProgram: (v, message) => ({ total: (v.id + Number(message)) % 101 }),
@@ -122,6 +128,38 @@ test.each(['out', 'in', 'either', 'both'])(
     expect((await lastJob()).figures.map(({ messages }) => messages)).toEqual(counts);
   },
 );
+
+describe('sums along edges with a column', () => {
+  const edges = serial.range(400).map((i) => [(i * 7) % 41, (i * i) % 23, (i % 5) - 1] as const);
+  const SENDERS = {
+    'the column': (e) => e.sendToDst(e.attr.weight),
+    'a product': (e) => e.sendToDst(e.src.total * e.attr.weight),
+    'a product that can be NaN': (e) => e.sendToDst((e.src.id === 3 ? Infinity : 2) * e.attr.weight),
+    'a product from a few sources': (e) => e.src.total < 9 && e.sendToDst(e.src.total * e.attr.weight),
+    'a square': (e) => e.sendToDst(e.attr.weight * e.attr.weight),
+    'a product and more': (e) => e.sendToDst(e.src.total * e.attr.weight + 1),
+    'a product under a test of the column': (e) => e.attr.weight > 1 && e.sendToDst(e.src.total * e.attr.weight),
+    'a product, or not': (e) => (e.src.total > 50 ? e.sendToDst(3 * e.attr.weight) : e.sendToDst(3)),
+  };
+
+  test.each(Object.keys(SENDERS))('%s', async (name) => {
+    for (const [i, activeDirection] of ['out', 'in', 'either', 'both'].entries()) {
+      const scaled = edges.map(([src, dst, weight]) => [src, dst, i % 2 ? weight / 4 : weight] as const);
+      const program = {
+        initialMessage: 1,
+        vertexProgram: (v, sum) => ({ total: (v.id + Math.abs(4 * sum)) % 101 }),
+        sendMessage: SENDERS[name],
+        mergeMessages: (a, b) => a + b,
+        activeDirection,
+        maxIter: 3,
+      };
+      const { states, counts } = serial.pregel({ count: 41, edges: scaled, directed: true }, program);
+      const graph = graphOf(api, scaled).partitionBy('RandomVertexCut', 2);
+      expect(await graph.pregel(program).vertices.collect()).toEqual(states);
+      expect((await lastJob()).figures.map(({ messages }) => messages)).toEqual(counts);
+    }
+  });
+});
 
 test('a frontier too large for one task and too small for a full scan gives the same distances', async () => {
   const graph = Graph.gnp({ vertices: 60_000, probability: 3 / 60_000, seed: 1 })
