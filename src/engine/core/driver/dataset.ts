@@ -113,7 +113,7 @@ interface DatasetDescription {
   recipe: StageRecipe | ProcedureRecipe;
   expectedBytes?: number;
   consumesInputs?: boolean;
-  isView?: boolean;
+  viewed?: readonly Block[];
 }
 
 /**
@@ -129,8 +129,8 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly operators: readonly StageOperator[];
   readonly recipe: StageRecipe | ProcedureRecipe;
   readonly consumesInputs: boolean;
-  /** See `Planner.views`. */
-  readonly isView: boolean;
+  /** For a view, the blocks that it rearranges. See `Planner.views`. */
+  readonly viewed: readonly Block[] | undefined;
   readonly blocks: readonly Block<T>[];
 
   constructor(description: DatasetDescription) {
@@ -142,7 +142,7 @@ export class Dataset<T = unknown> implements Fingerprinted {
     this.operators = operators;
     this.recipe = recipe;
     this.consumesInputs = description.consumesInputs ?? false;
-    this.isView = description.isView ?? false;
+    this.viewed = description.viewed;
     const share = expectedBytes === undefined ? undefined : expectedBytes / partitions;
     const flowAt = (partition: number): Flow | undefined =>
       typeof recipe === 'function' ? undefined : flowOf(blocksIn(recipe.own[partition]), share);

@@ -12,7 +12,7 @@ import { lowerOnce } from './lowering.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { isOutOfMemory, withAdvice } from './refusal.ts';
 import { Scope } from './scope.ts';
-import { MAX_ATTEMPTS } from './stage.ts';
+import { MAX_ATTEMPTS } from './task-losses.ts';
 
 export interface JobRequest {
   plan: FlatPlan;

@@ -4,15 +4,13 @@ import type { LoopBoard } from '../executor/loop-board.ts';
 import { TaskStatus } from '../executor/loop-journal.ts';
 import type { LoopState } from '../executor/loop.ts';
 import type { HandedInTask } from '../executor/protocol.ts';
-import type { ExecutorLoss } from '../scheduler/executor-handle.ts';
 import type { LoopLosses } from '../scheduler/loop-manager.ts';
 import { SharedInput } from '../scheduler/shared-input.ts';
 import { blocksIn } from './dataset.ts';
-import { IterationStateLost } from './job.ts';
 import type { LoopLog } from './loop-log.ts';
 import { isOutOfMemory } from './refusal.ts';
 import type { Scope } from './scope.ts';
-import { MAX_ATTEMPTS, tooManyLosses } from './stage.ts';
+import { TaskLosses } from './task-losses.ts';
 
 export interface LoopInput {
   shared: unknown;
@@ -27,8 +25,7 @@ export interface LoopInput {
 export class LoopRun {
   private maxExecutors: number;
   private readonly errors = new Map<number, ErrorData>();
-  /** By stage and partition. */
-  private readonly deaths = new Map<string, number>();
+  private readonly taskLosses = new TaskLosses();
 
   constructor(
     private readonly scope: Scope,
@@ -102,7 +99,8 @@ export class LoopRun {
       const error = errors.get(partition);
       const loss = losses.get(board.journal.recordOf(log.entry, partition).executor)!;
       log.noteUnsuccessful(partition, error ? statusOfError(error) : 'lost', error ? undefined : loss.time);
-      failures.push(error ? fromErrorData(error) : this.failureFromLoss(partition, loss));
+      const stage = { id: log.id!, name: log.stage.name, isRepeatable: log.stage.repeatable !== false };
+      failures.push(error ? fromErrorData(error) : this.taskLosses.note(stage, partition, loss));
     }
     errors.clear();
     job.throwIfStopped();
@@ -113,13 +111,5 @@ export class LoopRun {
     const hadCompany = Math.min(this.maxExecutors, job.driver.scheduler.aliveExecutors().length) > 1;
     if (isOutOfMemory(first) && hadCompany && isRepeatable) this.maxExecutors = 1;
     else if (first) throw first;
-  }
-
-  private failureFromLoss(partition: number, { cause, planned }: ExecutorLoss): Error | undefined {
-    const { id, stage } = this.log;
-    const deaths = (this.deaths.get(`${id} ${partition}`) ?? 0) + (planned ? 0 : 1);
-    this.deaths.set(`${id} ${partition}`, deaths);
-    if (deaths >= MAX_ATTEMPTS) return tooManyLosses(stage.name, partition, cause);
-    return stage.repeatable === false ? new IterationStateLost(cause) : undefined;
   }
 }

@@ -61,7 +61,7 @@ export class NodePlanner implements Planner {
       view(await procedure.hold(input), partition);
     const $fingerprint = procedureKey(name, [input, partitions]);
     this.notePlanningStages($fingerprint);
-    const description = { $fingerprint, name, partitions, retention, recipe, isView: true };
+    const description = { $fingerprint, name, partitions, retention, recipe, viewed: blocksIn(input) };
     return new Dataset<Output>({ ...description, ...this.describe({}) }).blocks;
   }
 

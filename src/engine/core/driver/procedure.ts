@@ -14,7 +14,8 @@ import { LoopRun } from './loop-run.ts';
 import { NodePlanner } from './planner.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
-import { MAX_ATTEMPTS, Stage, type Commit } from './stage.ts';
+import { Stage, type Commit } from './stage.ts';
+import { MAX_ATTEMPTS } from './task-losses.ts';
 import { needsWindows } from './window-plan.ts';
 import { WindowedRun } from './windowed-run.ts';
 
@@ -128,7 +129,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       const locks = await this.scope.lockForReading(blocksIn(value));
       this.readLocks.push(locks);
       this.dependOn(value);
-      if (this.result.isView) this.lastExecutor = locks.owners().at(-1);
+      if (this.result.viewed) this.lastExecutor = locks.owners().at(-1);
       return locks.resolve(value) as Resolved<T>;
     });
   }

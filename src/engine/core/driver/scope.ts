@@ -144,9 +144,14 @@ export class Scope {
     }
   }
 
-  noteIfSkipped({ $fingerprint: key, name, operators, blocks }: Dataset): void {
+  noteIfSkipped({ $fingerprint: key, name, operators, blocks, viewed }: Dataset): void {
     const { job } = this;
     if (job.stagesOfDataset.has(key)) return;
+    // A view is no stage, so what was skipped is the making of the blocks behind it.
+    if (viewed) {
+      for (const { dataset } of viewed) this.noteIfSkipped(dataset);
+      return void job.stagesOfDataset.set(key, job.stagesOf(viewed));
+    }
     const stage = job.nextStageId();
     job.stagesOfDataset.set(key, [stage]);
     const description = {

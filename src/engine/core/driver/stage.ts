@@ -1,26 +1,16 @@
-import { fromErrorData, KindlingError } from '../common/errors.ts';
+import { fromErrorData } from '../common/errors.ts';
 import { statusOfError, type Ending } from '../events/events.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
 import { bytesIn } from '../memory/slice.ts';
 import { SharedInput } from '../scheduler/shared-input.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, outlastsJobs, type Block, type Dataset, type StageRecipe } from './dataset.ts';
-import { IterationStateLost } from './job.ts';
 import type { ReadLocks } from './read-locks.ts';
 import { isOutOfMemory } from './refusal.ts';
 import type { Scope } from './scope.ts';
 import { StageLog, type StageDescription } from './stage-log.ts';
+import { TaskLosses } from './task-losses.ts';
 import type { WindowedRun } from './windowed-run.ts';
-
-/** As in Spark. A task is retried only if its executor was lost: one that threw would throw again. */
-export const MAX_ATTEMPTS = 4;
-
-export function tooManyLosses(stageName: string, partition: number, lastCause: string): KindlingError {
-  return new KindlingError(
-    `Task ${partition} of "${stageName}" lost its executor ${MAX_ATTEMPTS} times (last: ${lastCause}). ` +
-      'If the task itself brings executors down, give it less to hold at once, for example with more partitions.',
-  );
-}
 
 export interface StageRun extends StageDescription {
   /** The key of the dataset that it computes or helps to compute, if that dataset outlasts the job. */
@@ -39,7 +29,7 @@ export class Stage {
   private hasFailed = false;
   private readonly shared: Block[];
   private readonly attempts = new Map<number, number>();
-  private readonly deaths = new Map<number, number>();
+  private readonly losses = new TaskLosses();
 
   constructor(
     private readonly scope: Scope,
@@ -200,13 +190,12 @@ export class Stage {
     this.scope.job.throwIfStopped();
     // A task that never started might have thrown for a lower partition, so the rest runs again where that is safe.
     if (error && !(cutShort && this.run.repeatable)) return fromErrorData(error);
-    for (const { task, cause, planned } of lost) {
-      const deaths = (this.deaths.get(task.partition) ?? 0) + (planned ? 0 : 1);
-      this.deaths.set(task.partition, deaths);
+    const stage = { id: this.log.id!, name: this.run.name, isRepeatable: this.run.repeatable };
+    for (const { task, ...loss } of lost) {
       this.attempts.set(task.partition, task.attempt + 1);
-      if (deaths >= MAX_ATTEMPTS) throw tooManyLosses(this.run.name, task.partition, cause);
+      const failure = this.losses.note(stage, task.partition, loss);
+      if (failure) throw failure;
     }
-    if (lost.length > 0 && !this.run.repeatable) throw new IterationStateLost(lost[0].cause);
     return undefined;
   }
 }

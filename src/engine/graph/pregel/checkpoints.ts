@@ -2,7 +2,7 @@
 // masters periodically and replays from the last checkpoint. A replay runs the same tasks, so the result is identical.
 import { KindlingError } from '../../core/common/errors.ts';
 import { IterationStateLost, type Procedure } from '../../core/driver/job.ts';
-import { MAX_ATTEMPTS } from '../../core/driver/stage.ts';
+import { MAX_ATTEMPTS } from '../../core/driver/task-losses.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { OutOfMemoryError } from '../../core/memory/heap.ts';
 import { byteLength, type Slice } from '../../core/memory/slice.ts';
