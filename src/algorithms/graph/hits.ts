@@ -7,16 +7,18 @@
  * each count. A round takes O(vertices + edges). Method: Kleinberg, 1999.
  */
 import type { Procedure } from '../../engine/core/driver/job.ts';
-import { defineLoop } from '../../engine/core/executor/loop.ts';
-import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
+import { defineLoop, type LoopStep } from '../../engine/core/executor/loop.ts';
+import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
-import { allocateValues, mergeSums, prepareSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
+import { allocateValues, prepareSums, receiveSums, sendValues, type EdgeSums } from '../../engine/graph/edges/sums.ts';
 import { checkWeightSum, edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { spanOf } from '../../engine/graph/partitions/spans.ts';
+import type { VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { kernelsOf } from './kernels.ts';
 
 interface HitsSettings {
   tol: number;
@@ -36,10 +38,11 @@ interface Side {
 }
 
 interface Scoring extends Limits {
-  ranges: VertexRanges;
   sides: [authorities: Side, hubs: Side];
-  /** What has arrived at each vertex, before it is scaled. At first it holds the equal hubs. */
+  /** What has arrived at each vertex, before it is scaled. */
   arrived: Slice<'f64'>;
+  /** The latest scores, where the other side's sums look for them. At first they are the equal hubs. */
+  sent: Slice<'f64'>;
 }
 
 const [AUTHORITIES, HUBS] = [0, 1];
@@ -52,54 +55,50 @@ const STAGES = {
   scale: { name: 'HITS: scale' },
 };
 
-const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, keyof typeof STAGES>('hits', {
+type Phase = keyof typeof STAGES;
+
+const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, Phase>('hits', {
   phases: {
-    start(task, { ranges, sides, arrived }) {
-      const [start, end] = boundsOf(ranges, task.partition);
+    start(task, { sides, sent }) {
+      const [start, end] = spanOf(sides[AUTHORITIES].sums, task.partition);
       for (const { scores } of sides) task.heap.clear(subslice(scores[0], start, end));
-      task.heap.view(arrived).fill(1, start, end);
+      task.heap.view(sent).fill(1, start, end);
       task.rows = end - start;
     },
-    send(task, { sides, arrived }, { round, side }) {
-      const hubs = round > 1 ? sides[HUBS].scores[1 - (round % 2)] : arrived;
-      sumPiece(task, sides[side].sums, side === HUBS ? sides[AUTHORITIES].scores[round % 2] : hubs);
+    send: (task, { sides, sent }, { side }) => sendValues(task, sides[side].sums, sent),
+    merge(task, { sides, arrived, sent }, { side }) {
+      const [start, end] = spanOf(sides[side].sums, task.partition);
+      receiveSums(task, sides[side].sums, sent, arrived);
+      task.rows ||= end - start;
+      return [kernelsOf(task.heap).totalScore(start, end, arrived.offset)];
     },
-    merge(task, { ranges, sides, arrived }, { side }) {
-      const [start, end] = boundsOf(ranges, task.partition);
-      mergeSums(task, sides[side].sums, arrived);
-      const sums = task.heap.view(arrived);
-      let total = 0;
-      for (let v = start; v < end; v++) total += sums[v];
-      task.rows = end - start;
-      return [total];
-    },
-    scale(task, { ranges, sides, arrived }, { round, side, total }) {
+    scale(task, { sides, arrived, sent }, { round, side, total }) {
       checkWeightSum(total, 'In hits, the weighted scores');
-      const [start, end] = boundsOf(ranges, task.partition);
-      const { scores } = sides[side];
-      const [sums, previous, next] = [arrived, scores[1 - (round % 2)], scores[round % 2]].map((slice) =>
-        task.heap.view(slice),
+      const { sums, scores } = sides[side];
+      const [start, end] = spanOf(sums, task.partition);
+      const arrays = addressesOf(
+        arrived,
+        scores[1 - (round % 2)],
+        scores[round % 2],
+        sent,
+        sides[1 - side].sums.places,
       );
-      let change = 0;
-      for (let v = start; v < end; v++) {
-        next[v] = total > 0 ? sums[v] / total : 0;
-        change += Math.abs(next[v] - previous[v]);
-      }
       task.rows = end - start;
-      return [change];
+      return [kernelsOf(task.heap).scaleScores(start, end, total || 1, ...arrays)];
     },
   },
-  next(turn, { ranges, sides, tol, maxIter }, state) {
+  next(turn, { sides, tol, maxIter }, state) {
+    const overSpans = (phase: Phase): LoopStep<Phase> => ({ phase, tasks: sides[state.side].sums.bounds.length - 1 });
     switch (turn.finished) {
       case undefined:
-        return { phase: 'start', tasks: ranges.count };
+        return overSpans('start');
       case 'start':
         break;
       case 'send':
-        return { phase: 'merge', tasks: ranges.count };
+        return overSpans('merge');
       case 'merge':
         state.total = turn.total(0);
-        return { phase: 'scale', tasks: ranges.count };
+        return overSpans('scale');
       case 'scale':
         state.change += turn.total(0);
         if (state.side === HUBS) {
@@ -109,7 +108,8 @@ const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, keyof typeof STAGES>('h
         }
         state.side = 1 - state.side;
     }
-    return { phase: 'send', tasks: sides[state.side].sums.pieces.length };
+    const { sendTasks } = sides[state.side].sums;
+    return sendTasks > 0 ? { phase: 'send', tasks: sendTasks } : overSpans('merge');
   },
 });
 
@@ -120,16 +120,16 @@ async function iterate(
 ): Promise<Batch & { change: number }> {
   const toAuthorities = await prepareSums(procedure, ranges, forward);
   const toHubs = backward ? await prepareSums(procedure, ranges, backward) : toAuthorities;
-  const allocate = (): Slice<'f64'> => allocateValues(procedure, ranges);
+  const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
   const [authorities, hubs] = [toAuthorities, toHubs].map((sums) => ({ sums, scores: [allocate(), allocate()] }));
   const { round, change } = await procedure.loop({
     loop: hitsLoop,
-    shared: { ...limits, ranges, sides: [authorities, hubs], arrived: allocate() },
+    shared: { ...limits, sides: [authorities, hubs], arrived: allocate(), sent: allocateValues(procedure, ranges) },
     state: FIRST_STATE,
     stages: STAGES,
-    maxTasks: Math.max(ranges.count, toAuthorities.pieces.length, toHubs.pieces.length),
+    maxTasks: Math.max(...[toAuthorities, toHubs].flatMap(({ bounds, sendTasks }) => [bounds.length - 1, sendTasks])),
   });
-  const columns = [hubs, authorities].map(({ scores }) => plain(subslice(scores[round % 2], 0, ranges.vertexCount)));
+  const columns = [hubs, authorities].map(({ scores }) => plain(scores[round % 2]));
   return { rows: ranges.vertexCount, columns, change };
 }
 

@@ -6,15 +6,9 @@ interface Kernels {
   multiplyChanges(start: number, end: number, ...arrays: Address[]): void;
   blendIterates(start: number, end: number, ...arrays: Address[]): void;
   invertWeights(start: number, end: number, weights: Address): number;
-  updateRankRange(
-    start: number,
-    end: number,
-    factor: number,
-    evenReset: number,
-    source: number,
-    sourceReset: number,
-    ...arrays: Address[]
-  ): void;
+  totalScore(start: number, end: number, scores: Address): number;
+  scaleScores(start: number, end: number, total: number, ...arrays: Address[]): number;
+  updateRanks(start: number, end: number, factor: number, reset: number, ...arrays: Address[]): void;
   plantRoots(first: number, last: number, parents: Address): void;
   copyParents(count: number, ...arrays: Address[]): void;
   uniteEnds(first: number, last: number, ...arrays: Address[]): void;

@@ -6,28 +6,30 @@ import type { TaskContext } from '../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../engine/core/memory/heap.ts';
 import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { spanOf } from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 
 /** The rounds that one guess looks back on. The kernels are written for this number. */
 export const ROUNDS_SEEN = 5;
-export const PRODUCTS_PER_RANGE = ROUNDS_SEEN ** 2;
+export const PRODUCTS_PER_SPAN = ROUNDS_SEEN ** 2;
 
 /** Keeps the equations solvable when the changes are not independent, as in a tiny graph. */
 const RIDGE = 1e-13;
 
 export interface History {
-  ranges: VertexRanges;
+  /** Of the spans of vertices. */
+  bounds: number[];
   /** `ROUNDS_SEEN + 1` of them, the oldest first. */
   iterates: Slice<'f64'>[];
-  /** For each vertex range, the matrix of the changes' dot products. */
+  /** For each span, the matrix of the changes' dot products. */
   products: Slice<'f64'>;
 }
 
-/** Fills in the products of the task's range. */
-export function compareChanges({ heap, partition: range }: TaskContext, { ranges, iterates, products }: History): void {
-  const own = subslice(products, range * PRODUCTS_PER_RANGE);
-  kernelsOf(heap).multiplyChanges(...boundsOf(ranges, range), ...addressesOf(...iterates, own));
+/** Fills in the products of the task's span. */
+export function compareChanges({ heap, partition: span }: TaskContext, history: History): void {
+  const { iterates, products } = history;
+  const own = subslice(products, span * PRODUCTS_PER_SPAN);
+  kernelsOf(heap).multiplyChanges(...spanOf(history, span), ...addressesOf(...iterates, own));
 }
 
 /** The weights that sum to 1 and give the changes' mean the least length. */
@@ -35,7 +37,7 @@ function bestWeights(products: Float64Array): number[] {
   const entry = (row: number, column: number): number => {
     let sum = 0;
     const first = Math.max(row, column) * ROUNDS_SEEN + Math.min(row, column);
-    for (let i = first; i < products.length; i += PRODUCTS_PER_RANGE) sum += products[i];
+    for (let i = first; i < products.length; i += PRODUCTS_PER_SPAN) sum += products[i];
     return row === column ? sum * (1 + RIDGE) : sum;
   };
   const indices = [...Array(ROUNDS_SEEN).keys()];
@@ -54,7 +56,7 @@ function bestWeights(products: Float64Array): number[] {
 }
 
 /**
- * Writes the guess for the task's range, with no negative number. Gives the change that a last round would have made had
+ * Writes the guess for the task's span, with no negative number. Gives the change that a last round would have made had
  * it led there, which is NaN if there is no guess, and the guess's sum.
  */
 export function extrapolate(task: TaskContext, history: History, guess: Slice<'f64'>): number[] {
@@ -62,6 +64,6 @@ export function extrapolate(task: TaskContext, history: History, guess: Slice<'f
   const weights = allocateCopy(task, 'f64', bestWeights(heap.view(history.products)));
   const totals = task.allocate('f64', 2);
   const arrays = addressesOf(...history.iterates, weights, guess, totals);
-  kernelsOf(heap).blendIterates(...boundsOf(history.ranges, task.partition), ...arrays);
+  kernelsOf(heap).blendIterates(...spanOf(history, task.partition), ...arrays);
   return [...heap.view(totals)];
 }

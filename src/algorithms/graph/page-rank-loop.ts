@@ -2,9 +2,9 @@
 import { defineLoop, type LoopStep, type LoopTurn } from '../../engine/core/executor/loop.ts';
 import type { TaskContext } from '../../engine/core/executor/task.ts';
 import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
-import { mergeOutWeights, mergeSums, sumPiece, type EdgeSums } from '../../engine/graph/edges/sums.ts';
+import { findOutWeights, receiveSums, sendValues, type EdgeSums } from '../../engine/graph/edges/sums.ts';
 import { checkWeightSum } from '../../engine/graph/edges/weights.ts';
-import { boundsOf } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { spanOf } from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
 import { compareChanges, extrapolate, ROUNDS_SEEN, type History } from './page-rank-extrapolation.ts';
 
@@ -19,8 +19,8 @@ export interface Walk {
 export interface Ranking extends Walk {
   sums: EdgeSums;
   inverseWeights: Slice<'f64'>;
-  /** Each vertex's rank divided by its out-weight. */
-  shares: Slice<'f64'>;
+  /** Each vertex's rank divided by its out-weight: a ring of those for the coming round and the one after. */
+  shares: Slice<'f64'>[];
   /** A ring of the latest ranks. */
   iterates: Slice<'f64'>[];
   /** Absent if the run is the plain power method. */
@@ -64,26 +64,35 @@ export function iterateAt({ iterates }: Ranking, { current }: State, ahead = 0):
   return iterates.at((current + ahead) % iterates.length)!;
 }
 
-function historyOf(ranking: Ranking, state: State): History {
-  const iterates = Array.from({ length: ROUNDS_SEEN + 1 }, (_, i) => iterateAt(ranking, state, i - ROUNDS_SEEN));
-  return { ranges: ranking.sums.ranges, iterates, products: ranking.products! };
+/** What the vertices send in the round `ahead` rounds after the coming one. */
+function sharesAt({ shares }: Ranking, { round }: State, ahead = 0): Slice<'f64'> {
+  return shares[(round + ahead) % shares.length];
 }
 
-/** Sets a range's `ranks` to `factor * sums + resetRank * reset`, and their shares. Gives the change and the sinks' rank. */
+function historyOf(ranking: Ranking, state: State): History {
+  const iterates = Array.from({ length: ROUNDS_SEEN + 1 }, (_, i) => iterateAt(ranking, state, i - ROUNDS_SEEN));
+  return { bounds: ranking.sums.bounds, iterates, products: ranking.products! };
+}
+
+/** Sets a span's `ranks` to `factor * sums + resetRank * reset`, and their shares. Gives the change and the sinks' rank. */
 function setRanks(
   task: TaskContext,
   ranking: Ranking,
   { factor, resetRank }: Record<'factor' | 'resetRank', number>,
-  { sums, ranks, previous }: Record<'sums' | 'ranks' | 'previous', Slice<'f64'>>,
+  { sums, ranks, previous, shares }: Record<'sums' | 'ranks' | 'previous' | 'shares', Slice<'f64'>>,
 ): number[] {
-  const { source, inverseWeights, shares } = ranking;
-  const { ranges } = ranking.sums;
-  const [start, end] = boundsOf(ranges, task.partition);
-  const evenReset = source < 0 ? resetRank / ranges.vertexCount : 0;
-  const totals = task.allocate('f64', 2);
+  const { source, inverseWeights } = ranking;
+  const [start, end] = spanOf(ranking.sums, task.partition);
+  const evenReset = source < 0 ? resetRank / ranks.length : 0;
+  const totals = task.zeros('f64', 2);
   const arrays = addressesOf(sums, ranks, previous, inverseWeights, shares, totals);
-  kernelsOf(task.heap).updateRankRange(start, end, factor, evenReset, source, resetRank, ...arrays);
-  task.rows = end - start;
+  const kernels = kernelsOf(task.heap);
+  if (source >= start && source < end) {
+    kernels.updateRanks(start, source, factor, 0, ...arrays);
+    kernels.updateRanks(source, source + 1, factor, resetRank, ...arrays);
+    kernels.updateRanks(source + 1, end, factor, 0, ...arrays);
+  } else kernels.updateRanks(start, end, factor, evenReset, ...arrays);
+  task.rows ||= end - start;
   return [...task.heap.view(totals)];
 }
 
@@ -108,18 +117,19 @@ function endRound(turn: LoopTurn<Phase>, { damping, products }: Ranking, state: 
 function nextPhase(turn: LoopTurn<Phase>, ranking: Ranking, state: State): Phase | undefined {
   const { tol, maxIter } = ranking;
   const isDone = (): boolean => state.round >= maxIter || (tol !== undefined && !(state.error > tol));
+  const newRound = ranking.sums.sendTasks > 0 ? 'send' : 'update';
   switch (turn.finished) {
     case undefined:
       return 'start';
     case 'start':
       state.sinkRank = turn.total(1);
-      return isDone() ? undefined : 'send';
+      return isDone() ? undefined : newRound;
     case 'send':
       return 'update';
     case 'update': {
       const shouldGuess = endRound(turn, ranking, state);
       if (isDone()) return undefined;
-      return shouldGuess ? 'compare' : 'send';
+      return shouldGuess ? 'compare' : newRound;
     }
     case 'compare':
       return 'extrapolate';
@@ -128,11 +138,11 @@ function nextPhase(turn: LoopTurn<Phase>, ranking: Ranking, state: State): Phase
       state.patience = isUseful ? ROUNDS_SEEN : 2 * state.patience;
       state.nextGuess = state.round + state.patience;
       state.guessTotal = turn.total(1);
-      return isUseful ? 'jump' : 'send';
+      return isUseful ? 'jump' : newRound;
     }
     case 'jump':
       Object.assign(state, { current: state.current + 2, sinkRank: turn.total(1), error: MAX_ERROR });
-      return 'send';
+      return newRound;
   }
 }
 
@@ -140,32 +150,43 @@ export const pageRankLoop = defineLoop<Ranking, State, Phase>('pageRank', {
   phases: {
     start(task, ranking, state) {
       const { sums, inverseWeights } = ranking;
-      const [start, end] = boundsOf(sums.ranges, task.partition);
+      const [start, end] = spanOf(sums, task.partition);
       const ranks = iterateAt(ranking, state);
-      mergeOutWeights(task, sums, inverseWeights);
+      findOutWeights(task, sums, inverseWeights);
       const unusable = kernelsOf(task.heap).invertWeights(start, end, inverseWeights.offset);
       checkWeightSum(unusable, 'In pageRank, the weights of the edges that leave one vertex');
       task.heap.clear(subslice(ranks, start, end));
-      return setRanks(task, ranking, { factor: 0, resetRank: 1 }, { sums: ranks, ranks, previous: ranks });
+      return setRanks(
+        task,
+        ranking,
+        { factor: 0, resetRank: 1 },
+        { sums: ranks, ranks, previous: ranks, shares: sharesAt(ranking, state) },
+      );
     },
-    send: (task, { sums, shares }) => sumPiece(task, sums, shares),
+    send: (task, ranking, state) => sendValues(task, ranking.sums, sharesAt(ranking, state)),
     update(task, ranking, state) {
-      const { damping, shares } = ranking;
-      const arrays = { sums: shares, ranks: iterateAt(ranking, state, 1), previous: iterateAt(ranking, state) };
-      mergeSums(task, ranking.sums, shares);
+      const { damping } = ranking;
+      const ranks = iterateAt(ranking, state, 1);
+      const arrays = { sums: ranks, ranks, previous: iterateAt(ranking, state), shares: sharesAt(ranking, state, 1) };
+      receiveSums(task, ranking.sums, sharesAt(ranking, state), ranks);
       return setRanks(task, ranking, { factor: damping, resetRank: 1 - damping + damping * state.sinkRank }, arrays);
     },
     compare: (task, ranking, state) => compareChanges(task, historyOf(ranking, state)),
     extrapolate: (task, ranking, state) => extrapolate(task, historyOf(ranking, state), iterateAt(ranking, state, 1)),
     jump(task, ranking, state) {
       const guess = iterateAt(ranking, state, 1);
-      const arrays = { sums: guess, ranks: iterateAt(ranking, state, 2), previous: guess };
+      const arrays = {
+        sums: guess,
+        ranks: iterateAt(ranking, state, 2),
+        previous: guess,
+        shares: sharesAt(ranking, state),
+      };
       return setRanks(task, ranking, { factor: 1 / state.guessTotal, resetRank: 0 }, arrays);
     },
   },
   next(turn, ranking, state): LoopStep<Phase> | undefined {
     const phase = nextPhase(turn, ranking, state);
-    const { pieces, ranges } = ranking.sums;
-    return phase && { phase, tasks: phase === 'send' ? pieces.length : ranges.count };
+    const { sendTasks, bounds } = ranking.sums;
+    return phase && { phase, tasks: phase === 'send' ? sendTasks : bounds.length - 1 };
   },
 });

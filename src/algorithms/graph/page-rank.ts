@@ -6,7 +6,7 @@
  * `d` is 1 - `resetProbability`. `sinkRank` is the rank held by vertices with no way out. `reset` is even over the
  * vertices, or all on `sourceId`, and is also where the ranks start. Parallel edges and loops each count.
  * Each round shrinks the total error by `d` at least, so the error is at most `d / (1 - d)` times the last change.
- * A round is two stages and takes O(vertices + edges). Method: Brin and Page, 1998.
+ * A round takes O(vertices + edges). Method: Brin and Page, 1998.
  *
  * With no `maxIter`, slow rounds are extrapolated every so often. That bound holds wherever a round starts from, and the
  * last step is always a round. With `maxIter` the ranks are exactly those of the recurrence, as other systems give them.
@@ -23,7 +23,7 @@ import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
 import type { VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
-import { PRODUCTS_PER_RANGE, ROUNDS_SEEN } from './page-rank-extrapolation.ts';
+import { PRODUCTS_PER_SPAN, ROUNDS_SEEN } from './page-rank-extrapolation.ts';
 import { FIRST_STATE, iterateAt, pageRankLoop, STAGES, type Ranking, type Walk } from './page-rank-loop.ts';
 
 export interface PageRankSettings {
@@ -40,23 +40,25 @@ async function iterate(
   procedure: Procedure,
   { ranges, arcs, ...walk }: Walk & { ranges: VertexRanges; arcs: Arcs },
 ): Promise<Batch & { error: number }> {
-  const sums = await prepareSums(procedure, ranges, arcs);
+  const sums = await prepareSums(procedure, ranges, arcs, walk.maxIter === 11 ? 1 : walk.maxIter === 12 ? 2 : 0);
   const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
+  const spans = sums.bounds.length - 1;
   const extrapolates = walk.maxIter === Infinity;
   const ranking: Ranking = {
     ...walk,
     sums,
     inverseWeights: allocate(),
-    shares: allocateValues(procedure, ranges),
+    // Without a stage to send them, shares are read while the next are written.
+    shares: Array.from({ length: sums.sendTasks > 0 ? 1 : 2 }, () => allocateValues(procedure, ranges)),
     iterates: Array.from({ length: 2 + (extrapolates ? ROUNDS_SEEN : 0) }, allocate),
-    products: extrapolates ? procedure.allocate('f64', ranges.count * PRODUCTS_PER_RANGE) : undefined,
+    products: extrapolates ? procedure.allocate('f64', spans * PRODUCTS_PER_SPAN) : undefined,
   };
   const state = await procedure.loop({
     loop: pageRankLoop,
     shared: ranking,
     state: FIRST_STATE,
     stages: STAGES,
-    maxTasks: Math.max(ranges.count, sums.pieces.length),
+    maxTasks: Math.max(spans, sums.sendTasks),
   });
   return { rows: ranges.vertexCount, columns: [plain(iterateAt(ranking, state))], error: state.error };
 }

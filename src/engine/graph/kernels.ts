@@ -3,17 +3,26 @@ import code from './assembly/kernels.ts?wasm';
 
 /** The functions of assembly/kernels.ts, which describes them. */
 interface Kernels {
-  orderSources(first: number, last: number, ...arrays: Address[]): void;
+  placeMirrors(count: number, ...arrays: Address[]): void;
+  findArcPlaces(arcs: number, ...arrays: Address[]): void;
+  countSplitGroups(groups: number, ...arrays: Address[]): void;
+  splitGroups(groups: number, ...arrays: Address[]): void;
+
   wordsToDoubles(count: number, words: Address, doubles: Address): void;
   weighSources(arcs: number, ...arrays: Address[]): void;
   listRuns(first: number, last: number, firstRun: number, ...arrays: Address[]): number;
   measureBundles(bundles: number, ...arrays: Address[]): void;
-  fillSlots(bundles: number, padding: number, ...arrays: Address[]): void;
+  fillSlots(bundles: number, isWide: boolean, ...arrays: Address[]): void;
   fillSlotWeights(runs: number, ...arrays: Address[]): void;
 
+  addGroupSizes(from: number, to: number, first: number, ...arrays: Address[]): void;
+  assignLanes(first: number, count: number, ...arrays: Address[]): number;
+  placeLanes(first: number, lanes: number, step: number, padding: number, ...arrays: Address[]): void;
+  appendGroups(from: number, to: number, first: number, ...arrays: Address[]): void;
+  sumSpan(bundles: number, ...arrays: Address[]): void;
+
   fillMirrors(count: number, ...arrays: Address[]): void;
-  sumBundles(first: number, last: number, ...arrays: Address[]): void;
-  sumWeightedBundles(first: number, last: number, ...arrays: Address[]): void;
+  sumBundles(first: number, last: number, isWide: boolean, ...arrays: Address[]): void;
   addToMasters(start: number, end: number, vertices: Address, sums: Address, totals: Address): void;
   clearDoubles(array: Address, start: number, end: number): void;
 

@@ -1,5 +1,6 @@
 export * from './breadth-first';
 export * from './extrapolation';
+export * from './hits';
 export * from './k-core';
 export * from './label-propagation';
 export * from './labels';

@@ -1,4 +1,4 @@
-// Lays a partition's arcs out in bundles, which edges/bundles.ts describes. `classes` is scratch space for a counting
+// Lays a partition's arcs out in bundles, which edges/partition-bundles.ts describes. `classes` is scratch space for a counting
 // sort, with a word for each length of run.
 import { WORD, addToWord, doubleAt, setDouble, setWord, wordAt } from '../../core/memory/assembly/arrays';
 
@@ -13,22 +13,6 @@ function placeClasses(classes: usize, start: usize): usize {
     start += size;
   }
   return start;
-}
-
-/** 1 for up to three arcs, and one more for each factor of four. */
-// @inline
-function busynessOf(arcs: usize): usize {
-  return (33 - clz<u32>((<u32>arcs) | 1)) >> 1;
-}
-
-/** Orders the sources `first` up to `last` by their `counts` of arcs, the busiest first, and sets each one's place. */
-export function orderSources(first: usize, last: usize, counts: usize, classes: usize, places: usize): void {
-  for (let i: usize = 0; i <= MAX_RUN; i++) setWord(classes, i, 0);
-  for (let source = first; source < last; source++) addToWord(classes, busynessOf(wordAt(counts, source)), 1);
-  placeClasses(classes, first);
-  for (let source = first; source < last; source++) {
-    setWord(places, source, addToWord(classes, busynessOf(wordAt(counts, source)), 1));
-  }
 }
 
 export function wordsToDoubles(count: usize, words: usize, doubles: usize): void {
@@ -99,34 +83,33 @@ export function measureBundles(bundles: usize, spans: usize, starts: usize, arcs
   setWord(arcsBefore, bundles, arcs);
 }
 
-/** Writes the place of each arc's source to its slot, and the place `padding` to the slots that are left. */
-export function fillSlots(
-  bundles: usize,
-  padding: usize,
-  spans: usize,
-  sources: usize,
-  places: usize,
-  slots: usize,
-): void {
+/** Writes one step, and gives the address of the next. */
+// @inline
+function storeStep(isWide: bool, slots: usize, a: u64, b: u64, c: u64, d: u64): usize {
+  if (isWide) {
+    store<u64>(slots, a | (b << 32));
+    store<u64>(slots, c | (d << 32), 8);
+    return slots + 16;
+  }
+  store<u64>(slots, a | (b << 16) | (c << 32) | (d << 48));
+  return slots + 8;
+}
+
+/** Writes each arc's place to its slot, of four bytes if `isWide` and otherwise two, and 0 to the slots that are left. */
+export function fillSlots(bundles: usize, isWide: bool, spans: usize, arcPlaces: usize, slots: usize): void {
   for (let bundle: usize = 0; bundle < bundles; bundle++, spans += 2 * LANES * WORD) {
-    const a = sources + wordAt(spans, 0) * WORD;
-    const b = sources + wordAt(spans, 2) * WORD;
-    const c = sources + wordAt(spans, 4) * WORD;
-    const d = sources + wordAt(spans, 6) * WORD;
+    const a = arcPlaces + wordAt(spans, 0) * WORD;
+    const b = arcPlaces + wordAt(spans, 2) * WORD;
+    const c = arcPlaces + wordAt(spans, 4) * WORD;
+    const d = arcPlaces + wordAt(spans, 6) * WORD;
     let step: usize = 0;
-    for (const shortest = wordAt(spans, 7); step < shortest; step++, slots += LANES * WORD) {
-      const first = wordAt(places, wordAt(a, step));
-      const second = wordAt(places, wordAt(b, step));
-      const third = wordAt(places, wordAt(c, step));
-      const fourth = wordAt(places, wordAt(d, step));
-      store<u64>(slots, (<u64>first) | ((<u64>second) << 32));
-      store<u64>(slots, (<u64>third) | ((<u64>fourth) << 32), 8);
+    for (const shortest = wordAt(spans, 7); step < shortest; step++) {
+      slots = storeStep(isWide, slots, wordAt(a, step), wordAt(b, step), wordAt(c, step), wordAt(d, step));
     }
     for (const longest = wordAt(spans, 1); step < longest; step++) {
-      for (let lane: usize = 0; lane < LANES; lane++, slots += WORD) {
-        const isEmpty = step >= wordAt(spans, 2 * lane + 1);
-        store<u32>(slots, isEmpty ? padding : wordAt(places, wordAt(sources, wordAt(spans, 2 * lane) + step)));
-      }
+      const second = step < wordAt(spans, 3) ? wordAt(b, step) : 0;
+      const third = step < wordAt(spans, 5) ? wordAt(c, step) : 0;
+      slots = storeStep(isWide, slots, wordAt(a, step), second, third, 0);
     }
   }
 }

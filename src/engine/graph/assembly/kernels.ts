@@ -3,4 +3,6 @@ export * from './group-sums';
 export * from './adjacency';
 export * from './lists';
 export * from './messages';
-export * from './sums';
+export * from './segments';
+export * from './span-bundles';
+export { addToMasters, clearDoubles, fillMirrors, sumBundles } from './sums';

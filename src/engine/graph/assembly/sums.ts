@@ -1,36 +1,49 @@
 import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/arrays';
 
-const STEP_BYTES: usize = 4 * WORD;
+const LANES: usize = 4;
 
-/** Copies the value of each of `count` vertices to its place among the mirrors. */
-export function fillMirrors(count: usize, vertices: usize, places: usize, values: usize, mirrors: usize): void {
-  for (let i: usize = 0; i < count; i++) setDouble(mirrors, wordAt(places, i), doubleAt(values, wordAt(vertices, i)));
+export function fillMirrors(count: usize, vertices: usize, values: usize, mirrors: usize): void {
+  for (let place: usize = 0; place < count; place++) setDouble(mirrors, place, doubleAt(values, wordAt(vertices, place)));
 }
 
-/** The values that two neighbouring slots name. */
+/** The value that a slot names, times the slot's weight if there is one. */
 // @inline
-function pairAt(values: usize, slots: u64): v128 {
-  const first = v128.load_zero<f64>(values + ((<usize>slots) << 3));
-  return v128.load_lane<f64>(values + ((<usize>(slots >> 32)) << 3), first, 1);
+export function termOf(isWeighted: bool, values: usize, slot: usize, weight: usize): f64 {
+  const value = doubleAt(values, slot);
+  return isWeighted ? value * load<f64>(weight) : value;
 }
 
-/** Adds up the values that each run's slots name, in the bundles `first` up to `last`. */
-export function sumBundles(first: usize, last: usize, starts: usize, slots: usize, values: usize, sums: usize): void {
-  let step = slots + wordAt(starts, first) * STEP_BYTES;
+/** Each use gives constants for the two flags, and so gets a loop of its own. */
+// @inline
+function sumRuns(
+  isWide: bool,
+  isWeighted: bool,
+  first: usize,
+  last: usize,
+  starts: usize,
+  slots: usize,
+  weights: usize,
+  values: usize,
+  sums: usize,
+): void {
+  const stepBytes = LANES * (isWide ? WORD : 2);
+  let step = slots + wordAt(starts, first) * stepBytes;
+  weights += (wordAt(starts, first) * LANES) << 3;
   for (let bundle = first; bundle < last; bundle++) {
-    const end = slots + wordAt(starts, bundle + 1) * STEP_BYTES;
+    const end = slots + wordAt(starts, bundle + 1) * stepBytes;
     let a: f64 = 0;
     let b: f64 = 0;
     let c: f64 = 0;
     let d: f64 = 0;
     do {
       const low = load<u64>(step);
-      const high = load<u64>(step, 8);
-      a += doubleAt(values, <usize>low);
-      b += doubleAt(values, <usize>(low >> 32));
-      c += doubleAt(values, <usize>high);
-      d += doubleAt(values, <usize>(high >> 32));
-      step += STEP_BYTES;
+      const high = isWide ? load<u64>(step, 8) : low >> 32;
+      a += termOf(isWeighted, values, isWide ? <usize>low : (<usize>low) & 0xffff, weights);
+      b += termOf(isWeighted, values, isWide ? <usize>(low >> 32) : (<usize>low) >> 16, weights + 8);
+      c += termOf(isWeighted, values, isWide ? <usize>high : (<usize>high) & 0xffff, weights + 16);
+      d += termOf(isWeighted, values, <usize>(isWide ? high >> 32 : low >> 48), weights + 24);
+      step += stepBytes;
+      if (isWeighted) weights += LANES << 3;
     } while (step < end);
     const out = sums + (bundle << 5);
     store<f64>(out, a);
@@ -40,27 +53,21 @@ export function sumBundles(first: usize, last: usize, starts: usize, slots: usiz
   }
 }
 
-export function sumWeightedBundles(
+/** Adds up the values that each run's slots name, in the bundles `first` up to `last`. `weights` may be 0, for none. */
+export function sumBundles(
   first: usize,
   last: usize,
+  isWide: bool,
   starts: usize,
   slots: usize,
+  weights: usize,
   values: usize,
   sums: usize,
-  weights: usize,
 ): void {
-  for (let bundle = first, step = wordAt(starts, first); bundle < last; bundle++) {
-    let low = f64x2.splat(0);
-    let high = f64x2.splat(0);
-    for (const end = wordAt(starts, bundle + 1); step < end; step++) {
-      const stepSlots = slots + step * STEP_BYTES;
-      const stepWeights = weights + (step << 5);
-      low = f64x2.add(low, f64x2.mul(v128.load(stepWeights), pairAt(values, load<u64>(stepSlots))));
-      high = f64x2.add(high, f64x2.mul(v128.load(stepWeights, 16), pairAt(values, load<u64>(stepSlots, 8))));
-    }
-    v128.store(sums + (bundle << 5), low);
-    v128.store(sums + (bundle << 5), high, 16);
-  }
+  if (isWide && weights) sumRuns(true, true, first, last, starts, slots, weights, values, sums);
+  else if (isWide) sumRuns(true, false, first, last, starts, slots, weights, values, sums);
+  else if (weights) sumRuns(false, true, first, last, starts, slots, weights, values, sums);
+  else sumRuns(false, false, first, last, starts, slots, weights, values, sums);
 }
 
 /** Adds the sums `start` up to `end` to the totals of their vertices. */

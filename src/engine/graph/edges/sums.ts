@@ -1,51 +1,43 @@
 /**
- * The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it. A stage of
- * `pieces` calls `sumPiece`, and the next, over the vertex ranges, calls `mergeSums`.
+ * The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it. A stage over the
+ * spans of vertices calls `receiveSums`. In a large graph a stage of `sendTasks`, which calls `sendValues`, comes first.
  */
 import type { Procedure } from '../../core/driver/job.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
-import { addressesOf, type Slice } from '../../core/memory/slice.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import { graphKernels } from '../kernels.ts';
-import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Arcs } from './arcs.ts';
-import { bundleArcs, type BundledArcs } from './bundles.ts';
+import { mergePartialSums, preparePartialSums, sumPiece, type PartialSums } from './partial-sums.ts';
+import { bundleBySpan, sumSpan, weighSpan, type SpanBundles } from './span-bundles.ts';
 
-/** Enough to keep 16 executors evenly busy, whatever the partitions' number and sizes. */
-const WANTED_PIECES = 32;
-const MIN_PIECE_ARCS = 2 ** 15;
-
-/** One task's work: the share numbered `index` of a partition's `count` equal shares. */
-interface Piece {
-  part: number;
-  index: number;
-  count: number;
-}
+/** The values of up to this many vertices stay in the cache as they are. */
+const MAX_CACHED_VERTICES = 2 ** 18;
+/** A mirror that is read less often than this, on average, saves less than it costs to fill. */
+const MIN_ARCS_PER_MIRROR = 2;
 
 export interface EdgeSums {
-  ranges: VertexRanges;
-  parts: BundledArcs[];
-  pieces: Piece[];
+  /** Span s has the vertices `bounds[s]` up to `bounds[s + 1]`. */
+  bounds: number[];
+  sendTasks: number;
+  layout: SpanBundles | PartialSums;
 }
 
-function cutPieces(parts: readonly BundledArcs[]): Piece[] {
-  const pieceArcs = Math.max(MIN_PIECE_ARCS, sumOf(parts.map(({ arcs }) => arcs)) / WANTED_PIECES);
-  return parts.flatMap(({ arcs }, part) => {
-    const count = Math.max(1, Math.round(arcs / pieceArcs));
-    return Array.from({ length: count }, (_, index) => ({ part, index, count }));
-  });
-}
-
-/** Runs the stage that prepares for summing along `arcs`, whose first column, if any, is their weight. */
-export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
-  const parts = await procedure.stage({
-    name: 'Bundle the edges',
-    task: bundleArcs,
-    shared: ranges,
-    partitions: arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
-  });
-  return { ranges, parts, pieces: cutPieces(parts) };
+/** Runs the stages that prepare for summing along `arcs`, whose first column, if any, is their weight. */
+export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs, force = 0): Promise<EdgeSums> {
+  const parts = await procedure.hold(
+    arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
+  );
+  const arcCount = sumOf(parts.map(({ partition }) => partition.edges));
+  const mirrors = sumOf(parts.map(({ partition }) => partition.sources.vertices.length));
+  if (force ? force === 1 : ranges.vertexCount > 2 ** 16 && arcCount >= (ranges.vertexCount > MAX_CACHED_VERTICES ? MIN_ARCS_PER_MIRROR : 6) * mirrors) {
+    const layout = await preparePartialSums(procedure, ranges, parts);
+    const bounds = Array.from({ length: ranges.count + 1 }, (_, r) => Math.min(ranges.vertexCount, r * ranges.size));
+    return { bounds, sendTasks: layout.pieces.length, layout };
+  }
+  const layout = await bundleBySpan(procedure, ranges.vertexCount, parts);
+  return { bounds: layout.bounds, sendTasks: 0, layout };
 }
 
 /** Room for a value for each vertex to send, and then the 0 that empty slots add. */
@@ -55,60 +47,19 @@ export function allocateValues(procedure: Procedure, { vertexCount }: VertexRang
   return values;
 }
 
-function fillMirrors(
-  task: TaskContext,
-  { sources: { vertices }, mirrorPlaces }: BundledArcs,
-  values: Slice<'f64'>,
-): Slice<'f64'> {
-  const [array, mirrors] = allocateArray(task, 'f64', vertices.length + 1);
-  graphKernels(task.heap).fillMirrors(vertices.length, ...addressesOf(vertices, mirrorPlaces, values, mirrors));
-  array[vertices.length] = 0;
-  return mirrors;
-}
-
-/** The first bundle after a fraction of the work. Starting a bundle costs about as much as a step. */
-function bundleAt(starts: Int32Array, fraction: number): number {
-  let [low, high] = [0, starts.length - 1];
-  const work = fraction * (starts[high] + high);
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (starts[middle] + middle < work) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** `values` come from `allocateValues`. */
-export function sumPiece(task: TaskContext, { parts, pieces }: EdgeSums, values: Slice<'f64'>): void {
-  const { part, index, count } = pieces[task.partition];
-  const { starts, arcsBefore, slots, mirrorPlaces, sums, weights } = parts[part];
-  const kernels = graphKernels(task.heap);
-  const steps = task.heap.view(starts);
-  const [first, last] = [bundleAt(steps, index / count), bundleAt(steps, (index + 1) / count)];
-  const arrays = addressesOf(starts, slots, mirrorPlaces ? fillMirrors(task, parts[part], values) : values, sums);
-  if (weights) kernels.sumWeightedBundles(first, last, ...arrays, weights.offset);
-  else kernels.sumBundles(first, last, ...arrays);
-  const arcs = task.heap.view(arcsBefore);
-  task.rows = arcs[last] - arcs[first];
+export function sendValues(task: TaskContext, { layout }: EdgeSums, values: Slice<'f64'>): void {
+  sumPiece(task, layout as PartialSums, values);
 }
 
-/** Floating-point sums depend on order, so they merge in partition order. */
-function merge(task: TaskContext, { ranges, parts }: EdgeSums, side: 'sources' | 'runs', totals: Slice<'f64'>): void {
-  const { heap, partition: range } = task;
-  const kernels = graphKernels(heap);
-  kernels.clearDoubles(totals.offset, ...boundsOf(ranges, range));
-  for (const part of parts) {
-    const cuts = heap.view(part[side].cuts);
-    kernels.addToMasters(cuts[range], cuts[range + 1], part[side].vertices.offset, part.sums.offset, totals.offset);
-  }
+/** Sets `totals` to what arrives at each vertex of the task's span. If there was no stage to send, it reads `values`. */
+export function receiveSums(task: TaskContext, { layout }: EdgeSums, values: Slice<'f64'>, totals: Slice<'f64'>): void {
+  if ('pieces' in layout) mergePartialSums(task, layout, 'runs', totals);
+  else sumSpan(task, layout, values, totals);
 }
 
-/** Sets `totals` to what has arrived at each vertex of the task's range. */
-export function mergeSums(task: TaskContext, sums: EdgeSums, totals: Slice<'f64'>): void {
-  merge(task, sums, 'runs', totals);
-}
-
-/** Sets `totals` to the weight, or else the number, of the arcs that leave them. It must precede `sumPiece`. */
-export function mergeOutWeights(task: TaskContext, sums: EdgeSums, totals: Slice<'f64'>): void {
-  merge(task, sums, 'sources', totals);
+/** Sets `totals` to the weight, or else the number, of the arcs that leave them. It must precede `sendValues`. */
+export function findOutWeights(task: TaskContext, { layout }: EdgeSums, totals: Slice<'f64'>): void {
+  if ('pieces' in layout) mergePartialSums(task, layout, 'sources', totals);
+  else weighSpan(task, layout, totals);
 }

@@ -2,12 +2,20 @@ import { KindlingError } from '../../core/common/errors.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { allocateCopy, type Heap } from '../../core/memory/heap.ts';
+import type { Address } from '../../core/memory/kernels.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { plain } from '../../data/columns/build.ts';
 import { DOUBLE, isNumeric, typeName } from '../../data/columns/data-types.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, edgeColumn, findColumn, type ColumnAt, type EdgeColumn, type LoweredGraph } from '../graph.ts';
+import { graphKernels } from '../kernels.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+
+export interface WeightedPartition {
+  partition: EdgePartition;
+  weights: ColumnAt<Batch> | undefined;
+}
 
 function throwInvalidWeight(name: string, found: string): never {
   throw new KindlingError(
@@ -58,4 +66,19 @@ export function edgeWeights(planner: Planner, graph: LoweredGraph, name: string 
 /** One partition's part of what `edgeWeights` gave. */
 export function viewWeights(heap: Heap, part: ColumnAt<Batch>): Float64Array {
   return heap.view((columnAt(part) as { values: Slice<'f64'> }).values);
+}
+
+/** For a kernel, which takes 0 for none. */
+export function weightsAddress(heap: Heap, { weights }: WeightedPartition): Address {
+  return weights ? viewWeights(heap, weights).byteOffset : 0;
+}
+
+/** Sets `totals` to the weight of each source's arcs, or else to their `counts`. */
+export function weighSources(heap: Heap, own: WeightedPartition, counts: Slice<'i32'>, totals: Slice<'f64'>): void {
+  const { edges, localSources } = own.partition;
+  const kernels = graphKernels(heap);
+  if (own.weights) {
+    heap.clear(totals);
+    kernels.weighSources(edges, localSources.offset, weightsAddress(heap, own), totals.offset);
+  } else kernels.wordsToDoubles(counts.length, counts.offset, totals.offset);
 }

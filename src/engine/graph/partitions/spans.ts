@@ -1,5 +1,7 @@
 // How algorithms on neighbour lists cut a stage into tasks. It goes by the data alone.
 import type { LoopStep } from '../../core/executor/loop.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import type { EdgePartition } from './edge-partition.ts';
 
 /** Enough for 16 cores to finish at about the same time. */
 export const MAX_SPANS = 64;
@@ -37,6 +39,41 @@ export function balancedSpan(starts: Int32Array, span: number, spans: number): S
     firstPassing(starts.length, (v) => v + starts[v] >= from),
     firstPassing(starts.length, (v) => v + starts[v] >= to),
   ];
+}
+
+/** What a round of sums spends on a vertex, and on a task, in arcs. */
+const WORK_PER_VERTEX = 5;
+const WORK_PER_SUMMED_SPAN = 2 ** 17;
+const SAMPLES_PER_SPAN = 16;
+const GOLDEN_RATIO = 1.618;
+
+/**
+ * Divides the vertices into spans with about equal work, when a vertex's work is to sum the arcs that point at it. Gives
+ * each span's first vertex, and then their end. Only a sample of the arcs is looked at.
+ */
+export function cutByArcs(heap: Heap, vertexCount: number, partitions: readonly EdgePartition[]): number[] {
+  const work = partitions.reduce((total, { edges }) => total + edges, WORK_PER_VERTEX * vertexCount);
+  // A power of two divides evenly among 2, 4, 8 or 16 executors.
+  const spans = Math.min(MAX_SPANS, 2 ** Math.round(Math.log2(Math.max(1, work / WORK_PER_SUMMED_SPAN))));
+  const interval = Math.max(1, work) / (spans * SAMPLES_PER_SPAN);
+  const samples: number[] = [];
+  for (let at = interval / 2; at < WORK_PER_VERTEX * vertexCount; at += interval) {
+    samples.push(Math.floor(at / WORK_PER_VERTEX));
+  }
+  partitions.forEach(({ edges, offsets, targets }, p) => {
+    const [ends, vertices] = [heap.view(offsets), heap.view(targets.vertices)];
+    // Partitions are often alike, so each starts at another point.
+    for (let arc = interval * ((p * GOLDEN_RATIO) % 1); arc < edges; arc += interval) {
+      samples.push(vertices[firstPassing(vertices.length, (t) => ends[t + 1] > arc)]);
+    }
+  });
+  const sorted = Int32Array.from(samples).sort();
+  const cuts = Array.from({ length: spans - 1 }, (_, s) => sorted[Math.floor(((s + 1) * sorted.length) / spans)]);
+  return [0, ...cuts, vertexCount];
+}
+
+export function spanOf({ bounds }: { bounds: readonly number[] }, span: number): Span {
+  return [bounds[span], bounds[span + 1]];
 }
 
 /** The `next` of a loop that goes once through the stages `steps`, each of another phase. */
