@@ -41,8 +41,6 @@ interface Scoring extends Limits {
   sides: [authorities: Side, hubs: Side];
   /** What has arrived at each vertex, before it is scaled. */
   arrived: Slice<'f64'>;
-  /** The latest scores, where the other side's sums look for them. At first they are the equal hubs. */
-  sent: Slice<'f64'>;
 }
 
 const [AUTHORITIES, HUBS] = [0, 1];
@@ -57,32 +55,35 @@ const STAGES = {
 
 type Phase = keyof typeof STAGES;
 
+/** What the other side last scored. The equal hubs are kept where the first round's will go. */
+function sentScores({ sides }: Scoring, { round, side }: typeof FIRST_STATE): Slice<'f64'> {
+  if (side === HUBS) return sides[AUTHORITIES].scores[round % 2];
+  return sides[HUBS].scores[round > 1 ? 1 - (round % 2) : 1];
+}
+
 const hitsLoop = defineLoop<Scoring, typeof FIRST_STATE, Phase>('hits', {
   phases: {
-    start(task, { sides, sent }) {
+    start(task, scoring, state) {
+      const { sides } = scoring;
       const [start, end] = spanOf(sides[AUTHORITIES].sums, task.partition);
       for (const { scores } of sides) task.heap.clear(subslice(scores[0], start, end));
-      task.heap.view(sent).fill(1, start, end);
+      task.heap.view(sentScores(scoring, state)).fill(1, start, end);
       task.rows = end - start;
     },
-    send: (task, { sides, sent }, { side }) => sendValues(task, sides[side].sums, sent),
-    merge(task, { sides, arrived, sent }, { side }) {
-      const [start, end] = spanOf(sides[side].sums, task.partition);
-      receiveSums(task, sides[side].sums, sent, arrived);
+    send: (task, scoring, state) => sendValues(task, scoring.sides[state.side].sums, sentScores(scoring, state)),
+    merge(task, scoring, state) {
+      const { arrived } = scoring;
+      const { sums } = scoring.sides[state.side];
+      const [start, end] = spanOf(sums, task.partition);
+      receiveSums(task, sums, sentScores(scoring, state), arrived);
       task.rows ||= end - start;
       return [kernelsOf(task.heap).totalScore(start, end, arrived.offset)];
     },
-    scale(task, { sides, arrived, sent }, { round, side, total }) {
+    scale(task, { sides, arrived }, { round, side, total }) {
       checkWeightSum(total, 'In hits, the weighted scores');
       const { sums, scores } = sides[side];
       const [start, end] = spanOf(sums, task.partition);
-      const arrays = addressesOf(
-        arrived,
-        scores[1 - (round % 2)],
-        scores[round % 2],
-        sent,
-        sides[1 - side].sums.places,
-      );
+      const arrays = addressesOf(arrived, scores[1 - (round % 2)], scores[round % 2]);
       task.rows = end - start;
       return [kernelsOf(task.heap).scaleScores(start, end, total || 1, ...arrays)];
     },
@@ -120,16 +121,16 @@ async function iterate(
 ): Promise<Batch & { change: number }> {
   const toAuthorities = await prepareSums(procedure, ranges, forward);
   const toHubs = backward ? await prepareSums(procedure, ranges, backward) : toAuthorities;
-  const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
+  const allocate = (): Slice<'f64'> => allocateValues(procedure, ranges);
   const [authorities, hubs] = [toAuthorities, toHubs].map((sums) => ({ sums, scores: [allocate(), allocate()] }));
   const { round, change } = await procedure.loop({
     loop: hitsLoop,
-    shared: { ...limits, sides: [authorities, hubs], arrived: allocate(), sent: allocateValues(procedure, ranges) },
+    shared: { ...limits, sides: [authorities, hubs], arrived: allocate() },
     state: FIRST_STATE,
     stages: STAGES,
     maxTasks: Math.max(...[toAuthorities, toHubs].flatMap(({ bounds, sendTasks }) => [bounds.length - 1, sendTasks])),
   });
-  const columns = [hubs, authorities].map(({ scores }) => plain(scores[round % 2]));
+  const columns = [hubs, authorities].map(({ scores }) => plain(subslice(scores[round % 2], 0, ranges.vertexCount)));
   return { rows: ranges.vertexCount, columns, change };
 }
 

@@ -40,7 +40,7 @@ async function iterate(
   procedure: Procedure,
   { ranges, arcs, ...walk }: Walk & { ranges: VertexRanges; arcs: Arcs },
 ): Promise<Batch & { error: number }> {
-  const sums = await prepareSums(procedure, ranges, arcs, walk.maxIter === 11 ? 1 : walk.maxIter === 12 ? 2 : 0);
+  const sums = await prepareSums(procedure, ranges, arcs);
   const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
   const spans = sums.bounds.length - 1;
   const extrapolates = walk.maxIter === Infinity;

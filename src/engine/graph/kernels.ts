@@ -5,8 +5,9 @@ import code from './assembly/kernels.ts?wasm';
 interface Kernels {
   placeMirrors(count: number, ...arrays: Address[]): void;
   findArcPlaces(arcs: number, ...arrays: Address[]): void;
-  countSplitGroups(groups: number, ...arrays: Address[]): void;
-  splitGroups(groups: number, ...arrays: Address[]): void;
+  splitArcs(groups: number, ...arrays: Address[]): void;
+  countGroups(first: number, last: number, arcTargets: Address): number;
+  listGroups(first: number, last: number, groups: number, ...arrays: Address[]): void;
 
   wordsToDoubles(count: number, words: Address, doubles: Address): void;
   weighSources(arcs: number, ...arrays: Address[]): void;

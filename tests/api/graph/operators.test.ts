@@ -195,7 +195,7 @@ describe('memory', () => {
     expect(await stagesRunBy(ranked)).toContain('Index the edges by source');
     expect(await stagesRunBy(ranked)).toEqual(new Set());
     const again = await stagesRunBy(ranked.unpersist());
-    expect(again).toEqual(new Set(['Bundle the edges', 'PageRank: start', 'PageRank: send', 'PageRank: update']));
+    expect(again).toEqual(new Set(['Weigh the sources', 'Bundle the edges', 'PageRank: start', 'PageRank: update']));
   });
 
   test('unpersistVertices drops the columns of a graph that also made edges', async () => {

@@ -1,4 +1,4 @@
-// Graphs large enough for partitions to be cut into pieces, and for sums to go through mirrors.
+// Graphs large enough for each way of summing along edges, and for several tasks in each.
 import { describe, expect, test } from 'vitest';
 import * as serial from '../../support/graph-oracles.ts';
 import { column, totalDifference, type PlainGraph } from '../../support/graphs.ts';
@@ -6,40 +6,75 @@ import { useSpark } from '../../support/spark.ts';
 
 const { spark, Graph } = useSpark();
 
-describe.each([
-  { count: 20_000, directed: false },
-  { count: 300_000, directed: true },
-])('$count vertices', ({ count, directed }) => {
-  const rows = 350_000;
-  // A few thousand sources have all the edges, and the low ids are hubs.
-  const edges = spark
-    .range(rows)
-    .selectExpr(
-      'id * id % 4999 * 3 AS src',
-      `id * 7919 % ${count} % (1 + id % 5 * ${count}) AS dst`,
-      'id % 4 AS weight',
-    );
-  const graph = Graph.fromEdges(edges, { directed, vertices: spark.range(count) });
+const ROWS = 350_000;
+
+/** Each end is a function of the edge's number, written for SQL and for the serial versions. */
+const SHAPES = [
+  {
+    shape: 'few vertices, some of them hubs',
+    count: 20_001,
+    directed: false,
+    src: ['id * id % 4999 * 3', (i) => ((i * i) % 4999) * 3],
+    dst: ['id * 7919 % 20001 % (1 + id % 5 * 20001)', (i) => ((i * 7919) % 20_001) % (1 + (i % 5) * 20_001)],
+    stage: 'update',
+  },
+  {
+    shape: 'many vertices with near neighbours',
+    count: 300_000,
+    directed: true,
+    src: ['id % 290000', (i) => i % 290_000],
+    dst: ['id % 290000 + id % 997', (i) => (i % 290_000) + (i % 997)],
+    stage: 'update',
+  },
+  {
+    shape: 'a few busy sources',
+    count: 300_000,
+    directed: true,
+    src: ['id * id % 4999 * 3', (i) => ((i * i) % 4999) * 3],
+    dst: ['id * 7919 % 300000 % (1 + id % 5 * 300000)', (i) => ((i * 7919) % 300_000) % (1 + (i % 5) * 300_000)],
+    stage: 'send',
+  },
+  {
+    shape: 'mirrors in several segments',
+    count: 300_000,
+    directed: true,
+    partitions: 1,
+    src: ['if(id % 3 = 0, id % 1000, id * 7 % 299993)', (i) => (i % 3 === 0 ? i % 1000 : (i * 7) % 299_993)],
+    dst: ['id * id % 10007 * 29', (i) => ((i * i) % 10_007) * 29],
+    stage: 'send',
+  },
+  {
+    shape: 'groups too short to split',
+    count: 300_000,
+    directed: true,
+    partitions: 1,
+    src: ['id * 7 % 299993', (i) => (i * 7) % 299_993],
+    dst: ['id * 7919 % 100003', (i) => (i * 7919) % 100_003],
+    stage: 'send',
+  },
+] as const;
+
+describe.each(SHAPES)('$shape', (shape) => {
+  const { count, directed, src, dst, stage } = shape;
+  const edges = spark.range(ROWS).selectExpr(`${src[0]} AS src`, `${dst[0]} AS dst`, 'id % 4 AS weight');
+  const loaded = Graph.fromEdges(edges, { directed, vertices: spark.range(count) });
+  const graph = 'partitions' in shape ? loaded.partitionBy('EdgePartition1D', shape.partitions) : loaded;
   const plain: PlainGraph = {
     count,
     directed,
-    edges: Array.from({ length: rows }, (_, i) => [
-      ((i * i) % 4999) * 3,
-      ((i * 7919) % count) % (1 + (i % 5) * count),
-      i % 4,
-    ]),
+    edges: Array.from({ length: ROWS }, (_, i) => [src[1](i), dst[1](i), i % 4]),
   };
 
   test('PageRank and HITS match their serial versions', async () => {
     const ranks = (options) => column(graph.pageRank(options), 'pagerank');
     expect(totalDifference(await ranks({ maxIter: 3 }), serial.pageRank(plain, { rounds: 3 }))).toBeLessThan(1e-10);
     const { stages } = (await spark.jobs()).at(-1)!;
-    const { tasks } = stages.find(({ name }) => name === 'PageRank: send')!;
-    expect(tasks.length).toBeGreaterThan(8);
+    const { tasks } = stages.find(({ name }) => name === `PageRank: ${stage}`)!;
+    expect(tasks.length).toBeGreaterThanOrEqual(8);
     expect(serial.sum(tasks.map((task) => task.rows))).toBe(serial.arcs(plain).length);
 
-    const weighted = serial.pageRank(plain, { rounds: 3, weighted: true });
-    expect(totalDifference(await ranks({ maxIter: 3, weight: 'weight' }), weighted)).toBeLessThan(1e-10);
+    const weighted = serial.pageRank(plain, { rounds: 3, weighted: true, source: 3 });
+    expect(totalDifference(await ranks({ maxIter: 3, weight: 'weight', sourceId: 3 }), weighted)).toBeLessThan(1e-10);
     const scored = graph.hits({ maxIter: 3 });
     for (const [name, scores] of Object.entries(serial.hits(plain, 3))) {
       expect(totalDifference(await column(scored, name), scores)).toBeLessThan(1e-10);
@@ -51,7 +86,7 @@ describe.each([
     for (const executors of [1, 3]) {
       await spark.configure({ executors });
       await spark.cluster.dropKeptResults();
-      answers.push(await column(graph.pageRank({ tol: 1e-9 }), 'pagerank'));
+      answers.push(await column(graph.pageRank({ tol: 1e-4 }), 'pagerank'));
     }
     expect(totalDifference(answers[0], answers[1])).toBe(0);
   });

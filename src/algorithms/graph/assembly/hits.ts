@@ -8,23 +8,14 @@ export function totalScore(start: usize, end: usize, scores: usize): f64 {
 
 /**
  * Sets the scores of the vertices `start` up to `end` to their `sums` over `total`, and gives the L1 distance from
- * `previous`. A copy goes to `sent`.
+ * `previous`.
  */
-export function scaleScores(
-  start: usize,
-  end: usize,
-  total: f64,
-  sums: usize,
-  previous: usize,
-  scores: usize,
-  sent: usize,
-): f64 {
+export function scaleScores(start: usize, end: usize, total: f64, sums: usize, previous: usize, scores: usize): f64 {
   let change: f64 = 0;
   for (let vertex = start; vertex < end; vertex++) {
     const score = doubleAt(sums, vertex) / total;
     change += abs(score - doubleAt(previous, vertex));
     setDouble(scores, vertex, score);
-    setDouble(sent, vertex, score);
   }
   return change;
 }

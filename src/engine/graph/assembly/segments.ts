@@ -45,49 +45,60 @@ export function findArcPlaces(arcs: usize, sources: usize, places: usize, arcPla
   for (let arc: usize = 0; arc < arcs; arc++) setWord(arcPlaces, arc, wordAt(places, wordAt(sources, arc)));
 }
 
-/** Adds to `counts` the groups that have an arc from each segment. `latest` is a zero for each segment. */
-export function countSplitGroups(groups: usize, offsets: usize, arcPlaces: usize, latest: usize, counts: usize): void {
-  for (let group: usize = 1, arc: usize = 0; group <= groups; group++) {
-    for (const end = wordAt(offsets, group); arc < end; arc++) {
-      const segment = wordAt(arcPlaces, arc) >> SEGMENT_BITS;
-      addToWord(counts, segment, <usize>(wordAt(latest, segment) !== group));
-      setWord(latest, segment, group);
+/**
+ * Moves each arc to `cursors[segment]++`, as its target, its place within the segment and its weight. `weights` may be 0,
+ * for none.
+ */
+export function splitArcs(
+  groups: usize,
+  offsets: usize,
+  targets: usize,
+  sources: usize,
+  places: usize,
+  cursors: usize,
+  arcTargets: usize,
+  arcPlaces: usize,
+  weights: usize,
+  arcWeights: usize,
+): void {
+  for (let group: usize = 0, arc: usize = 0; group < groups; group++) {
+    const target = wordAt(targets, group);
+    for (const end = wordAt(offsets, group + 1); arc < end; arc++) {
+      const place = wordAt(places, wordAt(sources, arc));
+      const moved = addToWord(cursors, place >> SEGMENT_BITS, 1);
+      setWord(arcTargets, moved, target);
+      setWord(arcPlaces, moved, place % SEGMENT_PLACES);
+      if (weights) setDouble(arcWeights, moved, doubleAt(weights, arc));
     }
   }
 }
 
-/**
- * Moves each arc to `arcCursors[segment]++`, where its place is one within the segment. Each group that arises is listed
- * at `groupCursors[segment]++`, with its end in the next of `splitOffsets`. `weights` may be 0, for none.
- */
-export function splitGroups(
+/** The number of targets that the arcs `first` up to `last` have. */
+export function countGroups(first: usize, last: usize, arcTargets: usize): usize {
+  let groups: usize = 0;
+  for (let arc = first, before: usize = -1; arc < last; arc++) {
+    const target = wordAt(arcTargets, arc);
+    groups += <usize>(target !== before);
+    before = target;
+  }
+  return groups;
+}
+
+/** Lists those targets after the first `groups`, and where the group of each ends. */
+export function listGroups(
+  first: usize,
+  last: usize,
   groups: usize,
-  offsets: usize,
+  arcTargets: usize,
   targets: usize,
-  arcPlaces: usize,
-  weights: usize,
-  latest: usize,
-  arcCursors: usize,
-  groupCursors: usize,
-  splitOffsets: usize,
-  splitTargets: usize,
-  splitPlaces: usize,
-  splitWeights: usize,
+  offsets: usize,
 ): void {
-  for (let group: usize = 1, arc: usize = 0; group <= groups; group++) {
-    const target = wordAt(targets, group - 1);
-    for (const end = wordAt(offsets, group); arc < end; arc++) {
-      const place = wordAt(arcPlaces, arc);
-      const segment = place >> SEGMENT_BITS;
-      const moved = addToWord(arcCursors, segment, 1);
-      setWord(splitPlaces, moved, place % SEGMENT_PLACES);
-      if (weights) setDouble(splitWeights, moved, doubleAt(weights, arc));
-      // Every arc writes its group anew, since a branch on the first would be mispredicted.
-      const listed = wordAt(groupCursors, segment) + <usize>(wordAt(latest, segment) !== group);
-      setWord(latest, segment, group);
-      setWord(groupCursors, segment, listed);
-      setWord(splitTargets, listed - 1, target);
-      setWord(splitOffsets, listed, moved + 1);
-    }
+  for (let arc = first, before: usize = -1; arc < last; arc++) {
+    // Every arc writes its group anew, since a branch on the first would be mispredicted.
+    const target = wordAt(arcTargets, arc);
+    groups += <usize>(target !== before);
+    before = target;
+    setWord(targets, groups - 1, target);
+    setWord(offsets, groups, arc + 1);
   }
 }

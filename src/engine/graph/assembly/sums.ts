@@ -3,7 +3,8 @@ import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/ar
 const LANES: usize = 4;
 
 export function fillMirrors(count: usize, vertices: usize, values: usize, mirrors: usize): void {
-  for (let place: usize = 0; place < count; place++) setDouble(mirrors, place, doubleAt(values, wordAt(vertices, place)));
+  for (let place: usize = 0; place < count; place++)
+    setDouble(mirrors, place, doubleAt(values, wordAt(vertices, place)));
 }
 
 /** The value that a slot names, times the slot's weight if there is one. */

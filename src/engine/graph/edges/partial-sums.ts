@@ -79,7 +79,12 @@ export function sumPiece(task: TaskContext, { ranges, parts, pieces }: PartialSu
  * Sets the `totals` of the task's range to the sums of the runs, or to the sources' out-weights. Floating-point sums
  * depend on order, so they merge in partition order.
  */
-export function mergePartialSums(task: TaskContext, { ranges, parts }: PartialSums, side: 'sources' | 'runs', totals: Slice<'f64'>): void {
+export function mergePartialSums(
+  task: TaskContext,
+  { ranges, parts }: PartialSums,
+  side: 'sources' | 'runs',
+  totals: Slice<'f64'>,
+): void {
   const { heap, partition: range } = task;
   const kernels = graphKernels(heap);
   kernels.clearDoubles(totals.offset, ...boundsOf(ranges, range));

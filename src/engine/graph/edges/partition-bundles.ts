@@ -12,7 +12,7 @@ import { graphKernels } from '../kernels.ts';
 import type { Mirrors } from '../partitions/edge-partition.ts';
 import { firstPassing } from '../partitions/spans.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import { placeMirrors, SEGMENT_PLACES, splitBySegment, type SegmentGroups } from './segments.ts';
+import { placeMirrors, SEGMENT_PLACES, groupBySegment, type SegmentGroups } from './segments.ts';
 import { weighSources, type WeightedPartition } from './weights.ts';
 
 /** As in assembly/bundles.ts. */
@@ -70,7 +70,7 @@ export const bundleArcs = defineTask(
     const counts = task.zeros('i32', sources.vertices.length);
     kernels.countBySource(localSources.offset, edges, counts.offset);
     const placed = placeMirrors(task, own.partition, { counts, vertexCount: ranges.vertexCount });
-    const groups = splitBySegment(task, own, placed);
+    const groups = groupBySegment(task, own, placed);
     const segmentPlaces = groups.firstGroups.length > 2 ? SEGMENT_PLACES : placed.mirrors.length;
     task.checkCancelled();
 

@@ -7,7 +7,6 @@ import type { TaskContext } from '../../core/executor/task.ts';
 import { allocateCopy } from '../../core/memory/heap.ts';
 import type { Address } from '../../core/memory/kernels.ts';
 import { addressesOf, type Slice } from '../../core/memory/slice.ts';
-import { sumOf } from '../../data/columns/concat.ts';
 import { graphKernels } from '../kernels.ts';
 import { startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import { weightsAddress, type WeightedPartition } from './weights.ts';
@@ -22,15 +21,15 @@ const ARCS_PER_FURTHER_GROUP = 7;
 export interface PlacedMirrors {
   /** The vertex at each place. A segment's first place is for empty slots, and has the vertex after the last. */
   mirrors: Slice<'i32'>;
-  /** The place of each arc's source. */
-  arcPlaces: Slice<'i32'>;
+  /** Each source's place. */
+  places: Slice<'i32'>;
   segmentArcs: number[];
 }
 
 /** `counts` are the sources' numbers of arcs. */
 export function placeMirrors(
   task: TaskContext,
-  { edges, sources: { vertices }, localSources }: EdgePartition,
+  { sources: { vertices } }: EdgePartition,
   { counts, vertexCount }: { counts: Slice<'i32'>; vertexCount: number },
 ): PlacedMirrors {
   const { heap } = task;
@@ -38,11 +37,10 @@ export function placeMirrors(
   const segments = Math.max(1, Math.ceil(vertices.length / (SEGMENT_PLACES - 1)));
   const mirrors = task.allocate('i32', vertices.length + segments);
   for (let place = 0; place < mirrors.length; place += SEGMENT_PLACES) heap.view(mirrors)[place] = vertexCount;
-  const [places, arcPlaces] = [task.allocate('i32', vertices.length), task.allocate('i32', edges)];
+  const places = task.allocate('i32', vertices.length);
   const [classes, segmentArcs] = [task.zeros('i32', CLASSES), task.zeros('i32', segments)];
   kernels.placeMirrors(vertices.length, ...addressesOf(counts, vertices, classes, places, mirrors, segmentArcs));
-  kernels.findArcPlaces(edges, ...addressesOf(localSources, places, arcPlaces));
-  return { mirrors, arcPlaces, segmentArcs: [...heap.view(segmentArcs)] };
+  return { mirrors, places, segmentArcs: [...heap.view(segmentArcs)] };
 }
 
 /** A partition's arcs, by segment and then by target. */
@@ -56,36 +54,41 @@ export interface SegmentGroups {
   weights: Address;
 }
 
-/** If splitting would leave most groups with an arc or two, as when no source is busy, all mirrors are one segment. */
-export function splitBySegment(task: TaskContext, own: WeightedPartition, placed: PlacedMirrors): SegmentGroups {
-  const { heap } = task;
-  const { arcPlaces, segmentArcs } = placed;
-  const { edges, offsets } = own.partition;
+/** Gives nothing if that would leave most groups with an arc or two, as when no source is busy. */
+function splitGroups(
+  task: TaskContext,
+  own: WeightedPartition,
+  { places, segmentArcs }: PlacedMirrors,
+  arcPlaces: Slice<'i32'>,
+): SegmentGroups | undefined {
+  const { edges, offsets, localSources } = own.partition;
+  const { vertices } = own.partition.targets;
+  const kernels = graphKernels(task.heap);
+  const firstArcs = startsOf(segmentArcs);
+  const [cursors, arcTargets] = [allocateCopy(task, 'i32', firstArcs), task.allocate('i32', edges)];
+  const weights = own.weights ? task.allocate('f64', edges).offset : 0;
+  const arrays = addressesOf(offsets, vertices, localSources, places, cursors, arcTargets, arcPlaces);
+  kernels.splitArcs(vertices.length, ...arrays, weightsAddress(task.heap, own), weights);
+
+  const stretches = segmentArcs.map((_, s) => [firstArcs[s], firstArcs[s + 1]] as const);
+  const firstGroups = startsOf(stretches.map((arcs) => kernels.countGroups(...arcs, arcTargets.offset)));
+  const groups = firstGroups.at(-1)!;
+  if (groups > vertices.length + edges / ARCS_PER_FURTHER_GROUP) return undefined;
+  const split = { targets: task.allocate('i32', groups), offsets: task.zeros('i32', groups + 1) };
+  stretches.forEach((arcs, s) => {
+    kernels.listGroups(...arcs, firstGroups[s], ...addressesOf(arcTargets, split.targets, split.offsets));
+  });
+  task.free(arcTargets);
+  return { ...split, firstGroups, arcPlaces, weights };
+}
+
+/** If splitting would take more memory than it saves, all the mirrors are one segment. */
+export function groupBySegment(task: TaskContext, own: WeightedPartition, placed: PlacedMirrors): SegmentGroups {
+  const { edges, offsets, localSources } = own.partition;
+  const arcPlaces = task.allocate('i32', edges);
+  const split = placed.segmentArcs.length > 1 && splitGroups(task, own, placed, arcPlaces);
+  if (split) return split;
+  graphKernels(task.heap).findArcPlaces(edges, ...addressesOf(localSources, placed.places, arcPlaces));
   const targets = own.partition.targets.vertices;
-  const kernels = graphKernels(heap);
-  const whole = { firstGroups: [0, targets.length], targets, offsets, arcPlaces, weights: weightsAddress(heap, own) };
-  if (segmentArcs.length === 1) return whole;
-
-  const zeros = (): Slice<'i32'> => task.zeros('i32', segmentArcs.length);
-  const counts = zeros();
-  kernels.countSplitGroups(targets.length, ...addressesOf(offsets, arcPlaces, zeros(), counts));
-  const groups = sumOf(heap.view(counts));
-  if (groups > targets.length + edges / ARCS_PER_FURTHER_GROUP) return whole;
-
-  const split = {
-    firstGroups: startsOf([...heap.view(counts)]),
-    targets: task.allocate('i32', groups),
-    offsets: task.zeros('i32', groups + 1),
-    arcPlaces: task.allocate('i32', edges),
-    weights: own.weights ? task.allocate('f64', edges).offset : 0,
-  };
-  const cursors = [startsOf(segmentArcs), split.firstGroups].map((starts) => allocateCopy(task, 'i32', starts));
-  kernels.splitGroups(
-    targets.length,
-    ...addressesOf(offsets, targets, arcPlaces),
-    whole.weights,
-    ...addressesOf(zeros(), ...cursors, split.offsets, split.targets, split.arcPlaces),
-    split.weights,
-  );
-  return split;
+  return { firstGroups: [0, targets.length], targets, offsets, arcPlaces, weights: weightsAddress(task.heap, own) };
 }

@@ -128,7 +128,10 @@ export async function bundleBySpan(
   const bounds = cutByArcs(procedure.heap, vertexCount, partitions);
   const spans = bounds.length - 1;
   const room = roomFor(spans, vertexCount, arcs);
-  const parts = weighted.map((own) => ({ ...own, outWeights: procedure.allocate('f64', own.partition.sources.vertices.length) }));
+  const parts = weighted.map((own) => ({
+    ...own,
+    outWeights: procedure.allocate('f64', own.partition.sources.vertices.length),
+  }));
   const bundles = {
     bounds,
     parts,

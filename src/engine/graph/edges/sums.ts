@@ -1,21 +1,27 @@
 /**
  * The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it. A stage over the
- * spans of vertices calls `receiveSums`. In a large graph a stage of `sendTasks`, which calls `sendValues`, comes first.
+ * spans of vertices calls `receiveSums`. If `sendTasks` is not 0, a stage of so many calls `sendValues` first.
  */
 import type { Procedure } from '../../core/driver/job.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import { targetOf } from '../partitions/spans.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Arcs } from './arcs.ts';
 import { mergePartialSums, preparePartialSums, sumPiece, type PartialSums } from './partial-sums.ts';
 import { bundleBySpan, sumSpan, weighSpan, type SpanBundles } from './span-bundles.ts';
 
-/** The values of up to this many vertices stay in the cache as they are. */
-const MAX_CACHED_VERTICES = 2 ** 18;
-/** A mirror that is read less often than this, on average, saves less than it costs to fill. */
-const MIN_ARCS_PER_MIRROR = 2;
+/** The values of this many vertices stay in the fastest caches, and those of four times as many in the next. */
+const FEW_VERTICES = 2 ** 16;
+const CACHED_VERTICES = 2 ** 18;
+/** Mirrors that are each read this often, on average, are worth filling even from cached values. */
+const ARCS_PER_BUSY_MIRROR = 4;
+const SAMPLED_ARCS = 256;
+const MAX_FAR_SHARE = 0.25;
 
 export interface EdgeSums {
   /** Span s has the vertices `bounds[s]` up to `bounds[s + 1]`. */
@@ -24,14 +30,42 @@ export interface EdgeSums {
   layout: SpanBundles | PartialSums;
 }
 
+/** Estimates the share of the arcs whose ends are too far apart to be in the cache together. In a mesh there are none. */
+function farShare(heap: Heap, partitions: readonly EdgePartition[], arcs: number): number {
+  const interval = arcs / SAMPLED_ARCS;
+  let [far, arc] = [0, interval / 2];
+  for (const partition of partitions) {
+    const [sources, localSources] = [heap.view(partition.sources.vertices), heap.view(partition.localSources)];
+    for (; arc < partition.edges; arc += interval) {
+      const distance = sources[localSources[Math.floor(arc)]] - targetOf(heap, partition, arc);
+      if (Math.abs(distance) > CACHED_VERTICES / 4) far++;
+    }
+    arc -= partition.edges;
+  }
+  return far / SAMPLED_ARCS;
+}
+
+/** Whether partitions should sum from their mirrors, rather than vertices from the whole graph's values. */
+function needsMirrors(heap: Heap, { vertexCount }: VertexRanges, partitions: readonly EdgePartition[]): boolean {
+  const arcs = sumOf(partitions.map(({ edges }) => edges));
+  if (vertexCount <= FEW_VERTICES || arcs === 0) return false;
+  const mirrors = sumOf(partitions.map(({ sources }) => sources.vertices.length));
+  if (arcs >= ARCS_PER_BUSY_MIRROR * mirrors) return true;
+  return vertexCount > CACHED_VERTICES && farShare(heap, partitions, arcs) > MAX_FAR_SHARE;
+}
+
 /** Runs the stages that prepare for summing along `arcs`, whose first column, if any, is their weight. */
-export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs, force = 0): Promise<EdgeSums> {
+export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
   const parts = await procedure.hold(
     arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
   );
-  const arcCount = sumOf(parts.map(({ partition }) => partition.edges));
-  const mirrors = sumOf(parts.map(({ partition }) => partition.sources.vertices.length));
-  if (force ? force === 1 : ranges.vertexCount > 2 ** 16 && arcCount >= (ranges.vertexCount > MAX_CACHED_VERTICES ? MIN_ARCS_PER_MIRROR : 6) * mirrors) {
+  if (
+    needsMirrors(
+      procedure.heap,
+      ranges,
+      parts.map(({ partition }) => partition),
+    )
+  ) {
     const layout = await preparePartialSums(procedure, ranges, parts);
     const bounds = Array.from({ length: ranges.count + 1 }, (_, r) => Math.min(ranges.vertexCount, r * ranges.size));
     return { bounds, sendTasks: layout.pieces.length, layout };

@@ -41,6 +41,11 @@ export function balancedSpan(starts: Int32Array, span: number, spans: number): S
   ];
 }
 
+export function targetOf(heap: Heap, { offsets, targets }: EdgePartition, arc: number): number {
+  const ends = heap.view(offsets);
+  return heap.view(targets.vertices)[firstPassing(targets.vertices.length, (t) => ends[t + 1] > arc)];
+}
+
 /** What a round of sums spends on a vertex, and on a task, in arcs. */
 const WORK_PER_VERTEX = 5;
 const WORK_PER_SUMMED_SPAN = 2 ** 17;
@@ -60,11 +65,10 @@ export function cutByArcs(heap: Heap, vertexCount: number, partitions: readonly 
   for (let at = interval / 2; at < WORK_PER_VERTEX * vertexCount; at += interval) {
     samples.push(Math.floor(at / WORK_PER_VERTEX));
   }
-  partitions.forEach(({ edges, offsets, targets }, p) => {
-    const [ends, vertices] = [heap.view(offsets), heap.view(targets.vertices)];
+  partitions.forEach((partition, p) => {
     // Partitions are often alike, so each starts at another point.
-    for (let arc = interval * ((p * GOLDEN_RATIO) % 1); arc < edges; arc += interval) {
-      samples.push(vertices[firstPassing(vertices.length, (t) => ends[t + 1] > arc)]);
+    for (let arc = interval * ((p * GOLDEN_RATIO) % 1); arc < partition.edges; arc += interval) {
+      samples.push(targetOf(heap, partition, arc));
     }
   });
   const sorted = Int32Array.from(samples).sort();

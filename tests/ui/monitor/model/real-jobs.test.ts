@@ -71,13 +71,13 @@ test('the stages that only some rounds of a converged PageRank have are drawn in
   await spark.read.graph('samples/flights/routes.csv').pageRank().vertices.count();
   const job = (await spark.jobs()).findLast(({ iterations }) => iterations.length > 0);
   const { nodes, loops, edges } = layOutStages(job.groups);
-  const [send, jump] = ['send', 'jump ahead'].map((step) =>
+  const [update, jump] = ['update', 'jump ahead'].map((step) =>
     job.groups.find(({ name }) => name === `PageRank: ${step}`),
   );
-  expect(jump.procedure.id).toBe(send.procedure.id);
-  expect(loops.has(send.procedure.id)).toBe(true);
+  expect(jump.procedure.id).toBe(update.procedure.id);
+  expect(loops.has(update.procedure.id)).toBe(true);
   for (const { from, to } of edges) expect(nodes.get(from).top).toBeLessThan(nodes.get(to).top);
-  expect(convergenceOf(job)).toMatchObject([{ rounds: send.work.stages }]);
+  expect(convergenceOf(job)).toMatchObject([{ rounds: update.work.stages }]);
 });
 
 test("the log's blocks agree with the driver's own accounting through pins, a loss and evictions", async () => {
