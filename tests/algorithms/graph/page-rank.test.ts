@@ -72,7 +72,7 @@ describe('extrapolation', () => {
     const run = (into) => column(load(plain, into).pageRank({ tol: 1e-4 }), 'pagerank');
     const expected = await new Simulation({ executors: 1 }).run(run);
     const simulation = new Simulation({ seed: executors, executors });
-    Object.assign(simulation, { killsLeft: 4, killChance: 0.02 });
+    Object.assign(simulation, { killsLeft: 4, killChance: 0.1 });
 
     expect(await simulation.run(run)).toEqual(expected);
     expect(simulation.kills).toBeGreaterThan(0);

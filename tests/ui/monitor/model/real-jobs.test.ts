@@ -54,7 +54,7 @@ test('the rounds of PageRank roll up into one loop that follows from the file, w
   const { nodes, loops, edges } = layOutStages(job.groups);
   const ancestorsOf = (id) => edges.filter(({ to }) => to === id).flatMap(({ from }) => [from, ...ancestorsOf(from)]);
   const names = ancestorsOf(repeated.at(-1).id).map((id) => job.groups.find((group) => group.id === id).name);
-  expect(names).toEqual(expect.arrayContaining([repeated[0].name, expect.stringContaining('routes.csv')]));
+  expect(names).toEqual(expect.arrayContaining(['PageRank: start', expect.stringContaining('routes.csv')]));
   expect(job.groups.filter(({ inputs }) => inputs.length === 0)).toMatchObject([
     { name: expect.stringMatching(/^Open/) },
   ]);
