@@ -40,7 +40,7 @@ export const LAYERS = {
   ],
   'src/api/dataframe': ['.', 'functions', 'column'],
 
-  'src/algorithms': ['graph recommend tuning'],
+  'src/algorithms': ['tuning', 'graph recommend'],
   'src/algorithms/recommend': [
     'persistence realtime',
     'model',

@@ -3,6 +3,7 @@
  * them, so no one curve is chosen. Each curve of the form
  *
  *   cost = fixed + work ^ power, or fixed + work × keys,    where work is a mix of rows and keys,
+ *   cost = fixed + a mix of rows and pairs of edges that meet,
  *
  * is weighted by how common it is and how well it fits, and the range comes from the spread of their predictions. Keys
  * are vertices or items. Method: Bayesian model averaging (Hoeting and others, 1999).
@@ -17,7 +18,7 @@ export interface Range {
   high: number;
 }
 
-export type Size = Pick<DataSize, 'rows' | 'vertices' | 'items'>;
+export type Size = Pick<DataSize, 'rows' | 'vertices' | 'items' | 'pairs'>;
 
 export interface Point {
   size: Size;
@@ -27,9 +28,13 @@ export interface Point {
   noise: number;
 }
 
+/** The ways of growing to consider, each with a prior: how common it is beside the others. */
 export interface Curves {
-  /** The powers to consider. With more than one, the product is considered too. */
-  powers: number[];
+  powers: { power: number; prior: number }[];
+  /** The prior of work times keys, as in a score for every user and item. */
+  product?: number;
+  /** The prior of pairs, as in triangles or a join of edges with edges. */
+  pairs?: number;
   /** Added to the power beyond the samples. */
   steepening?: number;
 }
@@ -37,13 +42,20 @@ export interface Curves {
 /** The parts, on the largest sample, that are fixed, and of the work that goes by keys. */
 const FIXED_SHARES = [0, 0.03, 0.07, 0.15, 0.25, 0.4, 0.6, 0.8, 0.9, 0.96, 1];
 const KEY_SHARES = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1];
-/** How common each growth is. Most work is linear, and a higher power is rarer. */
+/** A cost that is all fixed is this much rarer than one that has no fixed part. */
+const FIXED_PRIOR = 0.4;
+/** Most work is linear. */
 const LINEAR_PRIOR = 1.5;
-const PRODUCT_PRIOR = 0.4;
-const POWER_PRIOR_DECAY = 2.5;
 const DEGREES_OF_FREEDOM = 4;
 /** The weight of the predictions that the range leaves out at each end. */
 const TAIL_SHARE = 0.1;
+
+export const LINEAR: Curves = { powers: [{ power: 1, prior: 1 }] };
+
+/** The prior of a power above 1 falls as that power to the `rarity`. */
+export function risingPowers(powers: number[], rarity: number): Curves['powers'] {
+  return powers.map((power) => ({ power, prior: power === 1 ? LINEAR_PRIOR : power ** -rarity }));
+}
 
 export function rangeOf(at: (end: keyof Range) => number): Range {
   return { low: at('low'), estimate: at('estimate'), high: at('high') };
@@ -64,16 +76,18 @@ interface Growth {
   at(size: Size): number;
 }
 
-function growthsFrom(largest: Size, powers: number[]): Growth[] {
+function growthsFrom(largest: Size, { powers, product, pairs }: Curves): Growth[] {
+  const rows = (size: Size): number => size.rows / largest.rows;
   const keys = (size: Size): number => keysOf(size) / keysOf(largest);
   return KEY_SHARES.flatMap((share) => {
-    const work = (size: Size): number => ((1 - share) * size.rows) / largest.rows + share * keys(size);
-    const growths = powers.map((power): Growth => ({
-      prior: power === 1 ? LINEAR_PRIOR : power ** -POWER_PRIOR_DECAY,
-      at: (size) => work(size) ** power,
-    }));
-    // As in a search from every vertex, or a score for every user and item.
-    return powers.length > 1 ? [...growths, { prior: PRODUCT_PRIOR, at: (size) => work(size) * keys(size) }] : growths;
+    const work = (size: Size): number => (1 - share) * rows(size) + share * keys(size);
+    const growths = powers.map(({ power, prior }): Growth => ({ prior, at: (size) => work(size) ** power }));
+    if (product) growths.push({ prior: product, at: (size) => work(size) * keys(size) });
+    if (pairs && largest.pairs) {
+      const at = (size: Size): number => ((1 - share / 2) * size.pairs!) / largest.pairs! + (share / 2) * rows(size);
+      growths.push({ prior: pairs, at });
+    }
+    return growths;
   });
 }
 
@@ -89,12 +103,13 @@ function fit(points: Point[], curve: (size: Size) => number): { scale: number; l
 }
 
 /** `largest` is the size of the point that is most like the full data. */
-export function extrapolate(points: Point[], largest: Size, full: Size, { powers, steepening = 0 }: Curves): Range {
-  const predictions = growthsFrom(largest, powers).flatMap((growth) =>
+export function extrapolate(points: Point[], largest: Size, full: Size, curves: Curves): Range {
+  const { steepening = 0 } = curves;
+  const predictions = growthsFrom(largest, curves).flatMap((growth) =>
     FIXED_SHARES.map((fixed) => {
       const { scale, likelihood } = fit(points, (size) => fixed + (1 - fixed) * growth.at(size));
       const cost = scale * (fixed + (1 - fixed) * growth.at(full) ** (1 + steepening));
-      return { cost, weight: growth.prior * likelihood };
+      return { cost, weight: growth.prior * FIXED_PRIOR ** fixed * likelihood };
     }),
   );
   predictions.sort((a, b) => a.cost - b.cost);

@@ -4,13 +4,15 @@
  */
 import type { StageTotals } from '../../engine/core/events/stage-totals.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
-import { distanceBetween, extrapolate, rangeOf, type Point, type Range, type Size } from './extrapolate.ts';
+import { distanceBetween, extrapolate, LINEAR, rangeOf, risingPowers } from './extrapolate.ts';
+import type { Curves, Point, Range, Size } from './extrapolate.ts';
+import type { KnownWork, Work } from './known-work.ts';
 import { largestOf, type Observation } from './observations.ts';
 
 /** Why a time may be off the true curve, as shares of it. A sample is less telling the more it differs from the largest. */
 const NOISE = { always: 0.04, perDistance: 0.15, otherMethod: 0.8 };
 /** Tasks are timed by the executors. The rest is waiting for other threads, which varies far more. */
-const JITTER = { tasks: { ms: 3, share: 0 }, outside: { ms: 10, share: 0.2 } };
+const JITTER = { tasks: { ms: 1, share: 0 }, outside: { ms: 10, share: 0.2 } };
 /** Graph work reads at random, so each step takes longer as the graph outgrows one cache after another. */
 const GRAPH_STEEPENING = 0.1;
 /** Larger tasks are evener, so the executors that a stage keeps busy grow at least by this power of the rows. */
@@ -23,8 +25,19 @@ const RUN_MARGIN = 1.12;
 const STEP_MARGINS = { usual: 0.05, graphAbove: 0.15 };
 
 const GRAPH_POWERS = [1, 1.15, 1.3, 1.5, 1.75, 2];
-/** Three tables may be joined pair by pair, and EASE inverts a matrix of items. */
+/** Three tables may be joined pair by pair. */
 const TABLE_POWERS = [...GRAPH_POWERS, 3];
+/** A stage that runs this often is a step of an iteration. */
+const MIN_ROUNDS = 5;
+/** Such a step nearly always makes one pass over the data, so it takes strong evidence to believe in steeper growth. */
+const PRIORS = { single: { rarity: 2.5, product: 0.4, pairs: 1 }, iterated: { rarity: 8, product: 0.02, pairs: 0 } };
+/** Scheduling grows slowly, with the number of tasks. Only moving results, or the cell's own code, grows with the data. */
+const OUTSIDE_CURVES: Curves = {
+  powers: [
+    { power: 0.25, prior: 1 },
+    { power: 1, prior: 0.05 },
+  ],
+};
 const MIN_MS = 0.01;
 
 function pointOf(run: Observation, largest: Observation, ms: number, jitter: typeof JITTER.tasks): Point {
@@ -55,18 +68,35 @@ function busyExecutors([last, before = last]: Step[], full: Size, executors: num
   return { low: mayBeCut ? upTo(growth) : estimate, estimate, high: estimate };
 }
 
-function stageMs(kind: string, runs: Observation[], largest: Observation, full: Size, executors: number): Range {
-  const steps = runs.flatMap((run) =>
-    run.stages.filter((totals) => totals.kind === kind).map((totals) => ({ ...totals, run })),
-  );
+function curvesOf(rounds: number, full: Size): Curves {
+  const { rarity, ...priors } = rounds < MIN_ROUNDS ? PRIORS.single : PRIORS.iterated;
+  return full.vertices === undefined
+    ? { ...priors, powers: risingPowers(TABLE_POWERS, rarity) }
+    : { ...priors, powers: risingPowers(GRAPH_POWERS, rarity), steepening: GRAPH_STEEPENING };
+}
+
+function busyMsOf(steps: Step[], largest: Observation, full: Size, work: Work | undefined): Range {
+  if (work) {
+    const points = steps.map(({ run, busyMs }) => ({
+      ...pointOf(run, largest, busyMs, JITTER.tasks),
+      size: work(run.size),
+    }));
+    return extrapolate(points, work(largest.size), work(full), LINEAR);
+  }
   const rounds = steps.find(({ run }) => run === largest)!.stages;
   // A small sample that was slow to converge would pass its extra rounds off as a fixed cost.
   const points = steps.map(({ run, busyMs, stages }) =>
     pointOf(run, largest, busyMs * Math.min(1, rounds / stages), JITTER.tasks),
   );
-  const curves =
-    full.vertices === undefined ? { powers: TABLE_POWERS } : { powers: GRAPH_POWERS, steepening: GRAPH_STEEPENING };
-  const busyMs = extrapolate(points, largest.size, full, curves);
+  return extrapolate(points, largest.size, full, curvesOf(rounds, full));
+}
+
+function stageMs(kind: string, runs: Observation[], full: Size, executors: number, work: Work | undefined): Range {
+  const largest = largestOf(runs);
+  const steps = runs.flatMap((run) =>
+    run.stages.filter((totals) => totals.kind === kind).map((totals) => ({ ...totals, run })),
+  );
+  const busyMs = busyMsOf(steps, largest, full, work);
   const lanes = busyExecutors(steps.filter(({ run }) => run.method === largest.method).reverse(), full, executors);
   return rangeOf((end) => busyMs[end] / lanes[end]);
 }
@@ -76,14 +106,19 @@ function outsideMs(runs: Observation[], largest: Observation, full: Size): Range
   const msOf = ({ seconds, stages }: Observation): number =>
     1000 * seconds - sumOf(stages.map(({ packedMs }) => packedMs));
   const points = runs.map((run) => pointOf(run, largest, msOf(run), JITTER.outside));
-  return extrapolate(points, largest.size, full, { powers: [1] });
+  return extrapolate(points, largest.size, full, OUTSIDE_CURVES);
 }
 
 /** No sample may be empty. */
-export function forecastSeconds(runs: Observation[], full: Size, executors: number): Range {
+export function forecastSeconds(
+  runs: Observation[],
+  full: Size,
+  executors: number,
+  known?: KnownWork['stages'],
+): Range {
   const largest = largestOf(runs);
   const parts = [
-    ...largest.stages.map(({ kind }) => stageMs(kind, runs, largest, full, executors)),
+    ...largest.stages.map(({ kind }) => stageMs(kind, runs, full, executors, known?.get(kind))),
     outsideMs(runs, largest, full),
   ];
   const { low, estimate, high } = rangeOf((end) => sumOf(parts.map((part) => part[end])) / 1000);

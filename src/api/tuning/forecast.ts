@@ -1,3 +1,4 @@
+import { knownWorkOf } from '../../algorithms/tuning/known-work.ts';
 import { forecastBytes } from '../../algorithms/tuning/memory-model.ts';
 import {
   runOnSamples,
@@ -18,7 +19,7 @@ import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { watchForFullRun, reusedCachedResults } from './full-run.ts';
-import { itemsIn, sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
+import { shapeOf, sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
 import { checkTrialOptions, drawSample, IS_FRACTIONS, plansBuiltOn, releaseSample, SAMPLING_RULES } from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
 
@@ -90,11 +91,16 @@ class Forecaster<D extends Data> {
     const observations = series.flat();
     const usable = observations.filter(({ size }) => size.rows > 0);
     const executors = (await session.engine.manager.executors()).filter(({ alive }) => alive).length;
-    const { low, estimate, high } = forecastSeconds(usable, full, executors);
+    const { sample, jobs } = repeats[0][0];
+    const known = knownWorkOf(
+      jobs.map(({ action }) => action),
+      full,
+    );
+    const { low, estimate, high } = forecastSeconds(usable, full, executors, known.stages);
     const costs = {
       // The low end omits recomputing the data, since a job that reads few columns may spend far less on that.
       seconds: { low, estimate: estimate + recomputeSeconds, high: high + recomputeSeconds },
-      bytes: forecastBytes(usable, full),
+      bytes: forecastBytes(usable, full, known.memory),
     };
     const runs = observations.map(
       ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
@@ -115,7 +121,6 @@ class Forecaster<D extends Data> {
       return this.runFull(full.rows, fewestStages);
     });
     if (sampleRead) return forecast;
-    const { sample, jobs } = repeats[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
     return forecast;
   }
@@ -187,7 +192,7 @@ class Forecaster<D extends Data> {
   private async measure(sample: D, fraction: number, jobs: JobCost[] = []): Promise<Measurement> {
     const { session, settings } = this;
     if (fraction < 1) session.checkStopped(this.origin);
-    const size = { ...(await sizeOf(sample)), items: await itemsIn(sample) };
+    const size = { ...(await sizeOf(sample)), ...(await shapeOf(sample)) };
     const start = performance.now();
     const scope = { fraction: this.ofFullData(fraction) };
     await recordingJobs(session, jobs, () => session.runTrial(scope, settings.seed, () => settings.run(sample)));

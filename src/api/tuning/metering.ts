@@ -46,9 +46,8 @@ export async function sizeOf(data: Data): Promise<DataSize> {
   return { rows: await data.count(), bytes: 0, isKept: planOf<unknown>(data).cached };
 }
 
-/** A tenth of the users may have rated half of the items, and some work grows with those. Undefined for other data. */
-export async function itemsIn(data: Data): Promise<number | undefined> {
-  if (!(data instanceof DataFrame)) return undefined;
+/** A tenth of the users may have rated half of the items, and some work grows with those. Undefined for other tables. */
+async function itemsIn(data: DataFrame): Promise<number | undefined> {
   const column = await sessionOf(data).run(itemColumnOf([planOf(data)], null));
   return column === undefined
     ? undefined
@@ -56,6 +55,21 @@ export async function itemsIn(data: Data): Promise<number | undefined> {
         .select(`\`${column.replaceAll('`', '``')}\``)
         .distinct()
         .count();
+}
+
+/** A sample's hubs have a very different share of these than of the edges. */
+async function pairsIn(graph: Graph): Promise<number> {
+  const { degrees } = graph;
+  const [{ pairs }] = await degrees.selectExpr('coalesce(sum(pow(degree, 2)), 0) AS pairs').collect();
+  // A job that needs the degrees must pay for them.
+  degrees.unpersist();
+  return pairs as number;
+}
+
+/** What a job's work may grow with, besides the rows and vertices. */
+export async function shapeOf(data: Data): Promise<Pick<DataSize, 'items' | 'pairs'>> {
+  if (data instanceof Graph) return { pairs: await pairsIn(data) };
+  return data instanceof DataFrame ? { items: await itemsIn(data) } : {};
 }
 
 async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; jobs: JobCost[] }> {
@@ -72,7 +86,7 @@ export async function measureLoading(data: Data): Promise<LoadCost> {
   // Data that is not kept is never all in memory at once.
   const bytes = first.size.isKept ? first.size.bytes : growthOf(again.jobs, 'used');
   return {
-    full: { ...first.size, bytes, items: await itemsIn(data) },
+    full: { ...first.size, bytes, ...(await shapeOf(data)) },
     loadSeconds: stagesOf(first.jobs) > stagesOf(again.jobs) ? Math.max(0, first.seconds - again.seconds) : undefined,
     recomputeSeconds: first.size.isKept ? 0 : again.seconds,
   };

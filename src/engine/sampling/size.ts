@@ -14,6 +14,8 @@ export interface DataSize {
   vertices?: number;
   /** The distinct items of ratings. */
   items?: number;
+  /** The sum of the squares of a graph's degrees: about the pairs of edges that meet. */
+  pairs?: number;
   /** The copies of vertices that the partitions hold. */
   mirrors?: number;
   bytes: number;

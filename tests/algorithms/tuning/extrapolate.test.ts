@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { extrapolate, type Size } from '../../../src/algorithms/tuning/extrapolate.ts';
+import { extrapolate, risingPowers, type Size } from '../../../src/algorithms/tuning/extrapolate.ts';
 
 type Ratings = Required<Pick<Size, 'rows' | 'items'>>;
 
@@ -13,7 +13,7 @@ const SAMPLES = [
 
 function forecast(costOf: (size: Ratings) => number, noise: number) {
   const points = SAMPLES.map((size) => ({ size, cost: costOf(size), noise }));
-  return extrapolate(points, SAMPLES.at(-1)!, FULL, { powers: [1, 1.5, 2, 3] });
+  return extrapolate(points, SAMPLES.at(-1)!, FULL, { powers: risingPowers([1, 1.5, 2, 3], 2.5), product: 0.4 });
 }
 
 test.each<[string, (size: Ratings) => number]>([
@@ -26,6 +26,26 @@ test.each<[string, (size: Ratings) => number]>([
   ['the cube of the items', ({ items }) => items ** 3],
 ])('extrapolates %s', (_, costOf) => {
   expect(Math.abs(forecast(costOf, 0.01).estimate / costOf(FULL) - 1)).toBeLessThan(0.1);
+});
+
+test('extrapolates by pairs of edges, of which the hubs in a sample already have most', () => {
+  const sizes = [
+    [1e3, 9e3, 2e6],
+    [2500, 25e3, 12e6],
+    [5e3, 45e3, 30e6],
+    [5e4, 2e5, 60e6],
+  ];
+  const points = sizes.map(([vertices, rows, pairs]) => ({
+    size: { vertices, rows, pairs },
+    cost: pairs,
+    noise: 0.03,
+  }));
+  const full = points.pop()!;
+  const { estimate } = extrapolate(points, points[2].size, full.size, {
+    powers: risingPowers([1, 1.5, 2], 2.5),
+    pairs: 1,
+  });
+  expect(Math.abs(estimate / full.cost - 1)).toBeLessThan(0.1);
 });
 
 test('noisier points give a wider range, which holds the truth', () => {

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { toOutput } from '../../../src/api/outputs/output.ts';
-import { itemsIn } from '../../../src/api/tuning/metering.ts';
+import { knownWorkOf } from '../../../src/algorithms/tuning/known-work.ts';
+import type { JobCost } from '../../../src/api/session/session.ts';
+import { recordingJobs, shapeOf } from '../../../src/api/tuning/metering.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -155,9 +157,29 @@ test('a forecast adds up the real stages of its own jobs', async () => {
   expect([solves.packedMs < solves.busyMs, solves.packedMs >= solves.busyMs / 3]).toEqual([true, true]);
 });
 
+test('the stages whose work a forecast knows are those that really run', async () => {
+  const jobs: JobCost[] = [];
+  await recordingJobs(api.session, jobs, async () => {
+    await api.Recommender.ease(ratings, { maxItems: 20 });
+    await api.Graph.rmat({ scale: 5, seed: 1 }).betweenness().vertices.count();
+  });
+  const known = knownWorkOf(
+    jobs.map(({ action }) => action),
+    { rows: 1, vertices: 1, items: 1 },
+  );
+  const totals = await api.session.engine.manager.stageTotals(jobs.map(({ id }) => id));
+  expect(known.stages.size).toBe(6);
+  expect(totals.map(({ kind }) => kind)).toEqual(expect.arrayContaining([...known.stages.keys()]));
+});
+
 test('a forecast counts the items of ratings, whatever their ids', async () => {
   const views = spark.range(900).selectExpr('id % 90 AS userId', 'nullif(id % 7, 0) AS `Movie Id`', '1 AS rating');
-  expect([await itemsIn(views), await itemsIn(spark.range(9))]).toEqual([7, undefined]);
+  expect([await shapeOf(views), await shapeOf(spark.range(9))]).toEqual([{ items: 7 }, { items: undefined }]);
+});
+
+test("a forecast sums the squares of a graph's degrees", async () => {
+  const star = api.Graph.fromEdges(spark.range(1, 6).selectExpr('0 AS src', 'id AS dst'));
+  expect(await shapeOf(star)).toEqual({ pairs: 5 * 5 + 5 });
 });
 
 test('a full run whose answer was kept is run again, and a job over the budget is said not to fit', async () => {

@@ -67,7 +67,7 @@ async function scoreCandidate(
 }
 
 /** A matrix of this many items is inverted in a fraction of a second, and rarer items seldom reach a top ten. */
-const MAX_EASE_ITEMS = 2048;
+export const MAX_EASE_ITEMS = 2048;
 
 interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
   /** `name` is for the monitor. */
