@@ -41,7 +41,7 @@ export interface Curves {
 
 /** The parts, on the largest sample, that are fixed, and of the work that goes by keys. */
 const FIXED_SHARES = [0, 0.03, 0.07, 0.15, 0.25, 0.4, 0.6, 0.8, 0.9, 0.96, 1];
-const KEY_SHARES = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1];
+const KEY_SHARES = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995, 1];
 /** A cost that is all fixed is this much rarer than one that has no fixed part. */
 const FIXED_PRIOR = 0.4;
 /** Most work is linear. */

@@ -34,7 +34,7 @@ function itemLimitsOf(plans: Plan[]): number[] {
 
 function sourceLimitsOf(plans: Plan[]): number[] {
   return plans
-    .filter(betweenness.matches)
+    .filter((plan) => betweenness.matches(plan))
     .map(({ options: { sources = Infinity } }) => (Array.isArray(sources) ? sources.length : sources));
 }
 

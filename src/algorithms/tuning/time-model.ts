@@ -20,7 +20,9 @@ const EVENING_POWER = 0.2;
 /** A task this short may be alone only because there is so little to share. */
 const SHORT_TASK_MS = 1;
 /** Two runs of one job differ by about this factor. */
-const RUN_MARGIN = 1.12;
+const RUN_MARGIN = 1.2;
+/** Samples are timed warm, while a first full run may also wait this long for fresh memory and for code to be compiled. */
+const FIRST_RUN_SECONDS = 0.08;
 /** For what no sample shows, the range also widens by these powers of the step to the full data. */
 const STEP_MARGINS = { usual: 0.05, graphAbove: 0.15 };
 
@@ -126,6 +128,6 @@ export function forecastSeconds(
   return {
     low: low / margin(STEP_MARGINS.usual),
     estimate,
-    high: high * margin(full.vertices === undefined ? STEP_MARGINS.usual : STEP_MARGINS.graphAbove),
+    high: high * margin(full.vertices === undefined ? STEP_MARGINS.usual : STEP_MARGINS.graphAbove) + FIRST_RUN_SECONDS,
   };
 }

@@ -1,5 +1,5 @@
 import type { MemoryUse } from '../../engine/core/memory/memory-manager.ts';
-import { type DataSize, measureGraph, measureTable } from '../../engine/sampling/size.ts';
+import { countPairs, type DataSize, measureGraph, measureTable } from '../../engine/sampling/size.ts';
 import { itemColumnOf } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
@@ -57,18 +57,9 @@ async function itemsIn(data: DataFrame): Promise<number | undefined> {
         .count();
 }
 
-/** A sample's hubs have a very different share of these than of the edges. */
-async function pairsIn(graph: Graph): Promise<number> {
-  const { degrees } = graph;
-  const [{ pairs }] = await degrees.selectExpr('coalesce(sum(pow(degree, 2)), 0) AS pairs').collect();
-  // A job that needs the degrees must pay for them.
-  degrees.unpersist();
-  return pairs as number;
-}
-
 /** What a job's work may grow with, besides the rows and vertices. */
 export async function shapeOf(data: Data): Promise<Pick<DataSize, 'items' | 'pairs'>> {
-  if (data instanceof Graph) return { pairs: await pairsIn(data) };
+  if (data instanceof Graph) return { pairs: await sessionOf(data).run(countPairs([planOf(data)], null)) };
   return data instanceof DataFrame ? { items: await itemsIn(data) } : {};
 }
 

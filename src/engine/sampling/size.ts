@@ -5,8 +5,10 @@ import { defineTask } from '../core/executor/task.ts';
 import { bytesIn } from '../core/memory/slice.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { sumOf } from '../data/columns/concat.ts';
+import { allocateZeros } from '../data/columns/scratch.ts';
 import type { Batch, Table } from '../data/columns/types.ts';
 import { defineGraphOperator } from '../graph/graph.ts';
+import type { EdgePartition } from '../graph/partitions/edge-partition.ts';
 
 export interface DataSize {
   /** Rows, records or edges. */
@@ -61,3 +63,26 @@ export const measureGraph = defineGraphOperator(
     };
   },
 );
+
+const sumSquaredDegrees = defineTask(
+  'sample.squareDegrees',
+  (task, { vertexCount, partitions }: { vertexCount: number; partitions: readonly EdgePartition[] }) => {
+    const { heap } = task;
+    const [degrees] = allocateZeros(task, 'i32', vertexCount);
+    for (const partition of partitions) {
+      task.checkCancelled();
+      const [sources, targets] = [heap.view(partition.sources.vertices), heap.view(partition.targets.vertices)];
+      const [offsets, localSources] = [heap.view(partition.offsets), heap.view(partition.localSources)];
+      for (let t = 0; t < targets.length; t++) degrees[targets[t]] += offsets[t + 1] - offsets[t];
+      for (let edge = 0; edge < partition.edges; edge++) degrees[sources[localSources[edge]]]++;
+      task.rows += partition.edges;
+    }
+    return degrees.reduce((total, degree) => total + degree * degree, 0);
+  },
+);
+
+/** Gives `DataSize.pairs`. It does without the graph's kept degrees, since a job that is timed next must pay for those. */
+export const countPairs = defineGraphOperator('sample.countPairs', (job, { structure }, _options: null) => {
+  const shared = { vertexCount: structure.vertices.ranges.vertexCount, partitions: structure.partitions };
+  return job.dataset({ name: 'Count pairs of edges', task: sumSquaredDegrees, shared, partitions: 1 }).blocks[0];
+});
