@@ -56,6 +56,18 @@ describe('ids', () => {
     await expect(from(null).numEdges()).rejects.toThrow('"dst" must hold an id in every row, but row 2');
     await expect(from(2.5).numEdges()).rejects.toThrow('"dst" holds 2.5');
   });
+
+  test.each([1, 3])('too many for one task, %i apart, are all found', async (step) => {
+    const rows = 600_000;
+    const ends = (dst: string) =>
+      Graph.fromEdges(spark.range(rows).selectExpr(`${step} * id - 7 AS src`, `${dst} AS dst`));
+    const graph = ends(`${step} * (id + 1) - 7`);
+    const [found] = await graph.edges.selectExpr('sum(src) AS sum', `count_if(dst - src = ${step}) AS steps`).collect();
+
+    expect(await graph.numVertices()).toBe(rows + 1);
+    expect(found).toEqual({ sum: (step * rows * (rows - 1)) / 2 - 7 * rows, steps: rows });
+    await expect(ends('nullif(id, 500000)').numEdges()).rejects.toThrow('but row 500001 ');
+  });
 });
 
 describe('tables', () => {

@@ -43,8 +43,8 @@ test.each([
   expect(await frame.where('n = 1800').first()).toEqual({ n: 1800, v: value });
 });
 
-// All lengths up to that of the greatest 32-bit integer, which the kernel for whole splits of integers takes.
-const INTEGERS = Array.from({ length: 3000 }, (_, row) => [
+// All lengths up to that of the greatest 32-bit integer, which the kernel for whole splits takes, in several pieces each.
+const INTEGERS = Array.from({ length: 9000 }, (_, row) => [
   row % 50,
   Math.floor(2 ** (31 * random())),
   row % 9 === 0 ? 2 ** 31 - 1 : 10 ** (row % 10),
@@ -60,7 +60,7 @@ test.each([
 ])('rows of only integers are exact, between %j and %j, and before %j', async (sep, lineEnd, fileEnd) => {
   const text = [['a', 'b', 'c'], ...INTEGERS].map((row) => row.join(sep)).join(lineEnd) + fileEnd;
   const rows = await spark.read.csv(addFile('integers.csv', text)).collect();
-  expect(rows.map(Object.values)).toEqual(INTEGERS);
+  expect(rows.flatMap(Object.values).join()).toBe(INTEGERS.join());
 });
 
 test.each(['7', '7,8,9', '7;8'])('a late row %j among integers is refused with its line', async (row) => {

@@ -2,9 +2,11 @@
 // straight into their columns. If it meets anything else it gives up, and the split is parsed as any other.
 import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { defineKernels, type Address } from '../../../engine/core/memory/kernels.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import { afterLineBreak, endOfLine, LF, TAB } from '../input/bytes.ts';
+import type { Range } from '../input/splits.ts';
 import code from './assembly/integer-rows.ts?wasm';
 import { SHORTCUT, type ColumnParser } from './column-parser.ts';
 import type { RecordScanner } from './scanner.ts';
@@ -18,11 +20,34 @@ const WORD_BYTES = 8;
 const BLOCK_BYTES = 64;
 const ZERO = 48;
 
-/** The lines in these first bytes are tried alone, so that a split of other numbers is not copied in vain. */
+/** The lines in these first bytes are tried alone, so that those of a split of other numbers are not counted in vain. */
 const TRIAL_BYTES = 256;
+
+/** Text passes through the shared memory in pieces, since a copy of it all would leave a gap beside every block. */
+const PIECE_BYTES = 2 ** 15;
+const MAX_PIECE_BYTES = 2 * PIECE_BYTES;
 
 function takesIntegers({ shortcut, type, spec }: ColumnParser): boolean {
   return shortcut === SHORTCUT.number && type.kind === 'long' && !spec.declaredType;
+}
+
+/** Cuts the lines that start from `start` up to `limit` into pieces. */
+function piecesOf(bytes: Uint8Array, start: number, limit: number): Range[] {
+  const pieces: Range[] = [];
+  for (let from = start; from < limit; from = pieces.at(-1)!.to)
+    pieces.push({ from, to: afterLineBreak(bytes, endOfLine(bytes, Math.min(limit, from + PIECE_BYTES) - 1)) });
+  return pieces;
+}
+
+/** Copies a piece as the kernels need it, and gives its addresses. */
+function copyPiece(bytes: Uint8Array, { from, to }: Range, window: Uint8Array): [start: Address, end: Address] {
+  // A copy into shared memory goes word by word only if both sides have the same alignment.
+  const origin = from - (from % WORD_BYTES);
+  window.set(bytes.subarray(origin, to));
+  let length = to - origin;
+  if (window[length - 1] !== LF) window[length++] = LF;
+  window.fill(ZERO, length, length + BLOCK_BYTES);
+  return [window.byteOffset + from - origin, window.byteOffset + length];
 }
 
 /** Gives an array for each of `width` fields, and the position after the last line that starts before `limit`. */
@@ -33,25 +58,25 @@ function readLines(
   width: number,
 ): { fields: Slice<'i32'>[]; next: number } | undefined {
   const kernels = kernelsOf(allocator.heap);
-  const next = afterLineBreak(bytes, endOfLine(bytes, limit - 1));
-  // A copy into shared memory goes word by word only if both sides have the same alignment.
-  const origin = position - (position % WORD_BYTES);
-  const [text, copy] = allocateArray(allocator, 'u8', next - origin + 1 + BLOCK_BYTES);
-  text.set(bytes.subarray(origin, next));
-  let length = next - origin;
-  if (text[length - 1] !== LF) text[length++] = LF;
-  text.fill(ZERO, length);
-
-  const [start, end] = [copy.offset + position - origin, copy.offset + length];
-  const rows = kernels.countLines(start, end);
+  const pieces = piecesOf(bytes, position, limit);
+  if (pieces.some(({ from, to }) => to - from > MAX_PIECE_BYTES)) return undefined;
+  const next = pieces.at(-1)!.to;
+  const [window, scratch] = allocateArray(allocator, 'u8', MAX_PIECE_BYTES + WORD_BYTES + BLOCK_BYTES);
+  const [addresses, table] = allocateArray(allocator, 'u32', width);
+  const lines = pieces.map((piece) => kernels.countLines(...copyPiece(bytes, piece, window)));
+  const rows = sumOf(lines);
   // Every field takes two bytes, so lines that are shorter cannot ask for much memory.
-  const hasRoom = 2 * rows * width <= end - start;
+  const hasRoom = 2 * rows * width <= next - position + 1;
   const fields = Array.from({ length: hasRoom ? width : 0 }, () => allocator.allocate('i32', rows));
-  const [addresses, table] = allocateArray(allocator, 'i32', width);
-  addresses.set(fields.map(({ offset }) => offset));
   const otherSeparator = dialect.separator === ' ' ? TAB : separator;
-  const isRead = hasRoom && kernels.readIntegers(start, end, width, separator, otherSeparator, table.offset);
-  allocator.free([copy, table, isRead ? [] : fields]);
+  let row = 0;
+  const readPiece = (piece: Range, i: number): boolean => {
+    addresses.set(fields.map((field) => subslice(field, row).offset));
+    row += lines[i];
+    return kernels.readIntegers(...copyPiece(bytes, piece, window), width, separator, otherSeparator, table.offset);
+  };
+  const isRead = hasRoom && pieces.every(readPiece);
+  allocator.free([scratch, table, isRead ? [] : fields]);
   return isRead ? { fields, next } : undefined;
 }
 
