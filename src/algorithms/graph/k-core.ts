@@ -4,9 +4,9 @@
  * Direction, loops and parallel edges are ignored. Vertices are peeled off in order of their remaining degree, which
  * takes O(vertices + edges). Method: Matula and Beck, 1983.
  *
- * Most of the time goes into fetching the lists of the vertices that are peeled. When many wait, tasks share that, and
- * pick out the neighbours that are left. One task then lowers their degrees: the same few hubs are in most lists, so
- * tasks that did it at once would take the same cache lines from each other all the time.
+ * In a large graph, most of the time goes into fetching the lists of the vertices that are peeled. When many wait, tasks
+ * share that, and pick out the neighbours that are left. One task then lowers their degrees: the same few hubs are in
+ * most lists, so tasks that did it at once would take the same cache lines from each other all the time.
  */
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Procedure } from '../../engine/core/driver/job.ts';
@@ -46,6 +46,9 @@ interface Progress {
 const ENTRIES_PER_SHARE = 4096;
 const MIN_SHARES = 4;
 
+/** Lists of up to this many entries in all stay in the cache, so sharing them out costs more than it saves. */
+const MAX_ENTRIES_PEELED_ALONE = 2 ** 20;
+
 /** A long chain frees a vertex or two at a time, and a call for so few would cost more than they do. */
 const MIN_VERTICES_PER_CALL = 32;
 
@@ -66,6 +69,7 @@ function peel(task: TaskContext, peeling: Peeling, progress: Progress): number[]
       queued = kernels.lowerDegrees(k, count, queued, queue.offset, degrees.offset, foundBy(task, peeling, share));
       task.rows += count;
     });
+  const isAlone = neighbors.length <= MAX_ENTRIES_PEELED_ALONE;
   const toCut = addressesOf(queue, starts, ends, removed, cuts);
   const toPeel = addressesOf(queue, degrees, starts, ends, neighbors);
   for (let next = task.heap.view(cuts)[2 * progress.shares]; queued < degrees.length;) {
@@ -77,9 +81,9 @@ function peel(task: TaskContext, peeling: Peeling, progress: Progress): number[]
       k = task.heap.view(degrees)[task.heap.view(queue)[next]];
       continue;
     }
-    const shares = kernels.cutShares(next, queued, ENTRIES_PER_SHARE, MAX_SPANS, ...toCut);
+    const shares = isAlone ? 0 : kernels.cutShares(next, queued, ENTRIES_PER_SHARE, MAX_SPANS, ...toCut);
     if (shares >= MIN_SHARES) return [k, listed, queued, shares];
-    const to = Math.max(queued, next + MIN_VERTICES_PER_CALL);
+    const to = isAlone ? degrees.length : Math.max(queued, next + MIN_VERTICES_PER_CALL);
     queued = kernels.peel(k, next, to, queued, ...toPeel);
     next = Math.min(to, queued);
   }
