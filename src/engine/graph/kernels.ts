@@ -45,6 +45,7 @@ interface Kernels {
   postSums(first: number, last: number, weightType: number, outboxEnd: Address, ...rest: (number | boolean)[]): number;
   addMessages(start: number, end: number, ...arrays: Address[]): void;
   listReceivers(start: number, end: number, ...arrays: Address[]): number;
+  listTargets(start: number, end: number, ...arrays: Address[]): number;
   countArcs(start: number, end: number, ...arrays: Address[]): number;
 }
 

@@ -64,6 +64,12 @@ export function listReceivers(start: usize, end: usize, hasMail: usize, receiver
   return place;
 }
 
+/** Gives mail to those of the vertices `start` up to `end` that have a degree, lists them, and returns their number. */
+export function listTargets(start: usize, end: usize, degrees: usize, hasMail: usize, receivers: usize): usize {
+  for (let vertex = start; vertex < end; vertex++) store<u8>(hasMail + vertex, u8(wordAt(degrees, vertex) > 0));
+  return listReceivers(start, end, hasMail, receivers) - start;
+}
+
 /** The total degree of the receivers `start` up to `end`. */
 export function countArcs(start: usize, end: usize, receivers: usize, degrees: usize): usize {
   let arcs: usize = 0;

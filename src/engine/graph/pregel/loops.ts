@@ -75,10 +75,11 @@ interface Loops {
   /** Runs the vertex program on the inbox's receivers, and sets `written` to 1 for each column that it changes. */
   update(from: number, to: number, stamp: number, written: Uint8Array): void;
   /**
-   * For a program that `isSourceOnly`, calls `sendMessage` once for each receiver that changed. It returns false if one
-   * sends anything but a single number or throws. The error is not reported, since the vertex may have no active arc.
+   * For a program that `isSourceOnly`, calls `sendMessage` once for each receiver that changed, and returns how many send
+   * nothing. It returns -1 if one sends anything but a single number or throws. The error is not reported, since the
+   * vertex may have no active arc.
    */
-  computeSourceMessages(from: number, to: number, changed: number, outDegrees: Int32Array): boolean;
+  computeSourceMessages(from: number, to: number, changed: number, outDegrees: Int32Array): number;
 }
 
 interface MailboxView {

@@ -2,7 +2,9 @@
 import type { LoopTask, LoopTaskContext } from '../../core/executor/loop.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { encodeValue } from '../../data/values/codec.ts';
+import { receiveSums, sendValues, type EdgeSums } from '../edges/sums.ts';
 import { viewArcs, type ArcPartition } from './arc-view.ts';
+import { bundleCollector } from './bundled-send.ts';
 import { sendAlongAllArcs } from './dense-send.ts';
 import { pullMirrors, resetMirrors } from './mirrors.ts';
 import type { Functions } from './program.ts';
@@ -23,6 +25,8 @@ export interface LoopInput extends Setup {
   arcs: ArcPartition[];
   /** Absent until a superstep is sparse. */
   indexes: ArcIndexes | undefined;
+  /** Absent until a superstep `usesBundles`. */
+  bundles: EdgeSums | undefined;
   initialMessage: Uint8Array | undefined;
   limits: Limits;
   /** The `FIGURES` of each superstep that the last `tiny` task ran. */
@@ -45,6 +49,7 @@ export const TOTALS = [
   'valuesShipped',
   'activeArcs',
   'stoppedShippingMessages',
+  'silentSources',
   'supersteps',
   'work',
 ] as const;
@@ -80,8 +85,8 @@ function phase(name: string, calls: (keyof Functions)[], body: PhaseBody): LoopT
   };
 }
 
-function totalsOf({ activeVertices, activeArcs, shipsMessages }: Frontier, before: Frontier): Partial<Totals> {
-  return { activeVertices, activeArcs, stoppedShippingMessages: before.shipsMessages - shipsMessages };
+function totalsOf({ activeVertices, activeArcs, shipsMessages, silentSources }: Frontier, before: Frontier): Partial<Totals> {
+  return { activeVertices, activeArcs, silentSources, stoppedShippingMessages: before.shipsMessages - shipsMessages };
 }
 
 /** Tasks take every `tasks`th range, since a frontier tends to lie in neighbouring ones. */
@@ -120,6 +125,12 @@ function runTinySupersteps(worker: PregelWorker, input: LoopInput, first: Fronti
   return { ...totalsOf(frontier, first), supersteps, work };
 }
 
+function collectorOf(worker: PregelWorker, progress: StagedProgress, limits: Limits): Collector {
+  if (progress.usesBundles) return bundleCollector(worker);
+  // A sparse superstep's two stages have the same number of tasks.
+  return isSparse(progress, limits) ? logCollector(worker, progress.tasks) : outboxCollector(worker);
+}
+
 export const PHASES = {
   start: phase('start', ['vertexProgram'], (worker, { initialMessage }, progress) => {
     const frontier = emptyFrontier(0, progress.shipsMessages);
@@ -138,11 +149,15 @@ export const PHASES = {
   sendActive: phase('send', ['sendMessage'], (worker, { arcs, indexes }, progress) => ({
     messages: sparseSender(worker, arcs, indexes!, progress.tasks)(progress),
   })),
-  update: phase('update', ['mergeMessages', 'vertexProgram'], (worker, { limits }, progress) => {
-    // A sparse superstep's two stages have the same number of tasks.
-    const collect = isSparse(progress, limits) ? logCollector(worker, progress.tasks) : outboxCollector(worker);
-    return totalsOf(update(worker, progress, collect, progress.tasks), progress);
-  }),
+  sendValues(task: LoopTaskContext, { bundles, state }: LoopInput): void {
+    sendValues(task, bundles!, state.sourceMessages!);
+  },
+  receiveSums(task: LoopTaskContext, { bundles, state }: LoopInput): void {
+    receiveSums(task, bundles!, state.sourceMessages!, state.inbox.values);
+  },
+  update: phase('update', ['mergeMessages', 'vertexProgram'], (worker, { limits }, progress) =>
+    totalsOf(update(worker, progress, collectorOf(worker, progress, limits), progress.tasks), progress),
+  ),
   tiny: phase('tiny', ['sendMessage', 'mergeMessages', 'vertexProgram'], runTinySupersteps),
 };
 

@@ -3,9 +3,11 @@ import type { LoopSpec, Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { decodeValue } from '../../data/values/codec.ts';
+import { prepareSums, type EdgeSums } from '../edges/sums.ts';
 import { partsOf } from '../graph.ts';
 import { isPlainNumbers } from './arc-view.ts';
 import { BufferOwner } from './buffers.ts';
+import { canUseBundles } from './bundled-send.ts';
 import type { RunInput } from './describe-run.ts';
 import { FIGURES, MAX_SUPERSTEPS_IN_ONE_TASK, type LoopInput, type Notes, type Phase } from './phases.ts';
 import { isSourceOnly, SIDES } from './program.ts';
@@ -29,6 +31,8 @@ function nameStages({ name, program }: RunInput): LoopSpec<unknown, unknown, Pha
     reset: { name: `${name}: reset the mirrors` },
     sendAll: send,
     sendActive: send,
+    sendValues: { name: send.name },
+    receiveSums: { name: `${name}: sum the messages` },
     update: inPlace('update'),
     tiny: inPlace('small supersteps'),
   };
@@ -39,6 +43,7 @@ export class Run {
   readonly buffers: BufferOwner;
   private readonly figures: Slice<'f64'>;
   private hasIndexes = false;
+  private bundles: EdgeSums | undefined;
 
   private constructor(
     private readonly procedure: Procedure,
@@ -75,7 +80,9 @@ export class Run {
   /** The progress of a run that has not started. */
   get beginning(): Progress {
     const frontier = emptyFrontier(0, Number(isSourceOnly(this.state.program)));
-    return { ...frontier, step: Step.start, messages: 0, valuesShipped: 0, work: 0, hasStaleMirrors: 1, needsReset: 0 };
+    const usesBundles = Number(canUseBundles(this.state.program, this.limits));
+    const counts = { messages: 0, valuesShipped: 0, work: 0 };
+    return { ...frontier, ...counts, step: Step.start, hasStaleMirrors: 1, usesBundles, needsReset: 0 };
   }
 
   /** The columns that have changed at some vertex, in ascending order. */
@@ -91,6 +98,8 @@ export class Run {
   async advance(from: Progress, pauseAt: LoopInput['pauseAt'] = NEVER): Promise<[Progress, Notes[]]> {
     const { procedure, input, limits, figures, initialMessage, buffers } = this;
     this.hasIndexes ||= from.step === Step.send && isSparse(from, limits);
+    if (from.step === Step.send && from.usesBundles) this.bundles ??= await prepareSums(procedure, input.ranges, input.arcs);
+    const { bundles } = this;
     const arcs = input.arcs.partitions.map((partition, p) => ({
       partition,
       attributes: partsOf(input.arcs.columns, p),
@@ -98,10 +107,10 @@ export class Run {
     const indexes = this.hasIndexes ? input.indexes : undefined;
     const progress = await procedure.loop({
       loop: superstepLoop,
-      shared: { ...this.setup, arcs, indexes, initialMessage, limits, figures, pauseAt },
+      shared: { ...this.setup, arcs, indexes, bundles, initialMessage, limits, figures, pauseAt },
       state: { ...from, tasks: 0 },
       stages: nameStages(input),
-      maxTasks: Math.max(input.ranges.count, arcs.length),
+      maxTasks: Math.max(input.ranges.count, arcs.length, bundles?.sendTasks ?? 0, bundles?.bounds.length ?? 0),
     });
     const notes = buffers
       .list('notes')
@@ -116,7 +125,7 @@ export class Run {
 
   close(): void {
     this.buffers.clear('arena', 'stream', 'log');
-    this.procedure.free([this.state, this.figures]);
+    this.procedure.free([this.state, this.figures, this.bundles]);
   }
 }
 

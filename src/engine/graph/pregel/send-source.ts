@@ -34,6 +34,7 @@ const recordMessage = (message) => {
 
 function computeSourceMessages(from, to, changed, outDegrees) {
   const sendToDst = recordMessage;
+  let silent = 0;
   try {
     for (let i = from; i < to; i++) {
       const v = verticesReceivers[i];
@@ -42,12 +43,14 @@ function computeSourceMessages(from, to, changed, outDegrees) {
       recording.count = 0;
       ${declarations}
       sendMessage({ ${fields} });
-      if (recording.count > 1) return false;
-      if (recording.count === 0) sourceMessages[v] = NaN;
+      if (recording.count === 1) continue;
+      if (recording.count > 1) return -1;
+      sourceMessages[v] = NaN;
+      silent++;
     }
-    return true;
+    return silent;
   } catch {
-    return false;
+    return -1;
   }
 }`;
 }

@@ -5,6 +5,7 @@ import type { Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Degrees } from '../edges/degrees.ts';
+import { allocateValues } from '../edges/sums.ts';
 import type { NamedColumn } from '../graph.ts';
 import { startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
@@ -91,6 +92,8 @@ export interface Frontier {
   activeArcs: number;
   /** 1 while the program `isSourceOnly` and each vertex has sent one number or nothing: the mirrors then hold those. */
   shipsMessages: number;
+  /** How many of the vertices whose messages were just worked out send nothing. */
+  silentSources: number;
 }
 
 async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {
@@ -144,7 +147,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     stamps: procedure.allocate('i32', vertexCount),
     activeSources: procedure.allocate('u8', sourceSlots),
     inbox: await allocateMailbox(procedure, vertexCount),
-    sourceMessages: isSourceOnly(program) ? procedure.allocate('f64', vertexCount) : undefined,
+    sourceMessages: isSourceOnly(program) ? allocateValues(procedure, ranges) : undefined,
     activeMessages: isSourceOnly(program) && needsActiveSource ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
       sources: await allocateSide(procedure, shape, 'sources'),

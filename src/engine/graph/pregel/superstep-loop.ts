@@ -1,10 +1,13 @@
 // The order of Pregel's stages. The executors go through them by themselves, and return to the driver only for what it
 // alone can do: a checkpoint, an index, or taking over a task's new buffers and notes.
 import { defineLoop, type LoopStep, type LoopTurn } from '../../core/executor/loop.ts';
+import { bundledStage } from './bundled-send.ts';
 import { FIGURES, PHASES, TOTALS, type LoopInput, type Phase, type StagedProgress, type Totals } from './phases.ts';
 import { isLast, isSparse, isTiny, Step, workOf, type Progress } from './superstep.ts';
 
 type Turn = LoopTurn<Phase>;
+
+const WORK_PER_BUNDLED_ARC = 0.5;
 
 function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): void {
   const { activeVertices, messages, valuesShipped } = progress;
@@ -12,9 +15,17 @@ function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): v
   progress.step = isLast(progress, messages, limits) ? Step.end : Step.update;
 }
 
-function recordFrontier(progress: Progress, superstep: number, totals: Totals): void {
-  const { activeVertices, activeArcs, stoppedShippingMessages } = totals;
+function recordBundledSending(turn: Turn, input: LoopInput, progress: Progress): void {
+  const { arcs, taskWork } = input.limits;
+  Object.assign(progress, { messages: arcs, valuesShipped: 0, hasStaleMirrors: 1 });
+  progress.work += taskWork + WORK_PER_BUNDLED_ARC * arcs;
+  recordSending(turn, input, progress);
+}
+
+function recordFrontier({ limits }: LoopInput, progress: Progress, superstep: number, totals: Totals): void {
+  const { activeVertices, activeArcs, silentSources, stoppedShippingMessages } = totals;
   Object.assign(progress, { step: Step.send, superstep, activeVertices, activeArcs });
+  if (silentSources > 0 || stoppedShippingMessages > 0 || activeArcs < limits.arcs) progress.usesBundles = 0;
   if (stoppedShippingMessages === 0) return;
   progress.shipsMessages = 0;
   progress.hasStaleMirrors = 1;
@@ -29,13 +40,13 @@ function recordTinySupersteps(turn: Turn, input: LoopInput, progress: Progress, 
     if (progress.step === Step.end) return;
     progress.superstep++;
   }
-  recordFrontier(progress, progress.superstep, totals);
+  recordFrontier(input, progress, progress.superstep, totals);
 }
 
 function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals): void {
   switch (turn.finished!) {
     case 'start':
-      return recordFrontier(progress, 0, totals);
+      return recordFrontier(input, progress, 0, totals);
     case 'reset':
       progress.needsReset = 0;
       return;
@@ -46,15 +57,22 @@ function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals
       progress.messages = totals.messages;
       progress.work += input.limits.taskWork + workOf(progress) + totals.messages;
       return recordSending(turn, input, progress);
+    case 'sendValues':
+      return;
+    case 'receiveSums':
+      return recordBundledSending(turn, input, progress);
     case 'update':
-      return recordFrontier(progress, progress.superstep + 1, totals);
+      recordFrontier(input, progress, progress.superstep + 1, totals);
+      // The last messages are only counted.
+      if (progress.usesBundles && progress.superstep >= input.limits.maxIter) recordBundledSending(turn, input, progress);
+      return;
     case 'tiny':
       progress.work += input.limits.taskWork + totals.work;
       return recordTinySupersteps(turn, input, progress, totals);
   }
 }
 
-function chooseStage(input: LoopInput, progress: Progress): LoopStep<Phase> | undefined {
+function chooseStage({ finished }: Turn, input: LoopInput, progress: Progress): LoopStep<Phase> | undefined {
   const { limits, pauseAt } = input;
   const [ranges, partitions] = [input.state.ranges.count, input.arcs.length];
   const { step } = progress;
@@ -64,6 +82,7 @@ function chooseStage(input: LoopInput, progress: Progress): LoopStep<Phase> | un
   if (progress.needsReset) return { phase: 'reset', tasks: partitions };
   if (step !== Step.send) return { phase: step === Step.start ? 'start' : 'update', tasks };
   if (progress.superstep >= pauseAt.superstep || progress.work >= pauseAt.work) return undefined;
+  if (progress.usesBundles) return input.bundles && bundledStage(input.bundles, finished === 'sendValues');
   if (!isSparse(progress, limits)) return { phase: 'sendAll', tasks: partitions };
   if (!input.indexes) return undefined;
   // A trace reads the values between supersteps.
@@ -79,7 +98,7 @@ export const superstepLoop = defineLoop<LoopInput, StagedProgress, Phase>('prege
       record(turn, input, progress, totals);
       if (totals.needsDriver > 0) return undefined;
     }
-    const stage = chooseStage(input, progress);
+    const stage = chooseStage(turn, input, progress);
     progress.tasks = stage?.tasks ?? 0;
     return stage;
   },

@@ -25,6 +25,8 @@ export interface Progress extends Frontier {
   work: number;
   /** 1 if the mirrors lack more than the last superstep's changes. */
   hasStaleMirrors: number;
+  /** 1 while every arc sends, if the program `canUseBundles`. */
+  usesBundles: number;
   /** 1 after a loss, until the mirrors have been rebuilt. */
   needsReset: number;
 }
@@ -37,7 +39,7 @@ export interface Limits {
 }
 
 export function emptyFrontier(superstep: number, shipsMessages: number): Frontier {
-  return { superstep, activeVertices: 0, activeArcs: 0, shipsMessages };
+  return { superstep, activeVertices: 0, activeArcs: 0, shipsMessages, silentSources: 0 };
 }
 
 export function workOf({ activeVertices, activeArcs }: Frontier): number {

@@ -74,9 +74,9 @@ function activate(worker: PregelWorker, range: number, active: number, frontier:
     if (columns[column]) everWritten[column] = columns[everWritten.length] = 1;
   }
   worker.inChunks(start, start + active, (from, to) => {
-    if (frontier.shipsMessages && !loops.computeSourceMessages(from, to, changed, degrees.sources)) {
-      frontier.shipsMessages = 0;
-    }
+    const silent = frontier.shipsMessages ? loops.computeSourceMessages(from, to, changed, degrees.sources) : 0;
+    if (silent < 0) frontier.shipsMessages = 0;
+    else frontier.silentSources += silent;
   });
   for (const side of activeSides(worker.state.program)) {
     frontier.activeArcs += kernels.countArcs(
