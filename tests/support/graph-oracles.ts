@@ -124,6 +124,11 @@ export function modularity(
   return inside / total - resolution * sum([...strengths.values()].map((strength) => (strength / (2 * total)) ** 2));
 }
 
+/** Cloning takes microseconds, which a state of plain numbers is spared. */
+function copyOf(state: Record<string, unknown>) {
+  return Object.values(state).every((value) => typeof value === 'number') ? { ...state } : structuredClone(state);
+}
+
 /** GraphX's Pregel, on states that are plain objects. Gives them with the number of messages in each superstep. */
 export function pregel(
   graph: PlainGraph,
@@ -133,7 +138,7 @@ export function pregel(
   const counts: number[] = [];
   let inbox = new Map(states.map((_, v) => [v, initialMessage]));
   for (let step = 0; inbox.size > 0 && step <= maxIter; step++) {
-    for (const [v, message] of inbox) Object.assign(states[v], vertexProgram(structuredClone(states[v]), message));
+    for (const [v, message] of inbox) Object.assign(states[v], vertexProgram(copyOf(states[v]), message));
     const next = new Map();
     counts.push(0);
     const sender = (v: number) => (message: unknown) => {
@@ -143,7 +148,7 @@ export function pregel(
     for (const [u, v, weight] of arcs(graph)) {
       const [out, into] = [inbox.has(u), inbox.has(v)];
       if (!{ out, in: into, either: out || into, both: out && into }[activeDirection]) continue;
-      const [src, dst] = structuredClone([states[u], states[v]]);
+      const [src, dst] = [states[u], states[v]].map(copyOf);
       sendMessage({ src, dst, attr: { weight }, sendToSrc: sender(u), sendToDst: sender(v) });
     }
     inbox = next;

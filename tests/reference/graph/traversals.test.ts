@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { uniformRandom } from '../../../bench/harness/generators.ts';
-import type { PlainGraph } from '../../support/graphs.ts';
+import { column, type PlainGraph } from '../../support/graphs.ts';
 import { Simulation } from '../../support/simulation.ts';
 import { useSpark } from '../../support/spark.ts';
-import { coreWithTails } from '../../support/traversal-oracles.ts';
+import { cores, coreWithTails } from '../../support/traversal-oracles.ts';
 import { checkTraversals, expectedTraversals, loadPlain } from '../../support/traversals.ts';
 
 const SOURCE = 5;
@@ -30,6 +30,18 @@ const SHAPES = {
 
 describe('on real workers', () => {
   const api = useSpark();
+
+  test('the cores of a graph that is too large for one task to peel', async () => {
+    const plain = drawn(60_000, 9, (_, draw) => 60_000 * draw ** 3);
+    const [graph, expected] = [loadPlain(api, plain), cores(plain)];
+    for (const executors of [1, 3]) {
+      await api.spark.configure({ executors });
+      await api.spark.cluster.dropKeptResults();
+      expect((await column(graph.kCore(), 'core')).join()).toBe(expected.join());
+      const { stages } = (await api.spark.jobs()).at(-1)!;
+      expect(stages.map(({ name }) => name)).toContain('k-core: find the neighbours left');
+    }
+  });
 
   test.each(Object.entries(SHAPES))('%s, with 1, 2 and 3 executors', async (_, make) => {
     const plain = make();

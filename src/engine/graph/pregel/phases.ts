@@ -19,7 +19,7 @@ import { PregelWorker } from './worker.ts';
 const MAX_TASK_WORKS_IN_ONE_TASK = 64;
 export const MAX_SUPERSTEPS_IN_ONE_TASK = 256;
 
-export const FIGURES = ['activeVertices', 'messages'] as const;
+export const FIGURES = ['activeVertices', 'activeArcs', 'messages'] as const;
 
 export interface LoopInput extends Setup {
   arcs: ArcPartition[];
@@ -47,13 +47,12 @@ export const TOTALS = [
   'needsDriver',
   ...FIGURES,
   'valuesShipped',
-  'activeArcs',
   'stoppedShippingMessages',
   'silentSources',
   'supersteps',
-  'work',
 ] as const;
 export type Totals = Record<(typeof TOTALS)[number], number>;
+const NO_TOTALS = TOTALS.map(() => 0);
 
 /** Progress, with the number of tasks in the running stage. */
 export interface StagedProgress extends Progress {
@@ -85,7 +84,10 @@ function phase(name: string, calls: (keyof Functions)[], body: PhaseBody): LoopT
   };
 }
 
-function totalsOf({ activeVertices, activeArcs, shipsMessages, silentSources }: Frontier, before: Frontier): Partial<Totals> {
+function totalsOf(
+  { activeVertices, activeArcs, shipsMessages, silentSources }: Frontier,
+  before: Frontier,
+): Partial<Totals> {
   return { activeVertices, activeArcs, silentSources, stoppedShippingMessages: before.shipsMessages - shipsMessages };
 }
 
@@ -111,7 +113,7 @@ function runTinySupersteps(worker: PregelWorker, input: LoopInput, first: Fronti
   let [frontier, supersteps, work] = [first, 0, 0];
   do {
     const messages = send(frontier);
-    figures.set([frontier.activeVertices, messages], FIGURES.length * supersteps++);
+    figures.set([frontier.activeVertices, frontier.activeArcs, messages], FIGURES.length * supersteps++);
     work += workOf(frontier) + messages;
     if (isLast(frontier, messages, limits)) break;
     frontier = update(worker, frontier, logCollector(worker, 1), 1);
@@ -122,7 +124,7 @@ function runTinySupersteps(worker: PregelWorker, input: LoopInput, first: Fronti
     work < MAX_TASK_WORKS_IN_ONE_TASK * limits.taskWork &&
     supersteps < MAX_SUPERSTEPS_IN_ONE_TASK
   );
-  return { ...totalsOf(frontier, first), supersteps, work };
+  return { ...totalsOf(frontier, first), supersteps };
 }
 
 function collectorOf(worker: PregelWorker, progress: StagedProgress, limits: Limits): Collector {
@@ -149,11 +151,13 @@ export const PHASES = {
   sendActive: phase('send', ['sendMessage'], (worker, { arcs, indexes }, progress) => ({
     messages: sparseSender(worker, arcs, indexes!, progress.tasks)(progress),
   })),
-  sendValues(task: LoopTaskContext, { bundles, state }: LoopInput): void {
+  sendValues(task: LoopTaskContext, { bundles, state }: LoopInput): number[] {
     sendValues(task, bundles!, state.sourceMessages!);
+    return NO_TOTALS;
   },
-  receiveSums(task: LoopTaskContext, { bundles, state }: LoopInput): void {
+  receiveSums(task: LoopTaskContext, { bundles, state }: LoopInput): number[] {
     receiveSums(task, bundles!, state.sourceMessages!, state.inbox.values);
+    return NO_TOTALS;
   },
   update: phase('update', ['mergeMessages', 'vertexProgram'], (worker, { limits }, progress) =>
     totalsOf(update(worker, progress, collectorOf(worker, progress, limits), progress.tasks), progress),

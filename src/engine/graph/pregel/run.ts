@@ -50,6 +50,7 @@ export class Run {
     readonly input: RunInput,
     readonly state: State,
     private readonly limits: Limits,
+    private readonly startsWithBundles: boolean,
     private readonly initialMessage: Uint8Array | undefined,
   ) {
     this.buffers = new BufferOwner(procedure, state.buffers);
@@ -68,7 +69,7 @@ export class Run {
     const program = { ...input.program, numericAttributes };
     const state = await allocateState(procedure, { program, ranges, partitions }, functions);
     const limits = { arcs: sumOf(partitions.map(({ edges }) => edges)), maxIter, taskWork };
-    return new Run(procedure, input, state, limits, initialMessage);
+    return new Run(procedure, input, state, limits, canUseBundles(program, limits, attributes.flat()), initialMessage);
   }
 
   get setup(): { [Name in keyof Setup]: Lazy<Setup[Name]> } {
@@ -80,7 +81,7 @@ export class Run {
   /** The progress of a run that has not started. */
   get beginning(): Progress {
     const frontier = emptyFrontier(0, Number(isSourceOnly(this.state.program)));
-    const usesBundles = Number(canUseBundles(this.state.program, this.limits));
+    const usesBundles = Number(this.startsWithBundles);
     const counts = { messages: 0, valuesShipped: 0, work: 0 };
     return { ...frontier, ...counts, step: Step.start, hasStaleMirrors: 1, usesBundles, needsReset: 0 };
   }
@@ -98,7 +99,8 @@ export class Run {
   async advance(from: Progress, pauseAt: LoopInput['pauseAt'] = NEVER): Promise<[Progress, Notes[]]> {
     const { procedure, input, limits, figures, initialMessage, buffers } = this;
     this.hasIndexes ||= from.step === Step.send && isSparse(from, limits);
-    if (from.step === Step.send && from.usesBundles) this.bundles ??= await prepareSums(procedure, input.ranges, input.arcs);
+    if (from.step === Step.send && from.usesBundles)
+      this.bundles ??= await prepareSums(procedure, input.ranges, input.arcs);
     const { bundles } = this;
     const arcs = input.arcs.partitions.map((partition, p) => ({
       partition,

@@ -36,6 +36,7 @@ function recordTinySupersteps(turn: Turn, input: LoopInput, progress: Progress, 
   Object.assign(progress, { valuesShipped: 0, hasStaleMirrors: 1 });
   for (let i = 0; i < totals.supersteps; i++) {
     FIGURES.forEach((name, position) => (progress[name] = figures[FIGURES.length * i + position]));
+    progress.work += workOf(progress) + progress.messages;
     recordSending(turn, input, progress);
     if (progress.step === Step.end) return;
     progress.superstep++;
@@ -64,10 +65,11 @@ function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals
     case 'update':
       recordFrontier(input, progress, progress.superstep + 1, totals);
       // The last messages are only counted.
-      if (progress.usesBundles && progress.superstep >= input.limits.maxIter) recordBundledSending(turn, input, progress);
+      if (progress.usesBundles && progress.superstep >= input.limits.maxIter)
+        recordBundledSending(turn, input, progress);
       return;
     case 'tiny':
-      progress.work += input.limits.taskWork + totals.work;
+      progress.work += input.limits.taskWork;
       return recordTinySupersteps(turn, input, progress, totals);
   }
 }
