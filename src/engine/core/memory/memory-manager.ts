@@ -38,6 +38,9 @@ const SEARCH_FOR_ROOM: readonly { budgets: number; thenEvict: Evictable }[] = [
 /** Memory is plentiful while less of the budget than this is in use. */
 const PLENTIFUL_SHARE = 1 / 2;
 
+/** What an advance leaves unused is a gap between blocks, too narrow for the next. Beyond this much in use, they would add up. */
+const MAX_PLENTIFUL_BYTES = 256 * 2 ** 20;
+
 const MAX_ADVANCE_SHARE = 1 / 64;
 
 /**
@@ -102,7 +105,7 @@ export class MemoryManager {
   /** As `reserve`, for work that may not need it. So nothing is evicted, and it gives less or none unless there is plenty. */
   reserveIfPlentiful(executor: number, bytes: number): ByteRange | undefined {
     const wanted = alignedSize(Math.floor(Math.min(bytes, MAX_ADVANCE_SHARE * this.budget)));
-    if (this.usedBytes + wanted > PLENTIFUL_SHARE * this.budget) return undefined;
+    if (this.usedBytes + wanted > Math.min(PLENTIFUL_SHARE * this.budget, MAX_PLENTIFUL_BYTES)) return undefined;
     const range = this.takeWithin(this.budget, wanted, wanted);
     if (range) this.reservationOf(executor).add(range);
     return range;
