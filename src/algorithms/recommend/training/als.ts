@@ -125,7 +125,7 @@ async function prepareSide(
 
 /** Conjugate gradient goes over a row's ratings, and over YᵀY, about this many times. */
 const GRADIENT_PASSES = 8;
-/** Factorising is mostly short, dependent steps. It was measured to cost as much as adding this many ratings, plus `rank`. */
+/** Factorising costs about as much as adding this many ratings, plus `rank`. */
 const RATINGS_PER_FACTORISATION = 10;
 
 function costsOf({ rank, solver, objective }: AlsSettings): RowCosts {

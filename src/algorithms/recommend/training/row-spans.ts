@@ -5,7 +5,7 @@ import type { RatingBlock } from '../ratings/ratings.ts';
 
 /** Enough to keep 16 cores busy to the end of a stage. */
 const MAX_SPANS = 64;
-/** In multiplications, of which a core does this many in about a tenth of a millisecond. */
+/** In multiplications, of which a core does this many in about 50 microseconds. */
 const MIN_SPAN_COST = 400_000;
 
 /** One task's rows of one block, numbered within it. */
