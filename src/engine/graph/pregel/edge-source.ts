@@ -7,9 +7,6 @@ export type Field = [name: string, code: string];
 
 const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
 
-/** As a register's `count`: the messages go to the target's slot in the inbox instead. */
-export const SPILLED = -1;
-
 /** Declares `variable` as an object of these fields. The JIT may allocate it unless their values come before it. */
 export function declareCode(variable: string, fields: readonly Field[]): string {
   const values = fields.map(([, code], i) => `const ${variable}${i} = ${code};`);
@@ -48,10 +45,11 @@ export function edgeCode(program: Program, [src, dst, attr]: Field[][]): [declar
 }
 
 /**
- * While a target's messages are numbers, a dense scan merges them in a register: `merged`, and their `count`. If
- * `sendToDst` can find it as `this`, the register is part of the edge, which the JIT keeps out of memory altogether.
+ * A dense scan's `sendToDst`, which merges a target's numbers in a register: `merged`, and their `count`. Anything else is
+ * spilled to the inbox. If it can find the register as `this`, that is part of the edge, which the JIT keeps out of memory.
+ * It tests only types, which the JIT knows beforehand: one test that is left to the loop makes it half as slow again.
  */
-export function sendToDstCode({ sendsByMethod, mergesByAdding }: Program): string {
+export function mergeToDstCode({ sendsByMethod, mergesByAdding }: Program): string {
   const merge = mergesByAdding
     ? 'register.merged + message'
     : 'register.count === 0 ? message : mergeMessages(register.merged, message)';
@@ -62,9 +60,8 @@ function spill(slot, merged, count) {
   targetsTaskState.delivered += count - 1;
   targetsDeliver(slot, merged);
 }
-const sendToDst = function (message) {
+const mergeToDst = function (message) {
   const register = ${sendsByMethod ? 'this' : 'sharedRegister'};
-  if (register.count === ${SPILLED}) return targetsDeliver(register.slot, message);
   if (typeof message === 'number') {
     const merged = ${merge};
     register.count = (register.count + 1) | 0;
@@ -74,11 +71,25 @@ const sendToDst = function (message) {
     spill(register.slot, register.merged, register.count);
     targetsDeliver(register.slot, message);
   }
-  register.count = ${SPILLED};
+  register.merged = -0;
+  register.count = 0;
 };`;
 }
 
-/** Calls `sendMessage` for an arc, with the register in the variables `merged` and `count`. */
+/** With the register in the variables `merged` and `count`. */
+function mergingCallCode({ sendsByMethod }: Program, fields: string): string {
+  const call = sendsByMethod
+    ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
+      sendMessage(register);`
+    : `const register = sharedRegister;
+      register.slot = targetsBase + t, register.merged = merged, register.count = count;
+      sendMessage({ ${fields} });`;
+  return `const sendToDst = mergeToDst;
+      ${call}
+      merged = register.merged, count = register.count;`;
+}
+
+/** Calls `sendMessage` for an arc. A dense scan reads the mirrors, and merges in the register unless it is traced. */
 export function visitCode(program: Program, reads: 'mirrors' | 'masters'): string {
   const vertexAt = (side: Side): string => (reads === 'masters' ? LOCALS[side] : `${side}[${LOCALS[side]}]`);
   const ends = SIDES.map((side) => {
@@ -86,16 +97,10 @@ export function visitCode(program: Program, reads: 'mirrors' | 'masters'): strin
     return cellFields(program, side, vertexAt(side), reads === 'mirrors' ? mirrorAt : undefined);
   });
   const [declarations, fields] = edgeCode(program, [...ends, attributeFields(program)]);
-  const call = program.sendsByMethod
-    ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
-      sendMessage(register);`
-    : `const register = sharedRegister;
-      register.slot = targetsBase + t, register.merged = merged, register.count = count;
-      sendMessage({ ${fields} });`;
+  const merges = reads === 'mirrors' && !program.isTraced;
   return `
       ${receivingSides(program).includes('sources') ? 'sourcesSlot = sourcesBase + s;' : ''}
       ${program.isTraced ? `tracer.visit(${vertexAt('sources')}, ${vertexAt('targets')});` : ''}
       ${declarations}
-      ${call}
-      merged = register.merged, count = register.count;`;
+      ${merges ? mergingCallCode(program, fields) : `targetsSlot = targetsBase + t; sendMessage({ ${fields} });`}`;
 }

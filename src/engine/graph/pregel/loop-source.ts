@@ -70,6 +70,7 @@ function storeCode({ columns, reads, returns }: Program): string {
     }`;
 }
 
+/** `update` does not call `verticesTake`, which would make it three times slower. */
 function updateCode(program: Program): string {
   const forEachColumn = (code: (column: number) => string): string => program.columns.map((_, i) => code(i)).join('\n');
   return `
@@ -104,7 +105,8 @@ function update(from, to, stamp, written) {
   ${forEachColumn((column) => `let written${column} = 0;`)}
   for (let i = from; i < to; i++) {
     const v = verticesReceivers[i];
-    const message = verticesTake(v);
+    const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesTaskState.objects.get(v);
+    verticesKinds[v] = ${Mail.none};
     ${program.isTraced ? 'tracer.received(v, message);' : ''}
     let number;
     ${declareCode('vertex', cellFields(program, 'vertex', 'v'))}

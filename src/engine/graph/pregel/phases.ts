@@ -72,11 +72,16 @@ function leaveNotes({ task, buffers, tracer, missingColumns }: PregelWorker): bo
   return true;
 }
 
-function phase(name: string, calls: (keyof Functions)[], body: PhaseBody): LoopTask<LoopInput, StagedProgress> {
+function phase(
+  name: string,
+  calls: (keyof Functions)[],
+  body: PhaseBody,
+  { isDenseScan = false } = {},
+): LoopTask<LoopInput, StagedProgress> {
   return (task: LoopTaskContext, input, progress) => {
     const needed =
       progress.shipsMessages && calls.includes('vertexProgram') ? [...calls, 'sendMessage' as const] : calls;
-    const worker = new PregelWorker(task, input, `${name} ${progress.superstep}`, needed);
+    const worker = new PregelWorker(task, input, `${name} ${progress.superstep}`, needed, isDenseScan);
     const totals = body(worker, input, progress);
     const hasNotes = calls.length > 0 && leaveNotes(worker);
     totals.needsDriver = Number(worker.buffers.keepNew(task) || hasNotes);
@@ -143,11 +148,16 @@ export const PHASES = {
     resetMirrors(worker, viewArcs(worker, worker.task.partition, arcs[worker.task.partition]), frontier);
     return {};
   }),
-  sendAll: phase('send', ['sendMessage', 'mergeMessages'], (worker, { arcs }, progress) => {
-    const view = viewArcs(worker, worker.task.partition, arcs[worker.task.partition]);
-    const valuesShipped = pullMirrors(worker, view, progress, progress.hasStaleMirrors === 1);
-    return { valuesShipped, messages: sendAlongAllArcs(worker, view, progress) };
-  }),
+  sendAll: phase(
+    'send',
+    ['sendMessage', 'mergeMessages'],
+    (worker, { arcs }, progress) => {
+      const view = viewArcs(worker, worker.task.partition, arcs[worker.task.partition]);
+      const valuesShipped = pullMirrors(worker, view, progress, progress.hasStaleMirrors === 1);
+      return { valuesShipped, messages: sendAlongAllArcs(worker, view, progress) };
+    },
+    { isDenseScan: true },
+  ),
   sendActive: phase('send', ['sendMessage'], (worker, { arcs, indexes }, progress) => ({
     messages: sparseSender(worker, arcs, indexes!, progress.tasks)(progress),
   })),

@@ -1,5 +1,5 @@
 // The generated loops over a partition's arcs, or a frontier's. Their variables are named in edge-source.ts.
-import { cellFields, edgeCode, sendToDstCode, SPILLED, visitCode, type Field } from './edge-source.ts';
+import { cellFields, edgeCode, mergeToDstCode, visitCode, type Field } from './edge-source.ts';
 import { KEYS_PER_PARTITION } from './message-log.ts';
 import { isSourceOnly, receivingSides, SIDES, type ActiveDirection, type Program, type Side } from './program.ts';
 
@@ -98,12 +98,13 @@ function mergeSourceMessages(view, from, to, place, { stamp, messages }) {${unpa
 function denseScanCode(program: Program): string {
   const checksSources = { out: '!areAllActive', both: '!areAllActive', either: '!isTargetActive', in: 'false' };
   const post = `
-    if (count > 0) {
-      targetsPost(place++, targets[t], merged);
-      delivered += count;
-    } else if (count === ${SPILLED} && targetsKinds[targetsBase + t]) {
+    if (targetsKinds[targetsBase + t]) {
+      spill(targetsBase + t, merged, count);
       targetsPost(place++, targets[t], targetsTake(targetsBase + t));
       targetsTaskState.objects.delete(targetsBase + t);
+    } else if (count > 0) {
+      targetsPost(place++, targets[t], merged);
+      delivered += count;
     }`;
   const sendsToTargets = receivingSides(program).includes('targets');
   return `
@@ -114,7 +115,7 @@ function scanAll(view, from, to, place, scan) {${unpackCode(program)}
   for (let t = from; t < to; t++) {${targetActivityCode(program)}
     const checksSources = ${checksSources[program.activeDirection]};
     if (checksSources && !scan.areSourcesMarked) scan.markActiveSources();
-    let merged = -0, count = ${program.isTraced ? SPILLED : 0};
+    let merged = -0, count = 0;
     for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
       const s = localSources[edge];
       if (checksSources && activeSources[sourcesBase + s] === 0) continue;
@@ -152,7 +153,6 @@ function ${name}({ offsets, otherEnds, partitionIds, edges, attributesIn }, from
       logKey = ${KEYS_PER_PARTITION} * partitionIds[arc] + ${SIDES.indexOf(side)};
       ${columns.length > 0 ? readAttributes : ''}
       ${isSourceOnly(program) ? sendComputed : ''}
-      let merged = -0, count = ${SPILLED};
       ${visitCode(program, 'masters')}
     }
   }
@@ -184,9 +184,10 @@ export function sendCode(program: Program): string {
   return `
 ${receivingSides(program).map(postCode).join('')}
 ${FLUSH_CODE}
-var sourcesSlot = 0, logKey = -1;
+var sourcesSlot = 0, targetsSlot = 0, logKey = -1;
 const sendToSrc = (message) => sourcesDeliver(sourcesSlot, message);
-${sendToDstCode(program)}
+const sendToDst = (message) => targetsDeliver(targetsSlot, message);
+${mergeToDstCode(program)}
 ${denseScanCode(program)}
 ${sparseScanCode(program, 'scanSources', 'sources', 'false')}
 ${sparseScanCode(program, 'scanTargets', 'targets', skipsSource[program.activeDirection])}

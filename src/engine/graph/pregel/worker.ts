@@ -31,13 +31,15 @@ export class PregelWorker {
 
   /**
    * `occasion` distinguishes this task from the run's others, to seed `Math.random` and to key accumulator updates.
-   * Only the functions that it `calls` are revived, since each costs a check of all that it captured.
+   * Only the functions that it `calls` are revived, since each costs a check of all that it captured. A dense scan
+   * has its own `sendToDst`, and so its own copy of `sendMessage`, in which the JIT then sees only that one.
    */
   constructor(
     readonly task: TaskContext,
     readonly setup: Setup,
     occasion: string,
     calls: readonly (keyof Functions)[],
+    isDenseScan = false,
   ) {
     this.state = setup.state;
     this.compiled = compiledProgram(task.heap, setup.state);
@@ -52,7 +54,8 @@ export class PregelWorker {
     this.degrees = { sources: task.heap.view(outDegree), targets: task.heap.view(inDegree) };
     const revive = (name: keyof Functions): unknown => {
       const shipped = calls.includes(name) && setup.functions[name];
-      return shipped && reviveClosure(task, privateCopy(shipped, this.compiled.label), `${occasion}/${task.partition}`);
+      const label = this.compiled.label + (isDenseScan && name === 'sendMessage' ? ' dense' : '');
+      return shipped && reviveClosure(task, privateCopy(shipped, label), `${occasion}/${task.partition}`);
     };
     this.compiled.loops.bind({
       sendMessage: revive('sendMessage'),
