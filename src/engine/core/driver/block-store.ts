@@ -104,8 +104,9 @@ export class BlockStore {
   }
 
   /** Puts a block first in line for eviction, until it is read again. */
-  markSpent(stored: StoredBlock): void {
-    if (this.exists(stored)) this.spent.add(stored);
+  markSpent({ $fingerprint: key }: Block): void {
+    const stored = this.blocks.get(key);
+    if (stored) this.spent.add(stored);
   }
 
   /** Drops a block that only the caller is reading, unless it is pinned. */

@@ -121,19 +121,18 @@ export class Stage {
     if (!error) return;
     const hadCompany = partitions.length > 1 && this.scope.job.driver.scheduler.aliveExecutors().length > 1;
     if (!isOutOfMemory(error) || !hadCompany || !this.run.repeatable) throw error;
-    this.markInputsUsed(left);
+    this.markInputsSpent(partitions.filter((partition) => !left.has(partition)));
     for (const partition of left) {
       const errorAlone = await this.runTasks([partition], commitOne);
       if (errorAlone) throw errorAlone;
+      this.markInputsSpent([partition]);
     }
   }
 
   /** Room must come from the inputs of the tasks that are done, and not from those that would have to be made again. */
-  private markInputsUsed(partitions: ReadonlySet<number>): void {
-    const locks = this.scope.newLocks();
-    for (const partition of partitions)
-      for (const block of blocksIn(this.run.recipe.own[partition])) locks.tryLock(block);
-    locks.release();
+  private markInputsSpent(partitions: readonly number[]): void {
+    const { store } = this.scope.job.driver;
+    for (const block of blocksIn(partitions.map((partition) => this.run.recipe.own[partition]))) store.markSpent(block);
   }
 
   /** Returns early when an executor is lost, since inputs may have gone with it. */

@@ -145,7 +145,7 @@ export class WindowedRun {
       else if (readsLeft > 0 && this.sparedBytes < MAX_SPARED_SHARE * store.memory.budget) {
         this.spared.add(key);
         this.sparedBytes += bytes;
-      } else if (isTooLarge) store.markSpent(locks.get(block));
+      } else if (isTooLarge) store.markSpent(block);
     }
   }
 

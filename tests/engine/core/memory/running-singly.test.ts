@@ -23,7 +23,7 @@ const copied = defineOperator('singly.copied', (job, _inputs: [], _options: unde
 test.each([1, 2, 3])(
   'tasks that run singly for lack of memory evict no input that is still to be read (seed %i)',
   async (seed) => {
-    const simulation = new Simulation({ seed, memory: 13.75 * MIB });
+    const simulation = new Simulation({ seed, memory: 12 * MIB });
     await simulation.run(() => simulation.session.run(copied([], undefined), () => {}));
     const attemptsOf = (stage: string) =>
       simulation.log.jobs[0].stages.flatMap(({ name, tasks }) => (name === stage ? tasks : []));
