@@ -2,7 +2,14 @@
 import { defineLoop, type LoopStep, type LoopTurn } from '../../engine/core/executor/loop.ts';
 import type { TaskContext } from '../../engine/core/executor/task.ts';
 import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
-import { findOutWeights, receiveSums, sendValues, type EdgeSums } from '../../engine/graph/edges/sums.ts';
+import {
+  findOutWeights,
+  PREPARING_PHASES,
+  PREPARING_STAGES,
+  receiveSums,
+  sendValues,
+  type EdgeSums,
+} from '../../engine/graph/edges/sums.ts';
 import { checkWeightSum } from '../../engine/graph/edges/weights.ts';
 import { spanOf } from '../../engine/graph/partitions/spans.ts';
 import { kernelsOf } from './kernels.ts';
@@ -49,6 +56,7 @@ export const FIRST_STATE = {
 type State = typeof FIRST_STATE;
 
 export const STAGES = {
+  ...PREPARING_STAGES,
   start: { name: 'PageRank: start' },
   send: { name: 'PageRank: send' },
   update: { name: 'PageRank: update' },
@@ -120,6 +128,10 @@ function nextPhase(turn: LoopTurn<Phase>, ranking: Ranking, state: State): Phase
   const newRound = ranking.sums.sendTasks > 0 ? 'send' : 'update';
   switch (turn.finished) {
     case undefined:
+      return ranking.sums.weighTasks > 0 ? 'weigh' : 'start';
+    case 'weigh':
+      return 'bundle';
+    case 'bundle':
       return 'start';
     case 'start':
       state.sinkRank = turn.total(1);
@@ -148,6 +160,7 @@ function nextPhase(turn: LoopTurn<Phase>, ranking: Ranking, state: State): Phase
 
 export const pageRankLoop = defineLoop<Ranking, State, Phase>('pageRank', {
   phases: {
+    ...PREPARING_PHASES,
     start(task, ranking, state) {
       const { sums, inverseWeights } = ranking;
       const [start, end] = spanOf(sums, task.partition);
@@ -186,7 +199,8 @@ export const pageRankLoop = defineLoop<Ranking, State, Phase>('pageRank', {
   },
   next(turn, ranking, state): LoopStep<Phase> | undefined {
     const phase = nextPhase(turn, ranking, state);
-    const { sendTasks, bounds } = ranking.sums;
+    const { weighTasks, sendTasks, bounds } = ranking.sums;
+    if (phase === 'weigh') return { phase, tasks: weighTasks };
     return phase && { phase, tasks: phase === 'send' ? sendTasks : bounds.length - 1 };
   },
 });

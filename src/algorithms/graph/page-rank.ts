@@ -18,7 +18,7 @@ import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
-import { allocateValues, prepareSums } from '../../engine/graph/edges/sums.ts';
+import { allocateValues, startPreparingSums } from '../../engine/graph/edges/sums.ts';
 import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
@@ -40,7 +40,7 @@ async function iterate(
   procedure: Procedure,
   { ranges, arcs, ...walk }: Walk & { ranges: VertexRanges; arcs: Arcs },
 ): Promise<Batch & { error: number }> {
-  const sums = await prepareSums(procedure, ranges, arcs);
+  const sums = await startPreparingSums(procedure, ranges, arcs);
   const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
   const spans = sums.bounds.length - 1;
   const extrapolates = walk.maxIter === Infinity;
@@ -58,7 +58,7 @@ async function iterate(
     shared: ranking,
     state: FIRST_STATE,
     stages: STAGES,
-    maxTasks: Math.max(spans, sums.sendTasks),
+    maxTasks: Math.max(spans, sums.sendTasks, sums.weighTasks),
   });
   return { rows: ranges.vertexCount, columns: [plain(iterateAt(ranking, state))], error: state.error };
 }

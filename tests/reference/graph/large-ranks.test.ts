@@ -19,6 +19,14 @@ const SHAPES = [
     stage: 'update',
   },
   {
+    shape: 'one vertex with the work of several tasks',
+    count: 100_000,
+    directed: true,
+    src: ['id % 100000', (i) => i % 100_000],
+    dst: ['if(id % 10 = 0, id % 99991, 50000)', (i) => (i % 10 === 0 ? i % 99_991 : 50_000)],
+    stage: 'update',
+  },
+  {
     shape: 'many vertices with near neighbours',
     count: 300_000,
     directed: true,

@@ -6,14 +6,13 @@
  * itself. A vertex's arcs are in partition order.
  */
 import type { Procedure } from '../../core/driver/job.ts';
-import { defineLoop, type LoopState, type LoopStep } from '../../core/executor/loop.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { graphKernels } from '../kernels.ts';
 import type { Mirrors } from '../partitions/edge-partition.ts';
-import { cutByArcs, firstPassing, spanOf, stepAfter, stepsOf, type Span } from '../partitions/spans.ts';
+import { cutByArcs, firstPassing, spanOf, type Span } from '../partitions/spans.ts';
 import { weighSources, weightsAddress, type WeightedPartition } from './weights.ts';
 
 /** As in assembly/span-bundles.ts. */
@@ -60,7 +59,8 @@ function mirrorsIn(heap: Heap, { vertices }: Mirrors, [first, last]: Span): Span
   ];
 }
 
-function weigh(task: TaskContext, { parts }: SpanBundles): void {
+/** Fills in the `outWeights` of the task's partition. */
+export function weighPartition(task: TaskContext, { parts }: SpanBundles): void {
   const part = parts[task.partition];
   const { edges, localSources } = part.partition;
   const counts = task.zeros('i32', part.outWeights.length);
@@ -69,7 +69,8 @@ function weigh(task: TaskContext, { parts }: SpanBundles): void {
   task.rows = edges;
 }
 
-function fill(task: TaskContext, bundles: SpanBundles): void {
+/** Copies the arcs of the task's span. */
+export function bundleSpan(task: TaskContext, bundles: SpanBundles): void {
   const { heap } = task;
   const { parts, slots, weights } = bundles;
   const kernels = graphKernels(heap);
@@ -106,23 +107,11 @@ function fill(task: TaskContext, bundles: SpanBundles): void {
   task.rows = arcs;
 }
 
-const STAGES = {
-  weigh: { name: 'Weigh the sources' },
-  fill: { name: 'Bundle the edges' },
-};
-
-type Phase = keyof typeof STAGES;
-
-const bundleLoop = defineLoop<SpanBundles & { steps: LoopStep<Phase>[] }, LoopState, Phase>('graph.bundleSpans', {
-  phases: { weigh, fill },
-  next: stepAfter,
-});
-
-export async function bundleBySpan(
+export function allocateSpanBundles(
   procedure: Procedure,
   vertexCount: number,
   weighted: readonly WeightedPartition[],
-): Promise<SpanBundles> {
+): SpanBundles {
   const partitions = weighted.map(({ partition }) => partition);
   const arcs = sumOf(partitions.map(({ edges }) => edges));
   const bounds = cutByArcs(procedure.heap, vertexCount, partitions);
@@ -132,7 +121,7 @@ export async function bundleBySpan(
     ...own,
     outWeights: procedure.allocate('f64', own.partition.sources.vertices.length),
   }));
-  const bundles = {
+  return {
     bounds,
     parts,
     extents: procedure.allocate('i32', EXTENT_WORDS * spans),
@@ -141,14 +130,6 @@ export async function bundleBySpan(
     slots: procedure.allocate('i32', LANES * room.steps),
     weights: weighted[0].weights && procedure.allocate('f64', LANES * room.steps),
   };
-  await procedure.loop({
-    loop: bundleLoop,
-    shared: { ...bundles, steps: stepsOf({ weigh: parts.length, fill: spans }) },
-    state: {},
-    stages: STAGES,
-    maxTasks: Math.max(parts.length, spans),
-  });
-  return bundles;
 }
 
 /** Sets `totals` to the sum of the `values` that arrive at each vertex of the task's span. */
@@ -162,7 +143,7 @@ export function sumSpan(task: TaskContext, bundles: SpanBundles, values: Slice<'
 }
 
 /** Sets `totals` to the weight, or else the number, of the arcs that leave those vertices. */
-export function weighSpan(task: TaskContext, bundles: SpanBundles, totals: Slice<'f64'>): void {
+export function mergeOutWeights(task: TaskContext, bundles: SpanBundles, totals: Slice<'f64'>): void {
   const { heap } = task;
   const kernels = graphKernels(heap);
   const span = spanOf(bundles, task.partition);

@@ -3,7 +3,7 @@
  * spans of vertices calls `receiveSums`. If `sendTasks` is not 0, a stage of so many calls `sendValues` first.
  */
 import type { Procedure } from '../../core/driver/job.ts';
-import type { TaskContext } from '../../core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
@@ -13,7 +13,14 @@ import { targetOf } from '../partitions/spans.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Arcs } from './arcs.ts';
 import { mergePartialSums, preparePartialSums, sumPiece, type PartialSums } from './partial-sums.ts';
-import { bundleBySpan, sumSpan, weighSpan, type SpanBundles } from './span-bundles.ts';
+import {
+  allocateSpanBundles,
+  bundleSpan,
+  mergeOutWeights,
+  sumSpan,
+  weighPartition,
+  type SpanBundles,
+} from './span-bundles.ts';
 
 /** The values of this many vertices stay in the fastest caches, and those of four times as many in the next. */
 const FEW_VERTICES = 2 ** 16;
@@ -26,6 +33,7 @@ const MAX_FAR_SHARE = 0.25;
 export interface EdgeSums {
   /** Span s has the vertices `bounds[s]` up to `bounds[s + 1]`. */
   bounds: number[];
+  weighTasks: number;
   sendTasks: number;
   layout: SpanBundles | PartialSums;
 }
@@ -54,24 +62,46 @@ function needsMirrors(heap: Heap, { vertexCount }: VertexRanges, partitions: rea
   return vertexCount > CACHED_VERTICES && farShare(heap, partitions, arcs) > MAX_FAR_SHARE;
 }
 
-/** Runs the stages that prepare for summing along `arcs`, whose first column, if any, is their weight. */
-export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
+/**
+ * As `prepareSums`, but it may leave stages to the caller's loop, which spares a small graph a return to the driver.
+ * Unless `weighTasks` is 0, the loop must begin with `PREPARING_PHASES`: so many tasks to weigh, and then one for each
+ * span to bundle.
+ */
+export async function startPreparingSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
   const parts = await procedure.hold(
     arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
   );
-  if (
-    needsMirrors(
-      procedure.heap,
-      ranges,
-      parts.map(({ partition }) => partition),
-    )
-  ) {
+  const partitions = parts.map(({ partition }) => partition);
+  if (needsMirrors(procedure.heap, ranges, partitions)) {
     const layout = await preparePartialSums(procedure, ranges, parts);
     const bounds = Array.from({ length: ranges.count + 1 }, (_, r) => Math.min(ranges.vertexCount, r * ranges.size));
-    return { bounds, sendTasks: layout.pieces.length, layout };
+    return { bounds, weighTasks: 0, sendTasks: layout.pieces.length, layout };
   }
-  const layout = await bundleBySpan(procedure, ranges.vertexCount, parts);
-  return { bounds: layout.bounds, sendTasks: 0, layout };
+  const layout = allocateSpanBundles(procedure, ranges.vertexCount, parts);
+  return { bounds: layout.bounds, weighTasks: parts.length, sendTasks: 0, layout };
+}
+
+export const PREPARING_STAGES = { weigh: { name: 'Weigh the sources' }, bundle: { name: 'Bundle the edges' } };
+
+export const PREPARING_PHASES = {
+  weigh: (task: TaskContext, { sums }: { sums: EdgeSums }) => weighPartition(task, sums.layout as SpanBundles),
+  bundle: (task: TaskContext, { sums }: { sums: EdgeSums }) => bundleSpan(task, sums.layout as SpanBundles),
+};
+
+const bundleSpans = defineTask('graph.bundleSpans', bundleSpan);
+
+/** Runs the stage that prepares for summing along `arcs`, whose first column, if any, is their weight. */
+export async function prepareSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
+  const sums = await startPreparingSums(procedure, ranges, arcs);
+  const { layout, bounds } = sums;
+  if ('pieces' in layout) return sums;
+  await procedure.stage({
+    ...PREPARING_STAGES.bundle,
+    task: bundleSpans,
+    shared: layout,
+    partitions: bounds.length - 1,
+  });
+  return sums;
 }
 
 /** Room for a value for each vertex to send, and then the 0 that empty slots add. */
@@ -92,8 +122,11 @@ export function receiveSums(task: TaskContext, { layout }: EdgeSums, values: Sli
   else sumSpan(task, layout, values, totals);
 }
 
-/** Sets `totals` to the weight, or else the number, of the arcs that leave them. It must precede `sendValues`. */
+/**
+ * Sets `totals` to the weight, or else the number, of the arcs that leave them. It must follow `PREPARING_PHASES`, and
+ * precede `sendValues`.
+ */
 export function findOutWeights(task: TaskContext, { layout }: EdgeSums, totals: Slice<'f64'>): void {
   if ('pieces' in layout) mergePartialSums(task, layout, 'sources', totals);
-  else weighSpan(task, layout, totals);
+  else mergeOutWeights(task, layout, totals);
 }
