@@ -1,7 +1,8 @@
 /**
- * Sums along the arcs of a graph whose values outgrow the cache. A stage of `pieces` sums by target within the
+ * Sums along the arcs of a graph that has many, or whose values outgrow the cache. A stage of `pieces` sums by target within the
  * partitions, reading only their mirrors. The next, over the vertex ranges, merges those sums.
  */
+import type { Lazy } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
@@ -39,7 +40,7 @@ function cutPieces(parts: readonly BundledArcs[]): Piece[] {
 export async function preparePartialSums(
   procedure: Procedure,
   ranges: VertexRanges,
-  partitions: readonly WeightedPartition[],
+  partitions: readonly Lazy<WeightedPartition>[],
 ): Promise<PartialSums> {
   const parts = await procedure.stage({ name: 'Bundle the edges', task: bundleArcs, shared: ranges, partitions });
   return { ranges, parts, pieces: cutPieces(parts) };

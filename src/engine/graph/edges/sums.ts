@@ -2,9 +2,9 @@
  * The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it. A stage over the
  * spans of vertices calls `receiveSums`. If `sendTasks` is not 0, a stage of so many calls `sendValues` first.
  */
+import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
@@ -22,11 +22,11 @@ import {
   type SpanBundles,
 } from './span-bundles.ts';
 
-/** The values of this many vertices stay in the fastest caches, and those of four times as many in the next. */
-const FEW_VERTICES = 2 ** 16;
+/** The values of up to this many vertices stay in the cache as they are. */
 const CACHED_VERTICES = 2 ** 18;
-/** Mirrors that are each read this often, on average, are worth filling even from cached values. */
+/** Even so, mirrors pay if each is read this often, and there are enough arcs for a second stage not to matter. */
 const ARCS_PER_BUSY_MIRROR = 4;
+const MANY_ARCS = 2 ** 21;
 const SAMPLED_ARCS = 256;
 const MAX_FAR_SHARE = 0.25;
 
@@ -39,8 +39,10 @@ export interface EdgeSums {
 }
 
 /** Estimates the share of the arcs whose ends are too far apart to be in the cache together. In a mesh there are none. */
-function farShare(heap: Heap, partitions: readonly EdgePartition[], arcs: number): number {
-  const interval = arcs / SAMPLED_ARCS;
+async function estimateFarShare(procedure: Procedure, blocks: readonly Block<EdgePartition>[]): Promise<number> {
+  const { heap } = procedure;
+  const partitions = await procedure.hold(blocks);
+  const interval = sumOf(partitions.map(({ edges }) => edges)) / SAMPLED_ARCS;
   let [far, arc] = [0, interval / 2];
   for (const partition of partitions) {
     const [sources, localSources] = [heap.view(partition.sources.vertices), heap.view(partition.localSources)];
@@ -53,13 +55,18 @@ function farShare(heap: Heap, partitions: readonly EdgePartition[], arcs: number
   return far / SAMPLED_ARCS;
 }
 
-/** Whether partitions should sum from their mirrors, rather than vertices from the whole graph's values. */
-function needsMirrors(heap: Heap, { vertexCount }: VertexRanges, partitions: readonly EdgePartition[]): boolean {
-  const arcs = sumOf(partitions.map(({ edges }) => edges));
-  if (vertexCount <= FEW_VERTICES || arcs === 0) return false;
+/**
+ * Whether partitions should sum from their mirrors, rather than vertices from the whole graph's values. It holds nothing
+ * afterwards, so that a large graph's partitions can make room for their copies.
+ */
+async function needsMirrors(procedure: Procedure, { vertexCount }: VertexRanges, arcs: Arcs): Promise<boolean> {
+  const partitions = await procedure.summarize(arcs.partitions);
+  const arcCount = sumOf(partitions.map(({ edges }) => edges));
   const mirrors = sumOf(partitions.map(({ sources }) => sources.vertices.length));
-  if (arcs >= ARCS_PER_BUSY_MIRROR * mirrors) return true;
-  return vertexCount > CACHED_VERTICES && farShare(heap, partitions, arcs) > MAX_FAR_SHARE;
+  if (arcCount >= Math.max(MANY_ARCS, ARCS_PER_BUSY_MIRROR * mirrors)) return true;
+  if (vertexCount <= CACHED_VERTICES) return false;
+  const farShare = procedure.procedure('Sample the edges', estimateFarShare, arcs.partitions, 'job');
+  return (await procedure.summarize(farShare)) > MAX_FAR_SHARE;
 }
 
 /**
@@ -68,16 +75,13 @@ function needsMirrors(heap: Heap, { vertexCount }: VertexRanges, partitions: rea
  * span to bundle.
  */
 export async function startPreparingSums(procedure: Procedure, ranges: VertexRanges, arcs: Arcs): Promise<EdgeSums> {
-  const parts = await procedure.hold(
-    arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] })),
-  );
-  const partitions = parts.map(({ partition }) => partition);
-  if (needsMirrors(procedure.heap, ranges, partitions)) {
+  const parts = arcs.partitions.map((partition, p) => ({ partition, weights: arcs.columns.at(0)?.parts[p] }));
+  if (await needsMirrors(procedure, ranges, arcs)) {
     const layout = await preparePartialSums(procedure, ranges, parts);
     const bounds = Array.from({ length: ranges.count + 1 }, (_, r) => Math.min(ranges.vertexCount, r * ranges.size));
     return { bounds, weighTasks: 0, sendTasks: layout.pieces.length, layout };
   }
-  const layout = allocateSpanBundles(procedure, ranges.vertexCount, parts);
+  const layout = allocateSpanBundles(procedure, ranges.vertexCount, await procedure.hold(parts));
   return { bounds: layout.bounds, weighTasks: parts.length, sendTasks: 0, layout };
 }
 
