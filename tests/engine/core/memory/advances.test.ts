@@ -16,7 +16,7 @@ test('executors stop asking for memory once they have run a task of the kind', a
   expect(await simulation.run(countLast)).toBe(10);
   expect(simulation.memoryRequests).toBeLessThan(PARTITIONS);
   expect(simulation.leakedBytes()).toBe(0);
-  simulation.driver.dropKeptResults();
+  simulation.driver.dropKeptResults({ cached: false });
   simulation.memoryRequests = 0;
   await simulation.run(countLast);
   expect(simulation.memoryRequests).toBe(0);
