@@ -1,7 +1,7 @@
 // What the source of `sendMessage` or `mergeMessages` proves about it, so that Pregel can take a faster path.
 import type { AnyNode } from 'acorn';
 import type { Closure } from '../../data/closures/closure.ts';
-import { childrenOf, findReads, parseFunction, staticName } from './source-analysis.ts';
+import { childrenOf, parseFunction, staticName } from './source-analysis.ts';
 
 /** Whether the function only adds its two parameters, as `(a, b) => a + b` does. */
 export async function isAddition({ source }: Closure): Promise<boolean> {
@@ -14,18 +14,6 @@ export async function isAddition({ source }: Closure): Promise<boolean> {
     (node) => node.type === 'Identifier' && node.name,
   );
   return !!a && !!b && a !== b && ((left === a && right === b) || (left === b && right === a));
-}
-
-/** Whether each mention of `name` is a call such as `e.name(...)`, in which `this` is the object. */
-export async function isOnlyCalledAsMethod({ source }: Closure, name: string): Promise<boolean> {
-  function mentionsOtherwise(node: AnyNode): boolean {
-    if (node.type === 'CallExpression' && node.callee.type === 'MemberExpression' && !node.callee.computed) {
-      return [node.callee.object, ...node.arguments].some(mentionsOtherwise);
-    }
-    return staticName(node, false) === name || childrenOf(node).some(mentionsOtherwise);
-  }
-  const fn = await parseFunction(source);
-  return fn !== undefined && (await findReads(source)) !== 'all' && !mentionsOtherwise(fn);
 }
 
 /** The names in a chain such as `e.attr.weight`, or none. */

@@ -6,7 +6,7 @@ import { sumOf } from '../../data/columns/concat.ts';
 import { arcsOf, reverseArcs, type Arcs } from '../edges/arcs.ts';
 import { degreesOf, type Degrees } from '../edges/degrees.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
-import { isAddition, isOnlyCalledAsMethod, sendsWeighted } from '../functions/message-analysis.ts';
+import { isAddition, sendsWeighted } from '../functions/message-analysis.ts';
 import { analyzeReturns, isEmpty } from '../functions/source-analysis.ts';
 import type { NamedColumn, LoweredGraph } from '../graph.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
@@ -95,7 +95,6 @@ export async function describeRun(
       attributes,
       members: edge.members,
       isSendPure: sendMessage.isPure,
-      sendsByMethod: await isOnlyCalledAsMethod(sendMessage, SEND_MEMBERS.targets),
       sendsWeighted: attributes.length === 1 && (await sendsWeighted(sendMessage)),
       mergesByAdding: await isAddition(mergeMessages),
       returns: results?.isOpen ? undefined : results?.fields,

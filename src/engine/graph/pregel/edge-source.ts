@@ -7,10 +7,14 @@ export type Field = [name: string, code: string];
 
 const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
 
-/** Declares `variable` as an object of these fields. The JIT may allocate it unless their values come before it. */
-export function declareCode(variable: string, fields: readonly Field[]): string {
-  const values = fields.map(([, code], i) => `const ${variable}${i} = ${code};`);
-  return `${values.join(' ')} const ${variable} = ${objectCode(fields.map(([name], i) => [name, variable + i]))};`;
+/** Declares objects with these fields. All values come first, since the JIT allocates an object that a branch follows. */
+export function declareCode(objects: Record<string, readonly Field[]>): string {
+  const entries = Object.entries(objects);
+  const values = entries.flatMap(([object, fields]) => fields.map(([, code], i) => `const ${object}${i} = ${code};`));
+  const literals = entries.map(
+    ([object, fields]) => `const ${object} = ${objectCode(fields.map(([name], i) => [name, object + i]))};`,
+  );
+  return ['let number;', ...values, ...literals].join(' ');
 }
 
 /** The fields that `reader` reads of a vertex. They come from the master, unless `numberAt` says where else. */
@@ -38,30 +42,25 @@ function attributeFields({ attributes, numericAttributes }: Program): Field[] {
 export function edgeCode(program: Program, [src, dst, attr]: Field[][]): [declarations: string, fields: string] {
   const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
   const others = program.members.map((member) => `${member}: ${memberCode[member] ?? member}`);
-  return [
-    `let number; ${declareCode('src', src)} ${declareCode('dst', dst)} ${declareCode('attr', attr)}`,
-    ['src', 'dst', 'attr', ...others].join(', '),
-  ];
+  return [declareCode({ src, dst, attr }), ['src', 'dst', 'attr', ...others].join(', ')];
 }
 
 /**
  * A dense scan's `sendToDst`, which merges a target's numbers in a register: `merged`, and their `count`. Anything else is
- * spilled to the inbox. If it can find the register as `this`, that is part of the edge, which the JIT keeps out of memory.
- * It tests only types, which the JIT knows beforehand: one test that is left to the loop makes it half as slow again.
+ * spilled to the inbox. It tests only types, which the JIT knows beforehand, so that no test is left to the loop.
  */
-export function mergeToDstCode({ sendsByMethod, mergesByAdding }: Program): string {
+export function mergeToDstCode({ mergesByAdding }: Program): string {
   const merge = mergesByAdding
     ? 'register.merged + message'
     : 'register.count === 0 ? message : mergeMessages(register.merged, message)';
   return `
-const sharedRegister = { slot: 0, merged: -0, count: 0 };
+const register = { slot: 0, merged: -0, count: 0 };
 function spill(slot, merged, count) {
   if (count === 0) return;
   targetsTaskState.delivered += count - 1;
   targetsDeliver(slot, merged);
 }
-const mergeToDst = function (message) {
-  const register = ${sendsByMethod ? 'this' : 'sharedRegister'};
+const mergeToDst = (message) => {
   if (typeof message === 'number') {
     const merged = ${merge};
     register.count = (register.count + 1) | 0;
@@ -76,16 +75,11 @@ const mergeToDst = function (message) {
 };`;
 }
 
-/** With the register in the variables `merged` and `count`. */
-function mergingCallCode({ sendsByMethod }: Program, fields: string): string {
-  const call = sendsByMethod
-    ? `const register = { ${fields}, slot: targetsBase + t, merged, count };
-      sendMessage(register);`
-    : `const register = sharedRegister;
-      register.slot = targetsBase + t, register.merged = merged, register.count = count;
-      sendMessage({ ${fields} });`;
+/** Between calls the register is in the variables `merged` and `count`. */
+function mergingCallCode(fields: string): string {
   return `const sendToDst = mergeToDst;
-      ${call}
+      register.slot = targetsBase + t, register.merged = merged, register.count = count;
+      sendMessage({ ${fields} });
       merged = register.merged, count = register.count;`;
 }
 
@@ -102,5 +96,5 @@ export function visitCode(program: Program, reads: 'mirrors' | 'masters'): strin
       ${receivingSides(program).includes('sources') ? 'sourcesSlot = sourcesBase + s;' : ''}
       ${program.isTraced ? `tracer.visit(${vertexAt('sources')}, ${vertexAt('targets')});` : ''}
       ${declarations}
-      ${merges ? mergingCallCode(program, fields) : `targetsSlot = targetsBase + t; sendMessage({ ${fields} });`}`;
+      ${merges ? mergingCallCode(fields) : `targetsSlot = targetsBase + t; sendMessage({ ${fields} });`}`;
 }

@@ -108,8 +108,7 @@ function update(from, to, stamp, written) {
     const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesTaskState.objects.get(v);
     verticesKinds[v] = ${Mail.none};
     ${program.isTraced ? 'tracer.received(v, message);' : ''}
-    let number;
-    ${declareCode('vertex', cellFields(program, 'vertex', 'v'))}
+    ${declareCode({ vertex: cellFields(program, 'vertex', 'v') })}
     const result = vertexProgram(vertex, message);
     if (typeof result !== 'object' && result !== undefined) onUnknownField(result);
     let changed = 0;

@@ -24,8 +24,6 @@ export interface Program {
   members: readonly string[];
   /** `sendMessage` has no effect but its messages. */
   isSendPure: boolean;
-  /** `sendToDst` is only ever called as a method of the edge. */
-  sendsByMethod: boolean;
   /** The edge's one column is only ever a factor of a whole message, as in `e.sendToDst(e.src.rank * e.attr.share)`. */
   sendsWeighted: boolean;
   mergesByAdding: boolean;
