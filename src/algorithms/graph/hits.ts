@@ -119,13 +119,14 @@ async function iterate(
   procedure: Procedure,
   { ranges, forward, backward, ...limits }: Limits & { ranges: VertexRanges; forward: Arcs; backward?: Arcs },
 ): Promise<Batch & { change: number }> {
+  // These are the largest arrays, so they come before the bundles divide the free addresses.
+  const [arrived, ...scores] = Array.from({ length: 5 }, () => allocateValues(procedure, ranges));
   const toAuthorities = await prepareSums(procedure, ranges, forward);
   const toHubs = backward ? await prepareSums(procedure, ranges, backward) : toAuthorities;
-  const allocate = (): Slice<'f64'> => allocateValues(procedure, ranges);
-  const [authorities, hubs] = [toAuthorities, toHubs].map((sums) => ({ sums, scores: [allocate(), allocate()] }));
+  const [authorities, hubs] = [toAuthorities, toHubs].map((sums) => ({ sums, scores: scores.splice(0, 2) }));
   const { round, change } = await procedure.loop({
     loop: hitsLoop,
-    shared: { ...limits, sides: [authorities, hubs], arrived: allocate() },
+    shared: { ...limits, sides: [authorities, hubs], arrived },
     state: FIRST_STATE,
     stages: STAGES,
     maxTasks: Math.max(...[toAuthorities, toHubs].flatMap(({ bounds, sendTasks }) => [bounds.length - 1, sendTasks])),

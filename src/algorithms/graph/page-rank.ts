@@ -40,17 +40,22 @@ async function iterate(
   procedure: Procedure,
   { ranges, arcs, ...walk }: Walk & { ranges: VertexRanges; arcs: Arcs },
 ): Promise<Batch & { error: number }> {
-  const sums = await startPreparingSums(procedure, ranges, arcs);
   const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
-  const spans = sums.bounds.length - 1;
   const extrapolates = walk.maxIter === Infinity;
+  // These are the largest arrays, so they come before the bundles divide the free addresses.
+  const inverseWeights = allocate();
+  const iterates = Array.from({ length: 2 + (extrapolates ? ROUNDS_SEEN : 0) }, allocate);
+  const shares = [allocateValues(procedure, ranges)];
+  const sums = await startPreparingSums(procedure, ranges, arcs);
+  // Without a stage to send them, shares are read while the next are written.
+  if (sums.sendTasks === 0) shares.push(allocateValues(procedure, ranges));
+  const spans = sums.bounds.length - 1;
   const ranking: Ranking = {
     ...walk,
     sums,
-    inverseWeights: allocate(),
-    // Without a stage to send them, shares are read while the next are written.
-    shares: Array.from({ length: sums.sendTasks > 0 ? 1 : 2 }, () => allocateValues(procedure, ranges)),
-    iterates: Array.from({ length: 2 + (extrapolates ? ROUNDS_SEEN : 0) }, allocate),
+    inverseWeights,
+    shares,
+    iterates,
     products: extrapolates ? procedure.allocate('f64', spans * PRODUCTS_PER_SPAN) : undefined,
   };
   const state = await procedure.loop({
