@@ -62,6 +62,31 @@ const SHAPES = [
   },
 ] as const;
 
+/** Whether the last job summed by partition. */
+const hasSent = async () => (await spark.jobs()).at(-1)!.stages.some(({ name }) => name === 'PageRank: send');
+
+test.each([65_535, 65_536])('a partition with %i mirrors, which fill a segment or just exceed it', async (sources) => {
+  const count = 270_000;
+  const edges = spark.range(sources).selectExpr('id AS src', `${count - 1} - id % 50 AS dst`);
+  const graph = Graph.fromEdges(edges, { vertices: spark.range(count) }).partitionBy('EdgePartition1D', 1);
+  const plain = {
+    count,
+    directed: true,
+    edges: serial.range(sources).map((i) => [i, count - 1 - (i % 50), 1] as const),
+  };
+
+  const ranks = await column(graph.pageRank({ maxIter: 2 }), 'pagerank');
+  expect(totalDifference(ranks, serial.pageRank(plain, { rounds: 2 }))).toBeLessThan(1e-10);
+  expect(await hasSent()).toBe(true);
+});
+
+test('a very large mesh is summed by partition, which takes less memory', async () => {
+  const grid = Graph.grid({ rows: 2100, columns: 2100, directed: false });
+  const { total } = await grid.pageRank({ maxIter: 1 }).vertices.selectExpr('sum(pagerank) AS total').first();
+  expect(total).toBeCloseTo(1, 8);
+  expect(await hasSent()).toBe(true);
+});
+
 describe.each(SHAPES)('$shape', (shape) => {
   const { count, directed, src, dst, stage } = shape;
   const edges = spark.range(ROWS).selectExpr(`${src[0]} AS src`, `${dst[0]} AS dst`, 'id % 4 AS weight');

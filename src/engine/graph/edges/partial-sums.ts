@@ -8,6 +8,7 @@ import type { TaskContext } from '../../core/executor/task.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { graphKernels } from '../kernels.ts';
+import { firstPassing } from '../partitions/spans.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { bundleArcs, LANES, type BundledArcs } from './partition-bundles.ts';
 import type { WeightedPartition } from './weights.ts';
@@ -48,14 +49,9 @@ export async function preparePartialSums(
 
 /** The first bundle after a fraction of the work. Starting a bundle costs about as much as a step. */
 function bundleAt(starts: Int32Array, fraction: number): number {
-  let [low, high] = [0, starts.length - 1];
-  const work = fraction * (starts[high] + high);
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (starts[middle] + middle < work) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  const bundles = starts.length - 1;
+  const work = fraction * (starts[bundles] + bundles);
+  return firstPassing(bundles, (bundle) => starts[bundle] + bundle >= work);
 }
 
 export function sumPiece(task: TaskContext, { ranges, parts, pieces }: PartialSums, values: Slice<'f64'>): void {

@@ -66,20 +66,23 @@ function splitGroups(
   const kernels = graphKernels(task.heap);
   const firstArcs = startsOf(segmentArcs);
   const [cursors, arcTargets] = [allocateCopy(task, 'i32', firstArcs), task.allocate('i32', edges)];
-  const weights = own.weights ? task.allocate('f64', edges).offset : 0;
+  const weights = own.weights && task.allocate('f64', edges);
   const arrays = addressesOf(offsets, vertices, localSources, places, cursors, arcTargets, arcPlaces);
-  kernels.splitArcs(vertices.length, ...arrays, weightsAddress(task.heap, own), weights);
+  kernels.splitArcs(vertices.length, ...arrays, weightsAddress(task.heap, own), weights?.offset ?? 0);
 
   const stretches = segmentArcs.map((_, s) => [firstArcs[s], firstArcs[s + 1]] as const);
   const firstGroups = startsOf(stretches.map((arcs) => kernels.countGroups(...arcs, arcTargets.offset)));
   const groups = firstGroups.at(-1)!;
-  if (groups > vertices.length + edges / ARCS_PER_FURTHER_GROUP) return undefined;
+  if (groups > vertices.length + edges / ARCS_PER_FURTHER_GROUP) {
+    task.free([arcTargets, weights]);
+    return undefined;
+  }
   const split = { targets: task.allocate('i32', groups), offsets: task.zeros('i32', groups + 1) };
   stretches.forEach((arcs, s) => {
     kernels.listGroups(...arcs, firstGroups[s], ...addressesOf(arcTargets, split.targets, split.offsets));
   });
   task.free(arcTargets);
-  return { ...split, firstGroups, arcPlaces, weights };
+  return { ...split, firstGroups, arcPlaces, weights: weights?.offset ?? 0 };
 }
 
 /** If splitting would take more memory than it saves, all the mirrors are one segment. */

@@ -142,7 +142,7 @@ export function sumSpan(task: TaskContext, bundles: SpanBundles, values: Slice<'
   task.rows = extents[at + 2];
 }
 
-/** Sets `totals` to the weight, or else the number, of the arcs that leave those vertices. */
+/** Sets `totals` to the weight, or else the number, of the arcs that leave each vertex of the task's span. */
 export function mergeOutWeights(task: TaskContext, bundles: SpanBundles, totals: Slice<'f64'>): void {
   const { heap } = task;
   const kernels = graphKernels(heap);

@@ -27,6 +27,8 @@ const CACHED_VERTICES = 2 ** 18;
 /** Even so, mirrors pay if each is read this often, and there are enough arcs for a second stage not to matter. */
 const ARCS_PER_BUSY_MIRROR = 4;
 const MANY_ARCS = 2 ** 21;
+/** Spans need the partitions and their whole copy in memory at once. With more arcs, that could fill a device's budget. */
+const MAX_SPANNED_ARCS = 2 ** 24;
 const SAMPLED_ARCS = 256;
 const MAX_FAR_SHARE = 0.25;
 
@@ -63,6 +65,7 @@ async function needsMirrors(procedure: Procedure, { vertexCount }: VertexRanges,
   const partitions = await procedure.summarize(arcs.partitions);
   const arcCount = sumOf(partitions.map(({ edges }) => edges));
   const mirrors = sumOf(partitions.map(({ sources }) => sources.vertices.length));
+  if (arcCount > MAX_SPANNED_ARCS) return true;
   if (arcCount >= Math.max(MANY_ARCS, ARCS_PER_BUSY_MIRROR * mirrors)) return true;
   if (vertexCount <= CACHED_VERTICES) return false;
   const farShare = procedure.procedure('Sample the edges', estimateFarShare, arcs.partitions, 'job');
@@ -127,8 +130,8 @@ export function receiveSums(task: TaskContext, { layout }: EdgeSums, values: Sli
 }
 
 /**
- * Sets `totals` to the weight, or else the number, of the arcs that leave them. It must follow `PREPARING_PHASES`, and
- * precede `sendValues`.
+ * Sets `totals` to the weight, or else the number, of the arcs that leave each vertex of the task's span. It must follow
+ * `PREPARING_PHASES`, and precede `sendValues`.
  */
 export function findOutWeights(task: TaskContext, { layout }: EdgeSums, totals: Slice<'f64'>): void {
   if ('pieces' in layout) mergePartialSums(task, layout, 'sources', totals);
