@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { uniformRandom } from '../../../bench/harness/generators.ts';
+import { asLarge, readWith } from '../../support/large-files.ts';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, addFile } = useSpark();
+const { spark, session, addFile } = useSpark();
 const random = uniformRandom(7);
 const digits = (count: number) => Array.from({ length: count }, () => Math.floor(10 * random())).join('');
 const whole = (most: number) =>
@@ -67,4 +68,16 @@ test.each(['7', '7,8,9', '7;8'])('a late row %j among integers is refused with i
   const lines = Array.from({ length: 2000 }, (_, n) => `${n === 1800 ? row : `${n},5`}\r\n`);
   const frame = spark.read.csv(addFile('uneven.csv', `n,v\r\n${lines.join('')}`));
   await expect(frame.count()).rejects.toThrow('line 1802');
+});
+
+test('checking a large file of integers needs no room for its rows', async () => {
+  const name = addFile('digits.csv', `a,b,c,d\n${'1,2,3,4\n'.repeat(2 ** 19)}`);
+  const { memory } = await spark.configure({});
+  await spark.configure({ memory: '4m' });
+  try {
+    const frame = readWith(session, name, asLarge(2 ** 23, { scan: { isWhole: true } }));
+    expect(await frame.count()).toBe(2 ** 19);
+  } finally {
+    await spark.configure({ memory });
+  }
 });

@@ -3,8 +3,10 @@
 import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { defineKernels, type Address } from '../../../engine/core/memory/kernels.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
+import { plain } from '../../../engine/data/columns/build.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Batch } from '../../../engine/data/columns/types.ts';
 import { afterLineBreak, endOfLine, LF, TAB } from '../input/bytes.ts';
 import type { Range } from '../input/splits.ts';
 import code from './assembly/integer-rows.ts?wasm';
@@ -26,6 +28,12 @@ const TRIAL_BYTES = 256;
 /** Text passes through the shared memory in pieces, since a copy of it all would leave a gap beside every block. */
 const PIECE_BYTES = 2 ** 15;
 const MAX_PIECE_BYTES = 2 * PIECE_BYTES;
+
+/** The fields in a row, and the position before which the rows start. */
+interface Extent {
+  width: number;
+  limit: number;
+}
 
 function takesIntegers({ shortcut, type, spec }: ColumnParser): boolean {
   return shortcut === SHORTCUT.number && type.kind === 'long' && !spec.declaredType;
@@ -50,13 +58,16 @@ function copyPiece(bytes: Uint8Array, { from, to }: Range, window: Uint8Array): 
   return [window.byteOffset + from - origin, window.byteOffset + length];
 }
 
-/** Gives an array for each of `width` fields, and the position after the last line that starts before `limit`. */
+/**
+ * Reads the lines that start before `limit`, and gives the position after them. It checks all `width` fields, but makes
+ * arrays only for those in `kept`, so that checking a file's types needs no room for its rows.
+ */
 function readLines(
   allocator: Allocator,
   { bytes, position, separator: [separator], dialect }: RecordScanner,
-  limit: number,
-  width: number,
-): { fields: Slice<'i32'>[]; next: number } | undefined {
+  { width, limit }: Extent,
+  kept: ReadonlySet<number>,
+): { fields: (Slice<'i32'> | undefined)[]; rows: number; next: number } | undefined {
   const kernels = kernelsOf(allocator.heap);
   const pieces = piecesOf(bytes, position, limit);
   if (pieces.some(({ from, to }) => to - from > MAX_PIECE_BYTES)) return undefined;
@@ -67,37 +78,41 @@ function readLines(
   const rows = sumOf(lines);
   // Every field takes two bytes, so lines that are shorter cannot ask for much memory.
   const hasRoom = 2 * rows * width <= next - position + 1;
-  const fields = Array.from({ length: hasRoom ? width : 0 }, () => allocator.allocate('i32', rows));
+  const fields = Array.from({ length: width }, (_, field) =>
+    hasRoom && kept.has(field) ? allocator.allocate('i32', rows) : undefined,
+  );
+  const discarded = allocator.allocate('i32', Math.max(...lines));
   const otherSeparator = dialect.separator === ' ' ? TAB : separator;
   let row = 0;
   const readPiece = (piece: Range, i: number): boolean => {
-    addresses.set(fields.map((field) => subslice(field, row).offset));
+    addresses.set(fields.map((field) => (field ? subslice(field, row) : discarded).offset));
     row += lines[i];
     return kernels.readIntegers(...copyPiece(bytes, piece, window), width, separator, otherSeparator, table.offset);
   };
   const isRead = hasRoom && pieces.every(readPiece);
-  allocator.free([scratch, table, isRead ? [] : fields]);
-  return isRead ? { fields, next } : undefined;
+  allocator.free([scratch, table, discarded, isRead ? [] : fields]);
+  return isRead ? { fields, rows, next } : undefined;
 }
 
 /**
- * Reads all rows that start before `limit`, and gives the values for each of `parsers`. It gives undefined, and leaves the
- * scanner where it was, unless every row is `width` such numbers.
+ * Reads all rows that start before `limit`, and gives a column for each of `parsers` that `isKept`. It gives undefined, and
+ * leaves the scanner where it was, unless every row is `width` such numbers.
  */
 export function readIntegerRows(
   allocator: Allocator,
   scanner: RecordScanner,
   parsers: ColumnParser[],
-  { width, limit }: { width: number; limit: number },
-): Slice<'i32'>[] | undefined {
+  { width, limit, isKept }: Extent & { isKept: readonly boolean[] },
+): Batch | undefined {
   const { position, separator } = scanner;
   if (position >= limit || separator.length > 1 || parsers.length < width || !parsers.every(takesIntegers))
     return undefined;
-  const trial = readLines(allocator, scanner, Math.min(limit, position + TRIAL_BYTES), width);
-  allocator.free(trial);
-  const read = trial && readLines(allocator, scanner, limit, width);
+  const trial = { width, limit: Math.min(limit, position + TRIAL_BYTES) };
+  if (!readLines(allocator, scanner, trial, new Set())) return undefined;
+  const kept = parsers.filter((_, i) => isKept[i]).map(({ spec }) => spec.field);
+  const read = readLines(allocator, scanner, { width, limit }, new Set(kept));
   if (!read) return undefined;
   scanner.position = read.next;
-  scanner.lines += read.fields[0].length;
-  return parsers.map(({ spec }) => read.fields[spec.field]);
+  scanner.lines += read.rows;
+  return { rows: read.rows, columns: kept.map((field) => plain(read.fields[field]!)) };
 }

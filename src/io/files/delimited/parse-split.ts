@@ -1,6 +1,6 @@
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { packColumn, plain } from '../../../engine/data/columns/build.ts';
+import { packColumn } from '../../../engine/data/columns/build.ts';
 import { integerBits } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, Column } from '../../../engine/data/columns/types.ts';
 import type { Evidence } from '../fields/evidence.ts';
@@ -75,12 +75,9 @@ function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): Par
     return { rows, columns, report };
   };
 
-  const extent = { width: options.names.length, limit: lines.limit };
-  const integers = !lines.isCutShort && readIntegerRows(task, parser.scanner, parser.parsers, extent);
-  if (integers) {
-    const columns = integers.filter((_, i) => options.isKept[i]).map((values) => plain(values));
-    return withReport({ rows: integers[0].length, columns });
-  }
+  const request = { width: options.names.length, limit: lines.limit, isKept: options.isKept };
+  const integers = !lines.isCutShort && readIntegerRows(task, parser.scanner, parser.parsers, request);
+  if (integers) return withReport(integers);
 
   if (!parser.parse()) return undefined;
   // An integer beyond its type is rare, so its row is looked for only once it is known to be there.
