@@ -192,6 +192,17 @@ test('an early bad row fails the job early, whichever columns it uses', async ()
   expect((await readingStages()).filter(({ status }) => status === 'succeeded')).toHaveLength(1);
 });
 
+test.each([
+  ['csv', 'n,v\n', (n: number) => `${n},5`, '1,2,3', /line 552/],
+  ['jsonl', '', (n: number) => `{"n":${n}}`, '{"n":', /line 551/],
+])('a bad row of %s fails a read after another has skipped it', async (format, header, rowAt, badRow, line) => {
+  const rows = Array.from({ length: ROWS }, (_, n) => (n === 550 ? badRow : rowAt(n)));
+  const name = addFile(`twice.${format}`, header + rows.join('\n'));
+  const total = (settings = {}) => readWith(session, name, asLarge(SPLIT_BYTES, settings)).selectExpr('sum(n) AS n');
+  expect(await total({ mode: 'dropmalformed' }).first()).toEqual({ n: (ROWS * (ROWS - 1)) / 2 - 550 });
+  await expect(total().first()).rejects.toThrow(line);
+});
+
 test('the notices of the whole file come once it has been read', async () => {
   const lines = Array.from({ length: ROWS }, (_, n) => `a${n},${n === 550 ? '$5' : 5}\n`).join('');
   await readWith(session, addFile('totals.csv', `name,v\n${lines}Total,9\n`), asLarge(SPLIT_BYTES)).collect();

@@ -35,7 +35,11 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
   /** Whether a fault has been found that ends the read. */
   private isBlocked = false;
 
-  constructor(readonly reader: SplitReader<Evidence, Types, Found, Facts, Shared>) {
+  /** `key` stands for the file's version and the options of the read. */
+  constructor(
+    readonly reader: SplitReader<Evidence, Types, Found, Facts, Shared>,
+    private readonly key: string,
+  ) {
     this.findings = new Findings(reader);
     this.history = new TypeHistory(reader);
     this.findings.onConfirmed = (split, known, found) => {
@@ -102,7 +106,8 @@ export class LargeFile<Evidence, Types, Found, Facts, Shared> {
     return planner.dataset({
       name: `Parse ${reader.input.name}`,
       task: reader.task,
-      shared: reader.sharedFor(types, { kept, checked }),
+      // Blocks are checked only as they are made, so those of a read that skips bad rows must not serve one that fails.
+      shared: { ...reader.sharedFor(types, { kept, checked }), checkedFor: this.key },
       partitions: findings.splits.map((_, split) => findings.inputOf(split)),
       retention: 'kept',
       expectedBytes: this.bytes * share,

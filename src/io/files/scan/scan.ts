@@ -93,6 +93,12 @@ export function scanFile<Evidence, Types, Found, Facts, Shared>(
   if (!isLarge(input, settings)) return scanSmallFile(job, reader);
   const shared = reader.sharedFor(reader.typesFor(evidence), {});
   const key = fingerprint([input, { ...settings, scan: undefined }, reader.purpose, splits, task.name, shared]);
-  const file = largeFiles.get(key, () => new LargeFile(reader)) as LargeFile<Evidence, Types, Found, Facts, Shared>;
+  const file = largeFiles.get(key, () => new LargeFile(reader, key)) as LargeFile<
+    Evidence,
+    Types,
+    Found,
+    Facts,
+    Shared
+  >;
   return scanLargeFile(job, file, settings.scan?.isWhole ?? false);
 }
