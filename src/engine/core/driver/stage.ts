@@ -110,7 +110,7 @@ export class Stage {
     this.log.end(status === 'failed' && !this.hasFailed ? 'cancelled' : status);
   }
 
-  /** Tasks that are refused memory beside each other may each fit alone. */
+  /** Tasks that are refused memory together may each fit alone. Even on one executor, all hold inputs and some advances. */
   private async runTogetherOrSingly(partitions: readonly number[], commit: Commit): Promise<void> {
     const left = new Set(partitions);
     const commitOne: Commit = (partition, value, executor) => {
@@ -119,20 +119,33 @@ export class Stage {
     };
     const error = await this.runTasks(partitions, commitOne);
     if (!error) return;
-    const hadCompany = partitions.length > 1 && this.scope.job.driver.scheduler.aliveExecutors().length > 1;
-    if (!isOutOfMemory(error) || !hadCompany || !this.run.repeatable) throw error;
-    this.markInputsSpent(partitions.filter((partition) => !left.has(partition)));
+    if (!isOutOfMemory(error) || partitions.length === 1 || !this.run.repeatable) throw error;
+    const done = partitions.filter((partition) => !left.has(partition));
+    const lastInputs = this.lastInputsOf([...done, ...left]);
+    // Room must come from the inputs of the tasks that are done, and not from those that would have to be made again.
+    const markInputsSpent = (partition: number): void => {
+      for (const block of lastInputs.get(partition)!) this.scope.job.driver.store.markSpent(block);
+    };
+    done.forEach(markInputsSpent);
     for (const partition of left) {
       const errorAlone = await this.runTasks([partition], commitOne);
       if (errorAlone) throw errorAlone;
-      this.markInputsSpent([partition]);
+      markInputsSpent(partition);
     }
   }
 
-  /** Room must come from the inputs of the tasks that are done, and not from those that would have to be made again. */
-  private markInputsSpent(partitions: readonly number[]): void {
-    const { store } = this.scope.job.driver;
-    for (const block of blocksIn(partitions.map((partition) => this.run.recipe.own[partition]))) store.markSpent(block);
+  /** For each of the tasks, in the order given, its own inputs that no later one reads. */
+  private lastInputsOf(partitions: readonly number[]): Map<number, Block[]> {
+    const readLater = new Set<string>();
+    const lastInputs = new Map<number, Block[]>();
+    for (const partition of partitions.toReversed()) {
+      const blocks = blocksIn(this.run.recipe.own[partition]).filter(
+        ({ $fingerprint }) => !readLater.has($fingerprint),
+      );
+      for (const { $fingerprint } of blocks) readLater.add($fingerprint);
+      lastInputs.set(partition, blocks);
+    }
+    return lastInputs;
   }
 
   /** Returns early when an executor is lost, since inputs may have gone with it. */

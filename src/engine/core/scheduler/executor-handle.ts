@@ -136,13 +136,16 @@ export class ExecutorHandle implements MemoryProvider {
     }
     const input = id === this.lastInput ? { id } : { id, value };
     this.lastInput = id;
+    const advance = this.advanceFor(kind);
     try {
-      const reply = await call({ input, control: this.controlSlice, advance: this.advanceFor(kind) });
+      const reply = await call({ input, control: this.controlSlice, advance });
       if (this.peakBytes.size >= MAX_KINDS_REMEMBERED) this.peakBytes.clear();
       this.peakBytes.set(kind, reply.peakBytes);
       return reply;
     } catch (error) {
       this.lastInput = undefined;
+      // An order that could not be copied never arrived. After any other failure, the executor has the advance.
+      if (advance && (error as Error).name === 'DataCloneError') this.memory.unreserve(this.id, advance);
       throw error;
     } finally {
       this.ordersOut--;

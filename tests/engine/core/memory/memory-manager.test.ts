@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TaskMemory } from '../../../../src/engine/core/executor/task-memory.ts';
-import { Heap, HEAP_START } from '../../../../src/engine/core/memory/heap.ts';
+import { createSharedMemory, Heap, HEAP_START } from '../../../../src/engine/core/memory/heap.ts';
 import { MemoryManager } from '../../../../src/engine/core/memory/memory-manager.ts';
 
 const KIB = 1024;
+const MIB = 1024 * KIB;
 const BUDGET = 256 * KIB;
 const NO_BLOCKS = { evictOne: () => false, idleAllocations: () => [] };
 
@@ -84,6 +85,14 @@ test('an advance evicts nothing, is a small part of the budget, and is not given
   for (let filled = 0; filled < 3; filled++) memory.allocate(28 * KIB);
   expect(memory.reserveIfPlentiful(1, 3 * KIB)).toBeUndefined();
   expect(blocks).toHaveLength(8);
+});
+
+test('no advance takes the memory in use past 256 MiB, however large the budget', () => {
+  const memory = new MemoryManager(new Heap(createSharedMemory()), 2048 * MIB, NO_BLOCKS);
+  memory.allocate(250 * MIB);
+  expect(memory.reserveIfPlentiful(1, 7 * MIB)).toBeUndefined();
+  expect(memory.reserveIfPlentiful(1, 6 * MIB).bytes).toBe(6 * MIB);
+  expect(memory.reserveIfPlentiful(2, KIB)).toBeUndefined();
 });
 
 test('blocks that a scan has passed make way before new pages are touched', () => {
