@@ -34,12 +34,11 @@ const MIN_ROUNDS = 5;
 /** Such a step nearly always makes one pass over the data, so it takes strong evidence to believe in steeper growth. */
 const PRIORS = { single: { rarity: 2.5, product: 0.4, pairs: 1 }, iterated: { rarity: 8, product: 0.02, pairs: 0 } };
 /** Scheduling grows slowly, with the number of tasks. Only moving results, or the cell's own code, grows with the data. */
-const OUTSIDE_CURVES: Curves = {
-  powers: [
-    { power: 0.25, prior: 1 },
-    { power: 1, prior: 0.05 },
-  ],
-};
+const SCHEDULING_POWER = 0.25;
+/** Scheduling seldom takes longer than this. */
+const MAX_SCHEDULING_MS = { fixed: 20, perStage: 3 };
+/** The prior of linear growth outside tasks. It rises by this power of the time, once scheduling cannot explain that. */
+const LINEAR_OUTSIDE = { prior: 0.05, rise: 4 };
 const MIN_MS = 0.01;
 
 function pointOf(run: Observation, largest: Observation, ms: number, jitter: typeof JITTER.tasks): Point {
@@ -108,7 +107,14 @@ function outsideMs(runs: Observation[], largest: Observation, full: Size): Range
   const msOf = ({ seconds, stages }: Observation): number =>
     1000 * seconds - sumOf(stages.map(({ packedMs }) => packedMs));
   const points = runs.map((run) => pointOf(run, largest, msOf(run), JITTER.outside));
-  return extrapolate(points, largest.size, full, OUTSIDE_CURVES);
+  const schedulingMs =
+    MAX_SCHEDULING_MS.fixed + MAX_SCHEDULING_MS.perStage * sumOf(largest.stages.map(({ stages }) => stages));
+  const excess = Math.max(1, msOf(largest) / schedulingMs);
+  const powers = [
+    { power: SCHEDULING_POWER, prior: 1 },
+    { power: 1, prior: LINEAR_OUTSIDE.prior * excess ** LINEAR_OUTSIDE.rise },
+  ];
+  return extrapolate(points, largest.size, full, { powers });
 }
 
 /** No sample may be empty. */

@@ -30,3 +30,14 @@ test.each<[string, Kinds]>([
   expect(Math.abs(estimate / seconds - 1)).toBeLessThan(0.3);
   expect([low < seconds, seconds < high]).toEqual([true, true]);
 });
+
+test.each([1000, 20_000])("forecasts %i ms of collecting rows, or of the cell's own code", (ms) => {
+  const at = (fraction: number): Observation => {
+    const observation = run({ scan: (f) => ({ busyMs: 100 * f, tasks: 2 }) }, 2, fraction);
+    return { ...observation, seconds: observation.seconds + (ms * fraction) / 1000 };
+  };
+  const { low, estimate, high } = forecastSeconds([0.02, 0.05, 0.1].map(at), { rows: ROWS }, 2);
+  const { seconds } = at(1);
+  expect(Math.abs(estimate / seconds - 1)).toBeLessThan(0.3);
+  expect([low < seconds, seconds < high]).toEqual([true, true]);
+});
