@@ -20,12 +20,12 @@ interface Kernels {
   assignLanes(first: number, count: number, ...arrays: Address[]): number;
   placeLanes(first: number, lanes: number, step: number, padding: number, ...arrays: Address[]): void;
   appendGroups(from: number, to: number, first: number, ...arrays: Address[]): void;
-  sumSpan(bundles: number, ...arrays: Address[]): void;
+  sumSpan(bundles: number, zero: number, ...arrays: Address[]): void;
 
   fillMirrors(count: number, ...arrays: Address[]): void;
   sumBundles(first: number, last: number, isWide: boolean, ...arrays: Address[]): void;
   addToMasters(start: number, end: number, vertices: Address, sums: Address, totals: Address): void;
-  clearDoubles(array: Address, start: number, end: number): void;
+  fillDoubles(array: Address, start: number, end: number, value: number): void;
 
   countBySource(sources: Address, edges: number, counts: Address): void;
   subtractSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;

@@ -83,6 +83,27 @@ test('a graph whose partitions sum first gives what runs too short for bundles g
   expect(found.filter((heat, v) => !(Math.abs(heat / expected[v] - 1) < 1e-12))).toEqual([]);
 });
 
+test.each([
+  { form: 'vertices read the masters', scale: 13, hasMirrors: false },
+  { form: 'partitions sum first', scale: 17, hasMirrors: true },
+])('where $form, negative zeros add up to one, and mirrors count as shipped', async ({ scale, hasMirrors }) => {
+  const graph = api.Graph.rmat({ scale, seed: 1 });
+  async function run(maxIter: number) {
+    const summed = graph.pregel({
+      vertexProgram: (_, sum) => ({ sign: Math.sign(1 / sum) }),
+      sendMessage: (e) => e.sendToDst(-0),
+      mergeMessages: (a, b) => a + b,
+      maxIter,
+    });
+    const signs = new Set(await column(summed, 'sign'));
+    const { iterations, stages } = (await api.spark.jobs()).at(-1)!;
+    const isBundled = stages.some(({ name }) => name === BUNDLED);
+    return { signs, isBundled, shipped: iterations[0].figures.valuesShipped };
+  }
+  const [signs, { shipped }] = [new Set([-1, null]), await run(1)];
+  expect(await run(8)).toEqual({ signs, isBundled: true, shipped: hasMirrors ? shipped : 0 });
+});
+
 test.each([2, 3])('kills change no bit with %i executors, and leak nothing', async (executors) => {
   const run = (session) => column(diffuse(session, 13, 40), 'heat');
   const expected = await new Simulation({ executors: 1 }).run(run);

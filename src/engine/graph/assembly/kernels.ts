@@ -5,4 +5,4 @@ export * from './lists';
 export * from './messages';
 export * from './segments';
 export * from './span-bundles';
-export { addToMasters, clearDoubles, fillMirrors, sumBundles } from './sums';
+export { addToMasters, fillDoubles, fillMirrors, sumBundles } from './sums';

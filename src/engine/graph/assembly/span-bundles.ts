@@ -110,6 +110,7 @@ export function appendGroups(
 function sumLanes(
   isWeighted: bool,
   bundles: usize,
+  zero: f64,
   owners: usize,
   starts: usize,
   slots: usize,
@@ -120,10 +121,10 @@ function sumLanes(
   let step = slots + wordAt(starts, 0) * LANES * WORD;
   weights += (wordAt(starts, 0) * LANES) << 3;
   for (let bundle: usize = 0; bundle < bundles; bundle++, owners += LANES * WORD) {
-    let a: f64 = 0;
-    let b: f64 = 0;
-    let c: f64 = 0;
-    let d: f64 = 0;
+    let a = zero;
+    let b = zero;
+    let c = zero;
+    let d = zero;
     for (const end = slots + wordAt(starts, bundle + 1) * LANES * WORD; step < end; step += LANES * WORD) {
       const low = load<u64>(step);
       const high = load<u64>(step, 8);
@@ -146,9 +147,10 @@ function sumLanes(
   }
 }
 
-/** Sets the total of each lane's vertex to the sum of the values that its slots name. `weights` may be 0, for none. */
+/** Sets the total of each lane's vertex to `zero` plus the values that its slots name. `weights` may be 0, for none. */
 export function sumSpan(
   bundles: usize,
+  zero: f64,
   owners: usize,
   starts: usize,
   slots: usize,
@@ -156,6 +158,6 @@ export function sumSpan(
   values: usize,
   totals: usize,
 ): void {
-  if (weights) sumLanes(true, bundles, owners, starts, slots, weights, values, totals);
-  else sumLanes(false, bundles, owners, starts, slots, weights, values, totals);
+  if (weights) sumLanes(true, bundles, zero, owners, starts, slots, weights, values, totals);
+  else sumLanes(false, bundles, zero, owners, starts, slots, weights, values, totals);
 }

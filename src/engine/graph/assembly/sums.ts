@@ -28,14 +28,15 @@ function sumRuns(
   sums: usize,
 ): void {
   const stepBytes = LANES * (isWide ? WORD : 2);
+  const zero = doubleAt(values, 0);
   let step = slots + wordAt(starts, first) * stepBytes;
   weights += (wordAt(starts, first) * LANES) << 3;
   for (let bundle = first; bundle < last; bundle++) {
     const end = slots + wordAt(starts, bundle + 1) * stepBytes;
-    let a: f64 = 0;
-    let b: f64 = 0;
-    let c: f64 = 0;
-    let d: f64 = 0;
+    let a = zero;
+    let b = zero;
+    let c = zero;
+    let d = zero;
     do {
       const low = load<u64>(step);
       const high = isWide ? load<u64>(step, 8) : low >> 32;
@@ -54,7 +55,10 @@ function sumRuns(
   }
 }
 
-/** Adds up the values that each run's slots name, in the bundles `first` up to `last`. `weights` may be 0, for none. */
+/**
+ * Adds up the values that each run's slots name, in the bundles `first` up to `last`. Sums start from the first value,
+ * which is the zero of the empty slots. `weights` may be 0, for none.
+ */
 export function sumBundles(
   first: usize,
   last: usize,
@@ -79,6 +83,6 @@ export function addToMasters(start: usize, end: usize, vertices: usize, sums: us
   }
 }
 
-export function clearDoubles(array: usize, start: usize, end: usize): void {
-  for (let index = start; index < end; index++) setDouble(array, index, 0);
+export function fillDoubles(array: usize, start: usize, end: usize, value: f64): void {
+  for (let index = start; index < end; index++) setDouble(array, index, value);
 }

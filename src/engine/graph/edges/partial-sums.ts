@@ -81,10 +81,11 @@ export function mergePartialSums(
   { ranges, parts }: PartialSums,
   side: 'sources' | 'runs',
   totals: Slice<'f64'>,
+  zero = 0,
 ): void {
   const { heap, partition: range } = task;
   const kernels = graphKernels(heap);
-  kernels.clearDoubles(totals.offset, ...boundsOf(ranges, range));
+  kernels.fillDoubles(totals.offset, ...boundsOf(ranges, range), zero);
   for (const part of parts) {
     const cuts = heap.view(part[side].cuts);
     for (let cut = range; cut + 1 < cuts.length; cut += ranges.count) {

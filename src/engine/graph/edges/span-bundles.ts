@@ -133,12 +133,18 @@ export function allocateSpanBundles(
 }
 
 /** Sets `totals` to the sum of the `values` that arrive at each vertex of the task's span. */
-export function sumSpan(task: TaskContext, bundles: SpanBundles, values: Slice<'f64'>, totals: Slice<'f64'>): void {
+export function sumSpan(
+  task: TaskContext,
+  bundles: SpanBundles,
+  values: Slice<'f64'>,
+  totals: Slice<'f64'>,
+  zero: number,
+): void {
   const extents = task.heap.view(bundles.extents);
   const at = EXTENT_WORDS * task.partition;
   const [owners, starts] = [subslice(bundles.owners, LANES * extents[at]), subslice(bundles.starts, extents[at])];
   const arrays = addressesOf(owners, starts, bundles.slots, bundles.weights, values, totals);
-  graphKernels(task.heap).sumSpan(extents[at + 1], ...arrays);
+  graphKernels(task.heap).sumSpan(extents[at + 1], zero, ...arrays);
   task.rows = extents[at + 2];
 }
 
@@ -147,7 +153,7 @@ export function mergeOutWeights(task: TaskContext, bundles: SpanBundles, totals:
   const { heap } = task;
   const kernels = graphKernels(heap);
   const span = spanOf(bundles, task.partition);
-  kernels.clearDoubles(totals.offset, ...span);
+  kernels.fillDoubles(totals.offset, ...span, 0);
   for (const {
     partition: { sources },
     outWeights,

@@ -111,10 +111,13 @@ export async function prepareSums(procedure: Procedure, ranges: VertexRanges, ar
   return sums;
 }
 
-/** Room for a value for each vertex to send, and then the 0 that empty slots add. */
-export function allocateValues(procedure: Procedure, { vertexCount }: VertexRanges): Slice<'f64'> {
+/**
+ * Room for a value for each vertex to send, and then the `zero` that sums start from and empty slots add. With -0 a sum
+ * is just what `+` gives, even of negative zeros, but a vertex that no arc points at gets -0.
+ */
+export function allocateValues(procedure: Procedure, { vertexCount }: VertexRanges, zero = 0): Slice<'f64'> {
   const [array, values] = allocateArray(procedure, 'f64', vertexCount + 1);
-  array[vertexCount] = 0;
+  array[vertexCount] = zero;
   return values;
 }
 
@@ -125,8 +128,14 @@ export function sendValues(task: TaskContext, { layout }: EdgeSums, values: Slic
 
 /** Sets `totals` to what arrives at each vertex of the task's span. If there was no stage to send, it reads `values`. */
 export function receiveSums(task: TaskContext, { layout }: EdgeSums, values: Slice<'f64'>, totals: Slice<'f64'>): void {
-  if ('pieces' in layout) mergePartialSums(task, layout, 'runs', totals);
-  else sumSpan(task, layout, values, totals);
+  const zero = task.heap.view(values)[values.length - 1];
+  if ('pieces' in layout) mergePartialSums(task, layout, 'runs', totals, zero);
+  else sumSpan(task, layout, values, totals, zero);
+}
+
+/** How many mirrors get a value in each round. */
+export function countMirrors({ layout }: EdgeSums): number {
+  return 'pieces' in layout ? sumOf(layout.parts.map(({ sources }) => sources.vertices.length)) : 0;
 }
 
 /**

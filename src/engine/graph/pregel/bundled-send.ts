@@ -1,5 +1,6 @@
-// While every arc sends its source's number, or that times its weight, and numbers merge by adding, a superstep is a round of PageRank. It then uses
-// the same bundles, and needs no outbox and no test of activity: the receivers are the vertices that arcs point at.
+// While every arc sends its source's number, or that times its weight, and numbers merge by adding, a superstep is a
+// round of PageRank. It then uses the same bundles, and needs no outbox and no test of activity: the receivers are the
+// vertices that arcs point at.
 import type { LoopStep } from '../../core/executor/loop.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { EdgeSums } from '../edges/sums.ts';

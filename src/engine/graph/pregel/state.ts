@@ -147,7 +147,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     stamps: procedure.allocate('i32', vertexCount),
     activeSources: procedure.allocate('u8', sourceSlots),
     inbox: await allocateMailbox(procedure, vertexCount),
-    sourceMessages: isSourceOnly(program) ? allocateValues(procedure, ranges) : undefined,
+    sourceMessages: isSourceOnly(program) ? allocateValues(procedure, ranges, -0) : undefined,
     activeMessages: isSourceOnly(program) && needsActiveSource ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
       sources: await allocateSide(procedure, shape, 'sources'),

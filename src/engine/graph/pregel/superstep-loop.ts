@@ -1,12 +1,14 @@
 // The order of Pregel's stages. The executors go through them by themselves, and return to the driver only for what it
 // alone can do: a checkpoint, an index, or taking over a task's new buffers and notes.
 import { defineLoop, type LoopStep, type LoopTurn } from '../../core/executor/loop.ts';
+import { countMirrors } from '../edges/sums.ts';
 import { bundledStage } from './bundled-send.ts';
 import { FIGURES, PHASES, TOTALS, type LoopInput, type Phase, type StagedProgress, type Totals } from './phases.ts';
 import { isLast, isSparse, isTiny, Step, workOf, type Progress } from './superstep.ts';
 
 type Turn = LoopTurn<Phase>;
 
+/** An arc is summed about twice as fast in a bundle as in a scan. */
 const WORK_PER_BUNDLED_ARC = 0.5;
 
 function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): void {
@@ -15,9 +17,9 @@ function recordSending(turn: Turn, { limits }: LoopInput, progress: Progress): v
   progress.step = isLast(progress, messages, limits) ? Step.end : Step.update;
 }
 
-function recordBundledSending(turn: Turn, input: LoopInput, progress: Progress): void {
+function recordBundledSending(turn: Turn, input: LoopInput, progress: Progress, valuesShipped: number): void {
   const { arcs, taskWork } = input.limits;
-  Object.assign(progress, { messages: arcs, valuesShipped: 0, hasStaleMirrors: 1 });
+  Object.assign(progress, { messages: arcs, valuesShipped, hasStaleMirrors: 1 });
   progress.work += taskWork + WORK_PER_BUNDLED_ARC * arcs;
   recordSending(turn, input, progress);
 }
@@ -61,12 +63,12 @@ function record(turn: Turn, input: LoopInput, progress: Progress, totals: Totals
     case 'sendValues':
       return;
     case 'receiveSums':
-      return recordBundledSending(turn, input, progress);
+      return recordBundledSending(turn, input, progress, countMirrors(input.bundles!));
     case 'update':
       recordFrontier(input, progress, progress.superstep + 1, totals);
       // The last messages are only counted.
       if (progress.usesBundles && progress.superstep >= input.limits.maxIter)
-        recordBundledSending(turn, input, progress);
+        recordBundledSending(turn, input, progress, 0);
       return;
     case 'tiny':
       progress.work += input.limits.taskWork;
