@@ -28,11 +28,14 @@ const SHAPES = {
     drawn(10_000, 10, (u, draw) => (u < 5000 ? 5001 * draw : 5000 + 5000 * draw)),
 };
 
+/** Too large for one task to peel. */
+const graphOfHubs = () => drawn(60_000, 9, (_, draw) => 60_000 * draw ** 3);
+
 describe('on real workers', () => {
   const api = useSpark();
 
   test('the cores of a graph that is too large for one task to peel', async () => {
-    const plain = drawn(60_000, 9, (_, draw) => 60_000 * draw ** 3);
+    const plain = graphOfHubs();
     const [graph, expected] = [loadPlain(api, plain), cores(plain)];
     for (const executors of [1, 3]) {
       await api.spark.configure({ executors });
@@ -65,4 +68,19 @@ test.each([1, 2, 3, 4])('lost executors change no bit, and leak nothing (seed %i
   });
   expect(simulation.kills).toBeGreaterThan(0);
   expect(simulation.leakedBytes()).toBe(0);
+});
+
+test('executors that are lost while they share the peeling change no core', async () => {
+  const plain = graphOfHubs();
+  const simulation = new Simulation({ executors: 3, memory: 2 ** 28 });
+  const found = await simulation.run(async (api) => {
+    const graph = loadPlain(api, plain);
+    await graph.numEdges();
+    Object.assign(simulation, { killsLeft: 3, killChance: 0.02 });
+    return column(graph.kCore(), 'core');
+  });
+  expect(found.join()).toBe(cores(plain).join());
+  const stages = simulation.log.jobs.flatMap((job) => job.stages);
+  const shared = stages.filter(({ name }) => name === 'k-core: find the neighbours left');
+  expect(shared.flatMap(({ tasks }) => tasks.map(({ status }) => status))).toContain('lost');
 });
