@@ -9,6 +9,7 @@ import { sqlFunctions } from './tooling/function-table.ts';
 import { lessons } from './tooling/lessons.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
 import { manual } from './tooling/manual.ts';
+import { pyodideFiles } from './tooling/pyodide.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** In the pages themselves, so that they hold on any host. They forbid the development server's inline scripts. */
@@ -55,6 +56,7 @@ export default defineConfig({
   plugins: [
     buildProgress('the app'),
     assemblyScript(),
+    pyodideFiles(),
     apiTypes(),
     sqlFunctions(),
     lessons(),

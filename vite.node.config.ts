@@ -3,6 +3,7 @@ import { defineConfig, type Plugin } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { buildProgress } from './tooling/build-progress.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
+import { pyodideFiles } from './tooling/pyodide.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** npm marks a command executable only when it first links it, and a later build writes the file anew. */
@@ -18,6 +19,7 @@ export default defineConfig({
   plugins: [
     buildProgress('the command line'),
     assemblyScript(),
+    pyodideFiles(),
     reportViewer(licenses),
     licenses.write,
     executableCommand,
@@ -32,6 +34,7 @@ export default defineConfig({
       input: {
         cli: 'src/cli/main.ts',
         kernel: 'src/workers/node/kernel.ts',
+        python: 'src/workers/node/python.ts',
         driver: 'src/workers/node/driver.ts',
         executor: 'src/workers/node/executor.ts',
       },

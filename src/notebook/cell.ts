@@ -1,4 +1,4 @@
-export type CellKind = 'markdown' | 'code' | 'sql';
+export type CellKind = 'markdown' | 'code' | 'sql' | 'python';
 
 export interface Cell {
   /** Letters, digits, `_` and `-`. It is not saved in the Markdown. */

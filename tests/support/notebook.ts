@@ -12,12 +12,13 @@ import { newCellId, type Cell } from '../../src/notebook/cell.ts';
 import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './spark.ts';
 
-/** Code, or a SQL cell. */
-type CellText = string | { sql: string; name?: string };
+/** TypeScript, or a cell in another language. */
+type CellText = string | { sql: string; name?: string } | { python: string };
 
 function toCell(text: CellText, id = newCellId()): Cell {
-  return typeof text === 'string'
-    ? { id, kind: 'code', source: text }
+  if (typeof text === 'string') return { id, kind: 'code', source: text };
+  return 'python' in text
+    ? { id, kind: 'python', source: text.python }
     : { id, kind: 'sql', source: text.sql, name: text.name };
 }
 

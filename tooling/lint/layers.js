@@ -25,7 +25,8 @@ export const LAYERS = {
   'src/cli': ['.', 'commands', 'spark', 'arguments', 'process terminal'],
   'src/workers': ['browser node', '.'],
 
-  'src/notebook': ['export report', 'runner', 'kernel', 'format sampling sql', 'prose', '. trust typescript'],
+  'src/notebook': ['export report', 'runner', 'kernel', 'format python sampling sql', 'prose', '. trust typescript'],
+  'src/notebook/python': ['.', 'calls', 'bridge'],
   'src/spark-export': ['planning', 'application translator', '. scala text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],
 
@@ -70,7 +71,7 @@ export const LAYERS = {
   'src/io/files/parquet': ['.', 'columns', 'pages', 'footer'],
   'src/io/tables': ['.', 'operators', 'segments', 'catalog', 'coding nodes'],
 
-  'src/engine': ['sampling streaming', 'graph rdd sql', 'data', 'core'],
+  'src/engine': ['sampling streaming', 'graph rdd sql', 'python', 'data', 'core'],
   'src/engine/streaming': ['query', 'sources', 'batch', '.'],
   'src/engine/graph': ['view', 'pregel', 'operators', 'edges functions', '.', 'assembly partitions'],
   'src/engine/sql': [

@@ -11,6 +11,8 @@ export const KIND_BY_LANGUAGE = new Map<string, CellKind>([
   ['js', 'code'],
   ['javascript', 'code'],
   ['sql', 'sql'],
+  ['python', 'python'],
+  ['py', 'python'],
 ]);
 
 /** Lines `start` up to `end`, which are a cell if they have `content`, and otherwise part of the prose around them. */

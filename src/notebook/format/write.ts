@@ -29,7 +29,7 @@ function serialize(cell: Cell, previous?: Cell): string {
 }
 
 function serializeFence({ kind, source, name }: Cell): string {
-  const info = kind === 'sql' ? `sql ${name ?? ''}`.trim() : 'ts';
+  const info = kind === 'sql' ? `sql ${name ?? ''}`.trim() : kind === 'python' ? kind : 'ts';
   const mark = info.includes('`') ? '~' : '`';
   let fence = mark.repeat(3);
   while (source.includes(fence)) fence += mark;

@@ -7,8 +7,10 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { ThreadHost } from '../../engine/core/host/host.ts';
 import type { Cell } from '../cell.ts';
 import { OutputBudget } from '../output-budget.ts';
+import { PythonCells } from '../python/python-cells.ts';
 import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
 import { compileCell } from '../typescript/compile.ts';
@@ -53,6 +55,7 @@ export class Evaluator {
   readonly api: Api;
   private readonly scopes: Scopes;
   private readonly stopper: Stopper;
+  private readonly python: PythonCells;
   private readonly timers = new Timers(() => this.latest?.cell);
   private readonly background: BackgroundWork;
   private readonly runByCell = new Map<string, Run>();
@@ -61,6 +64,7 @@ export class Evaluator {
 
   constructor(
     private readonly engine: EngineClient,
+    threads: ThreadHost<'python'>,
     private readonly settings: KernelSettings,
     private readonly post: (run: number, output: Output) => void,
     reportBackgroundWork: (isActive: boolean) => void,
@@ -89,6 +93,9 @@ export class Evaluator {
     });
     this.responders = new Responders(this.session, settings.capsOutputs);
     this.api = createApi(this.session);
+    this.python = new PythonCells(threads, { api: this.api, session: this.session }, (output) =>
+      this.latest?.stream.add(output),
+    );
     this.scopes = new Scopes(provideBindings(this.api));
   }
 
@@ -120,6 +127,7 @@ export class Evaluator {
 
   stop(scope: StopScope): void {
     this.stopper.acknowledge();
+    this.python.stop();
     const only = scope === 'run' ? this.latest : undefined;
     if (only) this.timers.clearIntervalsOf([only.cell]);
     else this.timers.clearAll();
@@ -207,6 +215,12 @@ export class Evaluator {
     const { poll } = this.stopper;
     let hasThrown = false;
     try {
+      if (cell.kind === 'python') {
+        const value = await this.python.run(cell).finally(() => this.finishStatements(run));
+        if (value !== undefined) stream.add(present(value));
+        await stream.drained();
+        return 'done';
+      }
       const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
       const { onlyShows, lastLine } = cell.kind === 'sql' ? { onlyShows: true, lastLine: 1 } : findEffects(cell);
       scope.watch(compiled, onlyShows);

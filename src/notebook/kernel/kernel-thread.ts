@@ -1,5 +1,6 @@
 import type { Output } from '../../api/outputs/output.ts';
 import { EngineClient, type KernelHost } from '../../engine/core/cluster/engine-client.ts';
+import type { Thread, ThreadRole } from '../../engine/core/host/host.ts';
 import { connect, serve } from '../../engine/core/host/rpc.ts';
 import { lookAhead } from '../sampling/lookahead.ts';
 import { findNamedIds } from '../sampling/named-ids.ts';
@@ -11,6 +12,7 @@ import type { Kernel, KernelListener } from './protocol.ts';
 const STACK_FRAMES_KEPT = 30;
 
 export interface KernelThreadHost extends KernelHost {
+  spawn(role: ThreadRole | 'python'): Promise<Thread>;
   /** Registers a handler for uncaught errors, which would otherwise end the thread. */
   onUncaught(report: (thrown: unknown, kind: UncaughtKind) => void): void;
 }
@@ -31,6 +33,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
     start(settings, enginePort) {
       evaluator = new Evaluator(
         new EngineClient(enginePort, host),
+        host,
         settings,
         post,
         (isActive) => void listener.noteBackgroundWork(isActive),

@@ -69,6 +69,7 @@ function sessionUsedBy(cell: Cell): Access {
 /** Estimates from a cell's text what it reads and writes. It errs towards too much, and only a run is certain. */
 export function outline(cell: Cell, api: object): Outline {
   const session = sessionUsedBy(cell);
+  if (cell.kind === 'python') return { ...session, onlyShows: false, freeNames: [] };
   if (cell.kind === 'sql') {
     const named = cell.name ? [resources.name(cell.name)] : [];
     return { reads: session.reads, writes: [...named, ...session.writes], onlyShows: true, freeNames: [] };

@@ -4,7 +4,12 @@ import { monaco } from './monaco.ts';
 
 export type Model = monaco.editor.ITextModel;
 
-export const LANGUAGES: Record<CellKind, string> = { code: 'typescript', sql: 'sql', markdown: 'markdown' };
+export const LANGUAGES: Record<CellKind, string> = {
+  code: 'typescript',
+  sql: 'sql',
+  python: 'python',
+  markdown: 'markdown',
+};
 
 const models = new Map<string, Model>();
 

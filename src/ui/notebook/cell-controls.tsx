@@ -22,7 +22,12 @@ import { IconButton } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import type { CellCommands } from './cell-commands.ts';
 
-export const KIND_NAMES: Record<CellKind, string> = { code: 'Code', sql: 'SQL', markdown: 'Markdown' };
+export const KIND_NAMES: Record<CellKind, string> = {
+  code: 'Code',
+  sql: 'SQL',
+  python: 'Python',
+  markdown: 'Markdown',
+};
 
 interface GutterProps {
   number: number;

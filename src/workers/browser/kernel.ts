@@ -4,19 +4,24 @@ import { acceptBrowserPort, browserThreads } from '../../engine/core/host/browse
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
 import executorUrl from './executor.ts?worker&url';
 import { prepareForCells } from './prepare-for-cells.ts';
+import pythonUrl from './python.ts?worker&url';
 import { loaderBlobUrl, loaderUrl } from './worker-scripts.ts';
 
-// Local mode keeps the only way to start a worker, and can start only executors, which lock themselves down too.
+// This keeps the only way to start a worker. It starts only Python and local mode's executors, which lock themselves down too.
 // The options have no prototype, so that no getter planted by a cell runs inside the constructor.
 const KeptWorker = Worker;
-const options = { __proto__: null, name: 'executor' } as WorkerOptions;
+const optionsFor = (name: string): WorkerOptions => ({ __proto__: null, name }) as WorkerOptions;
 // A kernel is made from a blob when scripts come with no policy.
-const executorScript =
-  location.protocol === 'blob:' ? loaderBlobUrl(executorUrl) : loaderUrl(executorUrl, location.href);
+const scriptFor = (url: string): string =>
+  location.protocol === 'blob:' ? loaderBlobUrl(url) : loaderUrl(url, location.href);
+const executorScript = scriptFor(executorUrl);
+const pythonScript = scriptFor(pythonUrl);
 await prepareForCells();
 
 runKernelThread(await acceptBrowserPort(), {
-  ...browserThreads(() => new KeptWorker(executorScript, options)),
+  ...browserThreads(
+    (role: string) => new KeptWorker(role === 'python' ? pythonScript : executorScript, optionsFor(role)),
+  ),
   readFile: readBrowserFile,
   onUncaught(report) {
     addEventListener('unhandledrejection', (event) => {

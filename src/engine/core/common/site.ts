@@ -71,9 +71,23 @@ export function addAwaitFrame(error: Error, { cell, line }: Site): void {
   if (!siteInStack(stack)) Reflect.set(error, 'stack', `${stack}\n    at async ${scriptName(cell)}:${line}`);
 }
 
+/** The lines on another thread that are blocked in calls to this one, with the innermost last. */
+const blockedSites = new Set<{ site: Site | undefined }>();
+
+/** Does `work` for a line that runs on another thread, and so is in no stack trace here. */
+export async function calledFrom<T>(site: Site | undefined, work: () => T): Promise<Awaited<T>> {
+  const caller = { site };
+  blockedSites.add(caller);
+  try {
+    return await work();
+  } finally {
+    blockedSites.delete(caller);
+  }
+}
+
 /** The cell line that is calling into the API now. */
 export function currentSite(): Site | undefined {
-  return siteInStack(new Error().stack);
+  return siteInStack(new Error().stack) ?? [...blockedSites].at(-1)?.site;
 }
 
 /** Whether a cell's own code called the function in which `error` was made. Built-in functions have no line, and do not count. */

@@ -1,9 +1,9 @@
 import { parentPort, Worker, type Transferable } from 'node:worker_threads';
-import type { Thread, ThreadHost, ThreadRole } from './host.ts';
+import type { Thread, ThreadHost } from './host.ts';
 
 /** Starts worker threads from the built entry points in `folder`. */
-export function nodeThreads(folder: URL): ThreadHost {
-  const spawn = (role: ThreadRole): Promise<Thread> =>
+export function nodeThreads(folder: URL): ThreadHost<string> {
+  const spawn = (role: string): Promise<Thread> =>
     new Promise((resolve, reject) => {
       const worker = new Worker(new URL(`${role}.js`, folder), { execArgv: [] });
       const { port1, port2 } = new MessageChannel();

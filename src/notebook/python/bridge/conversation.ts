@@ -1,0 +1,98 @@
+import { fromErrorData, KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Thread } from '../../../engine/core/host/host.ts';
+import { Kind, Mailbox } from './mailbox.ts';
+import type { FromPython, PythonStart } from './protocol.ts';
+
+const SIGINT = 2;
+
+interface Invocation {
+  bytes: Uint8Array;
+  resolve(result: Uint8Array): void;
+  reject(error: Error): void;
+}
+
+/** A call in which Python is blocked. */
+interface Call {
+  reply?: Uint8Array;
+}
+
+/**
+ * Takes turns with Python's thread. While Python waits for a reply it can run further invocations, such as a function
+ * that it passed in that very call. So calls and invocations nest, and a reply is held until its call is the innermost.
+ */
+export class Conversation {
+  private readonly mailbox = new Mailbox();
+  private readonly signal = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  private readonly stack: (Invocation | Call)[] = [];
+  private readonly queue: Invocation[] = [];
+  private endError: Error | undefined;
+
+  /** `answer` never rejects. */
+  constructor(
+    private readonly thread: Thread,
+    private readonly answer: (call: Uint8Array) => Promise<Uint8Array>,
+  ) {
+    thread.port.onmessage = ({ data }: MessageEvent<FromPython>) => this.receive(data);
+    thread.port.postMessage({ mailbox: this.mailbox.buffer, interrupt: this.signal } satisfies PythonStart);
+    void thread.gone.then((cause) => this.end(cause));
+  }
+
+  get isIdle(): boolean {
+    return this.stack.length === 0;
+  }
+
+  invoke(bytes: Uint8Array): Promise<Uint8Array> {
+    if (this.endError) return Promise.reject(this.endError);
+    return new Promise((resolve, reject) => {
+      this.queue.push({ bytes, resolve, reject });
+      this.takeTurn();
+    });
+  }
+
+  /** Interrupts the code that Python runs, or else gives `reply` to the calls that it waits in. */
+  interrupt(reply: Uint8Array): void {
+    const innermost = this.stack.at(-1);
+    if (innermost && 'resolve' in innermost) Atomics.store(this.signal, 0, SIGINT);
+    for (const entry of this.stack) if (!('resolve' in entry)) entry.reply ??= reply;
+    this.takeTurn();
+  }
+
+  private receive(message: FromPython): void {
+    if (message.type === 'more') return this.mailbox.sendNextPart();
+    if (message.type === 'call') {
+      const call: Call = {};
+      this.stack.push(call);
+      void this.answer(message.bytes).then((reply) => {
+        call.reply ??= reply;
+        this.takeTurn();
+      });
+    } else {
+      const invocation = this.stack.pop() as Invocation;
+      // An interrupt that came too late must not hit the next invocation.
+      if (this.isIdle) Atomics.store(this.signal, 0, 0);
+      if (message.type === 'result') invocation.resolve(message.bytes);
+      else invocation.reject(fromErrorData(message.error));
+    }
+    this.takeTurn();
+  }
+
+  private takeTurn(): void {
+    const innermost = this.stack.at(-1);
+    if (innermost && 'resolve' in innermost) return;
+    const invocation = this.queue.shift();
+    if (invocation) {
+      this.stack.push(invocation);
+      if (innermost) this.mailbox.send({ kind: Kind.invocation, bytes: invocation.bytes });
+      else this.thread.port.postMessage(invocation.bytes, [invocation.bytes.buffer]);
+    } else if (innermost?.reply) {
+      this.stack.pop();
+      this.mailbox.send({ kind: Kind.reply, bytes: innermost.reply });
+    }
+  }
+
+  private end(cause: string): void {
+    this.endError = new KindlingError(`Python has ended, because ${cause}. Restart the kernel.`);
+    for (const entry of [...this.stack.splice(0), ...this.queue.splice(0)])
+      if ('reject' in entry) entry.reject(this.endError);
+  }
+}

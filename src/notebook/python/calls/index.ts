@@ -1,0 +1,8 @@
+import type { CallContext } from './context.ts';
+
+/** All that Python reaches by name: the API of cells, and groups of functions that only Python needs. */
+export function pythonCalls(context: CallContext): Record<string, unknown> {
+  return {
+    ...context.api,
+  };
+}
