@@ -1,0 +1,3 @@
+"""The exceptions of PySpark."""
+
+from pyspark.errors.exceptions.base import *  # noqa: F403
