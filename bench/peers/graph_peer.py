@@ -2,11 +2,14 @@
 
 With --undirected among them, each edge leads both ways.
 """
+
 import json
 import math
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import igraph
 
@@ -14,14 +17,14 @@ path, *asked = sys.argv[1:]
 is_directed = "--undirected" not in asked
 
 
-def triangles(graph):
+def triangles(graph: Any) -> int:
     # igraph's fast count is only offered as a coefficient.
     shares = graph.transitivity_local_undirected(mode="zero")
-    return round(sum(share * k * (k - 1) for share, k in zip(shares, graph.degree())) / 6)
+    return round(sum(share * k * (k - 1) for share, k in zip(shares, graph.degree(), strict=True)) / 6)
 
 
-def timed(work, runs):
-    times = []
+def timed(work: Callable[[], object], runs: int) -> dict[str, Any]:
+    times, value = [], None
     for _ in range(runs + 1):
         start = time.perf_counter()
         value = work()

@@ -1,4 +1,5 @@
 """Writes partitioned folders with Spark and pyarrow, and records what Spark gives for each read in argv[1]."""
+
 import json
 import sys
 

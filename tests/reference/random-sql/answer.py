@@ -1,5 +1,8 @@
 """Answers requests from stdin with Apache Spark, one JSON line for each. `comparison.ts` has their shapes."""
-import json, logging, sys
+
+import json
+import logging
+import sys
 
 from pyspark.sql import SparkSession
 

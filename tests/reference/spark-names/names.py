@@ -1,4 +1,5 @@
 """Prints a line for each of PySpark's classes and modules: its counterpart in Kindling, then its public names."""
+
 import inspect
 
 import pyspark

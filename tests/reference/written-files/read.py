@@ -1,4 +1,5 @@
 """Reads what Kindling wrote in a folder with pyarrow, pandas and Spark, and prints what each found as JSON."""
+
 import datetime
 import decimal
 import json
@@ -43,11 +44,19 @@ def bounds(path):
     footer = pyarrow.parquet.read_metadata(path)
     groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
     columns = [[group.column(i) for i in range(group.num_columns)] for group in groups]
-    return [{c.path_in_schema: plain([c.statistics.min, c.statistics.max, c.statistics.null_count]) for c in group} for group in columns]
+    return [
+        {c.path_in_schema: plain([c.statistics.min, c.statistics.max, c.statistics.null_count]) for c in group}
+        for group in columns
+    ]
 
 
 os.chdir(sys.argv[1])
-spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").config("spark.sql.session.timeZone", "UTC").getOrCreate()
+spark = (
+    SparkSession.builder.master("local[1]")
+    .config("spark.ui.enabled", "false")
+    .config("spark.sql.session.timeZone", "UTC")
+    .getOrCreate()
+)
 READERS = {
     "pyarrow": lambda path: from_arrow(pyarrow.parquet.read_table(path)),
     "hive": lambda path: from_arrow(pyarrow.dataset.dataset(path, partitioning="hive").to_table()),
@@ -55,10 +64,18 @@ READERS = {
     "pandas.csv": lambda path: from_pandas(pandas.read_csv(path)),
     "pandas.json": lambda path: from_pandas(pandas.read_json(path, lines=True, convert_dates=False)),
     "pandas.parquet": lambda path: from_pandas(pandas.read_parquet(path)),
-    "spark.csv": lambda path: from_spark(spark.read.csv(path, header=True, inferSchema=True, escape='"', multiLine=True)),
+    "spark.csv": lambda path: from_spark(
+        spark.read.csv(path, header=True, inferSchema=True, escape='"', multiLine=True)
+    ),
     "spark.json": lambda path: from_spark(spark.read.json(path)),
     "spark.parquet": lambda path: from_spark(spark.read.parquet(path)),
     "spark.types": lambda path: dict(spark.read.parquet(path).dtypes),
-    "spark.texts": lambda path: plain((lambda t: t.select([t[c].cast("string") for c in t.columns]))(spark.read.parquet(path)).collect()),
+    "spark.texts": lambda path: plain(
+        (lambda t: t.select([t[c].cast("string") for c in t.columns]))(spark.read.parquet(path)).collect()
+    ),
 }
-print(json.dumps({f"{reader} {path}": READERS[reader](path) for reader, path in (asked.split(" ") for asked in sys.argv[2:])}))
+print(
+    json.dumps(
+        {f"{reader} {path}": READERS[reader](path) for reader, path in (asked.split(" ") for asked in sys.argv[2:])}
+    )
+)
