@@ -34,7 +34,9 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v') return print(version);
   const command = COMMANDS.get(name);
   if (!command) {
-    const hint = name.endsWith('.md') ? `To run it: kindling run ${name}` : suggest(name, [...COMMANDS.keys()]);
+    const hint = /\.(md|ipynb|py)$/.test(name)
+      ? `To run it: kindling run ${name}`
+      : suggest(name, [...COMMANDS.keys()]);
     throw new UsageError(`There is no command "${name}". ${hint}`);
   }
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;

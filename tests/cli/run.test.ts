@@ -45,9 +45,9 @@ test('names the failing cell and line, and stops there unless told to keep going
 test.each([['run'], ['export', '--out', 'job'], ['blank', '--out', 'copy.md']])(
   '%s fails on a file with nothing to run',
   async (command, ...flags) => {
-    writeFileSync(join(folder, 'python.md'), '```python\nprint(1)\n```\n');
-    const { stderr, code } = await start([command, 'python.md', ...flags]).result();
-    expect(stderr).toContain('"python.md" has nothing to run. It has 1 fence tagged "python", at line 1.');
+    writeFileSync(join(folder, 'scala.md'), '```scala\nprintln(1)\n```\n');
+    const { stderr, code } = await start([command, 'scala.md', ...flags]).result();
+    expect(stderr).toContain('"scala.md" has nothing to run. It has 1 fence tagged "scala", at line 1.');
     expect(code).toBe(1);
   },
 );

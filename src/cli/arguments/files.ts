@@ -3,32 +3,32 @@ import { readFile, mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { writeWhole } from '../../engine/core/host/node-files.ts';
-import type { Cell } from '../../notebook/cell.ts';
-import { parseNotebook } from '../../notebook/format/parse.ts';
+import { loadNotebook, type LoadedNotebook } from '../../notebook/format/load.ts';
 import { unrunCodeNotice, whyNotRunnable } from '../../notebook/format/unrun-code.ts';
 import { UsageError } from './command.ts';
 
 const READ_FAILURES = new Map<string | undefined, string>([
   ['ENOENT', 'there is no such file. Check its name and folder'],
-  ['EISDIR', 'it is a folder. Name a Markdown file in it'],
-  ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it as Markdown in UTF-8'],
+  ['EISDIR', 'it is a folder. Name a notebook in it'],
+  ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it in UTF-8'],
 ]);
 
 /** For the commands that run cells. It refuses a file with none, and prints a notice of code that is not run. */
-export async function readNotebook(file: string): Promise<Cell[]> {
-  const text = await readNotebookFile(file);
-  const cells = parseNotebook(text);
-  const refusal = whyNotRunnable(file, text, cells);
+export async function readNotebook(file: string): Promise<LoadedNotebook> {
+  const { text, notebook } = await readNotebookFile(file);
+  const refusal = whyNotRunnable(file, text, notebook);
   if (refusal) throw new KindlingError(refusal);
-  const notice = unrunCodeNotice(file, text);
+  const notice = notebook.format === 'markdown' && unrunCodeNotice(file, text);
   if (notice) console.error(notice);
-  return cells;
+  return notebook;
 }
 
-export async function readNotebookFile(file: string): Promise<string> {
+export async function readNotebookFile(file: string): Promise<{ text: string; notebook: LoadedNotebook }> {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    return { text, notebook: loadNotebook(file, text) };
   } catch (error) {
+    if (error instanceof KindlingError) throw new KindlingError(`"${file}" cannot be read. ${error.message}`);
     const { code, message } = error as NodeJS.ErrnoException;
     throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);
   }

@@ -1,7 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { countOf } from '../../engine/core/common/format.ts';
 import { blankSolutions } from '../../notebook/format/blank-solutions.ts';
-import { parseNotebook } from '../../notebook/format/parse.ts';
 import { whyNotRunnable } from '../../notebook/format/unrun-code.ts';
 import { UsageError, type Command } from '../arguments/command.ts';
 import { readNotebookFile, checkOutputPath, writeOutput } from '../arguments/files.ts';
@@ -13,10 +12,11 @@ export const blankCommand: Command = {
   async run([file], { out }) {
     if (typeof out !== 'string') throw new UsageError('kindling blank needs --out FILE, such as --out student.md.');
     await checkOutputPath('--out', out, file, 'student.md');
-    const { text, solutions } = blankSolutions(await readNotebookFile(file), file);
+    const original = await readNotebookFile(file);
+    const { text, solutions } = blankSolutions(original.text, file);
     if (solutions === 0) {
       throw new KindlingError(
-        whyNotRunnable(file, text, parseNotebook(text)) ??
+        whyNotRunnable(file, text, original.notebook) ??
           `"${file}" has no marked solution, so a copy would hide nothing. ` +
             'Put each between the lines // BEGIN SOLUTION and // END SOLUTION.',
       );

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { parse } from 'node:path';
 import { MODES, MAX_EXECUTORS } from '../../engine/core/cluster/settings.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { type Cell, isRunnable } from '../../notebook/cell.ts';
@@ -14,7 +14,7 @@ import { whenInterrupted, whenOutputCloses } from '../process/signals.ts';
 import { Reporter } from '../terminal/reporter.ts';
 
 async function writeReport(path: string, notebook: string, cells: Cell[], runner: NotebookRunner): Promise<void> {
-  const report = reportOf(titleOf(cells) ?? basename(notebook, '.md'), cells, runner);
+  const report = reportOf(titleOf(cells) ?? parse(notebook).name, cells, runner);
   // The cells ran once and in order, so one that a later cell's file made stale still shows its true result.
   report.cells = report.cells.map((cell) => ({ ...cell, stale: false }));
   const { isReportOfSample, reportHtml } = await import('../../notebook/report/html.ts');
@@ -53,7 +53,7 @@ export const runCommand: Command = {
     const sample = dialPosition(flags);
     const html = flags.html?.toString();
     if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
-    const notebook = await readNotebook(file);
+    const { cells: notebook } = await readNotebook(file);
     const cells = notebook.filter(isRunnable);
     const reporter: Reporter = new Reporter(file, cells, () => runner.dial.isProvisional(cells));
     const host = await hostFor(file, flags, url);

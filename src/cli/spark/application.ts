@@ -34,7 +34,7 @@ export async function planNotebook(
   signal: AbortSignal,
 ): Promise<{ application: Application; files: FileStore }> {
   const sample = dialPosition(flags);
-  const cells = (await readNotebook(file)).filter(isRunnable);
+  const cells = (await readNotebook(file)).cells.filter(isRunnable);
   const host = await hostFor(file, flags);
   const title = basename(file, extname(file));
   const { application, refusals, notes } = await exportNotebook(host, cells, {

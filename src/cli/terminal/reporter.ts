@@ -70,8 +70,7 @@ export class Reporter {
       unrun > 0 && `${unrun} did not run`,
       checkCount > 0 && `${checks.passed} of ${countOf(checkCount, 'check')} passed`,
     ];
-    const hint = states.length === 0 ? ' Only fences tagged ts, js or sql are cells.' : '';
-    this.write(process.stderr, `${this.file}: ${parts.filter(Boolean).join(', ')}.${hint}`);
+    this.write(process.stderr, `${this.file}: ${parts.filter(Boolean).join(', ')}.`);
     this.flush();
   }
 
@@ -80,13 +79,13 @@ export class Reporter {
     const site = numberOf(details.site?.cell) > 0 ? details.site : undefined;
     const number = numberOf(site?.cell ?? failedCell);
     const { source, written } = this.cells[number - 1];
-    const fileLine = written!.firstSourceLine + (site?.line ?? 1) - 1;
+    const fileLine = (written?.firstSourceLine ?? 1) + (site?.line ?? 1) - 1;
     const where = !site
       ? ''
       : site.cell === failedCell
         ? ` at line ${site.line}`
         : ` in cell ${number}, at line ${site.line}`;
-    const heading = `Cell ${numberOf(failedCell)} failed${where} (${this.file}:${fileLine})`;
+    const heading = `Cell ${numberOf(failedCell)} failed${where} (${this.file}${written ? `:${fileLine}` : ''})`;
     const code = site ? [`  ${fileLine} | ${source.split('\n')[site.line - 1] ?? ''}`] : [];
     return [heading, ...code, name === 'KindlingError' ? message : `${name}: ${message}`].join('\n');
   }

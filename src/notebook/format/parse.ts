@@ -5,7 +5,10 @@ const PROSE_START = /^<!-- (prose(?: \d+)?) -->$/;
 export const HEADING = /^#{1,6} /;
 const LIST_ITEM = /^ {0,3}(?:[-+*]|\d{1,9}[.)])[ \t]/;
 
-export const KIND_BY_LANGUAGE = new Map<string, CellKind>([
+/** The tags of the fences that are cells. */
+type Kinds = ReadonlyMap<string, CellKind>;
+
+export const KIND_BY_LANGUAGE: Kinds = new Map<string, CellKind>([
   ['ts', 'code'],
   ['typescript', 'code'],
   ['js', 'code'],
@@ -38,10 +41,10 @@ export function linesWithEndings(text: string): string[] {
 }
 
 /** Any text is a notebook, and `writeNotebook` gives that text back exactly. */
-export function parseNotebook(text: string): Cell[] {
+export function parseNotebook(text: string, kinds: Kinds = KIND_BY_LANGUAGE): Cell[] {
   if (text === '') return [];
   const rawLines = linesWithEndings(text);
-  const blocks = findCells(bareLines(rawLines));
+  const blocks = findCells(bareLines(rawLines), kinds);
   return blocks.map(({ content: { sourceStart, ...content }, end }, i) => {
     const own = rawLines.slice(blocks[i - 1]?.end ?? 0, i === blocks.length - 1 ? undefined : end);
     return { id: newCellId(), ...content, written: { text: own.join(''), firstSourceLine: sourceStart + 1 } };
@@ -67,19 +70,19 @@ function bareLines(rawLines: string[]): string[] {
   return lines;
 }
 
-function* blocksIn(lines: string[]): Generator<Block> {
+function* blocksIn(lines: string[], kinds = KIND_BY_LANGUAGE): Generator<Block> {
   let inList = false;
   for (let start = 0; start < lines.length;) {
     if (/^\S/.test(lines[start])) inList = LIST_ITEM.test(lines[start]);
-    const block = fenceAt(lines, start) ?? commentAt(lines, start) ?? { start, end: start + 1 };
+    const block = fenceAt(lines, start, kinds) ?? commentAt(lines, start) ?? { start, end: start + 1 };
     yield inList ? { ...block, content: undefined } : block;
     start = block.end;
   }
 }
 
-function findCells(lines: string[]): CellBlock[] {
+function findCells(lines: string[], kinds: Kinds): CellBlock[] {
   const cells: CellBlock[] = [];
-  for (const { start, end, content } of blocksIn(lines))
+  for (const { start, end, content } of blocksIn(lines, kinds))
     if (content) cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, start), { start, end, content });
   cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, lines.length));
   const blank = { start: 0, end: lines.length, content: { kind: 'markdown', source: '', sourceStart: 0 } } as const;
@@ -93,12 +96,12 @@ function proseIn(lines: string[], start: number, end: number): CellBlock[] {
   return start < end ? [{ start, end, content: { kind: 'markdown', source, sourceStart: start } }] : [];
 }
 
-function fenceAt(lines: string[], start: number): Block | undefined {
+function fenceAt(lines: string[], start: number, kinds: Kinds): Block | undefined {
   const [, indent, marks, language, rest] = FENCE.exec(lines[start]) ?? [];
   if (!marks) return undefined;
   const closing = new RegExp(`^ {0,3}${marks[0]}{${marks.length},}[ \\t]*$`);
   const last = findLine(lines, start + 1, (line) => closing.test(line));
-  const kind = KIND_BY_LANGUAGE.get(language.toLowerCase());
+  const kind = kinds.get(language.toLowerCase());
   if (!kind) return { start, end: last + 1, tag: language };
   const indentation = new RegExp(`^ {0,${indent.length}}`);
   const body = lines.slice(start + 1, last).map((line) => line.replace(indentation, ''));

@@ -2,9 +2,21 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatBytes } from '../../engine/core/common/format.ts';
 
 export const MAX_NOTEBOOK_BYTES = 5 * 2 ** 20;
+/** A Jupyter notebook's file also holds outputs and pictures. */
+export const MAX_FILE_BYTES = 50 * 2 ** 20;
+
+export function overLimit(maxBytes: number): Error {
+  const advice = maxBytes === MAX_FILE_BYTES ? 'Clear its outputs, and keep' : 'Keep';
+  return new KindlingError(
+    `It is over the limit of ${formatBytes(maxBytes)} for a notebook. ${advice} data in files of its own.`,
+  );
+}
 
 /** A notebook's text. It stops reading at the limit, so an endless source is harmless. */
-export async function readNotebookText(source: ReadableStream<Uint8Array>): Promise<string> {
+export async function readNotebookText(
+  source: ReadableStream<Uint8Array>,
+  maxBytes = MAX_NOTEBOOK_BYTES,
+): Promise<string> {
   const [reader, decoder] = [source.getReader(), new TextDecoder('utf-8', { fatal: true })];
   const decode = (bytes?: Uint8Array): string => {
     try {
@@ -15,15 +27,13 @@ export async function readNotebookText(source: ReadableStream<Uint8Array>): Prom
       // The decoder's own message does not say what to do.
     }
     void reader.cancel().catch(() => {});
-    throw new KindlingError('It is not UTF-8 text. Save it as Markdown in UTF-8.');
+    throw new KindlingError('It is not UTF-8 text. Save it in UTF-8.');
   };
   let [text, bytes] = ['', 0];
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    if ((bytes += chunk.value.length) > MAX_NOTEBOOK_BYTES) {
+    if ((bytes += chunk.value.length) > maxBytes) {
       void reader.cancel().catch(() => {});
-      throw new KindlingError(
-        `It is over the limit of ${formatBytes(MAX_NOTEBOOK_BYTES)} for a notebook. Keep data in files of its own.`,
-      );
+      throw overLimit(maxBytes);
     }
     text += decode(chunk.value);
   }

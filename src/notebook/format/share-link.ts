@@ -1,7 +1,9 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { keepPythonAsProse } from './python-prose.ts';
 import { MAX_NOTEBOOK_BYTES, readNotebookText } from './read-text.ts';
 
-const VERSION = 1;
+/** In version 1, `python` fences are prose. */
+const VERSION = 2;
 /** Firefox does not accept a URL over 1 MiB. */
 const MAX_CHARACTERS = 1_000_000;
 /** Input is decompressed in small chunks, since each can expand a thousandfold before the reader can check the size. */
@@ -27,7 +29,8 @@ export async function unpackNotebook(packed: string): Promise<string> {
   }
   try {
     const bytes = Uint8Array.from(atob(data.replaceAll('-', '+').replaceAll('_', '/')), (each) => each.charCodeAt(0));
-    return await readNotebookText(inChunks(bytes).pipeThrough(new DecompressionStream('deflate')));
+    const markdown = await readNotebookText(inChunks(bytes).pipeThrough(new DecompressionStream('deflate')));
+    return Number(version) < 2 ? keepPythonAsProse(markdown) : markdown;
   } catch (error) {
     if (error instanceof KindlingError) throw error;
     throw new KindlingError('It is damaged or was cut short. Copy the whole of it, or ask for the Markdown file.');

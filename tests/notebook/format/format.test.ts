@@ -7,17 +7,19 @@ import { writeNotebook } from '../../../src/notebook/format/write.ts';
 const contents = (cells: Cell[]) =>
   cells.map(({ kind, source, name }) => (name ? [kind, source, name] : [kind, source]));
 
-test('ts, js and sql fences are cells, and the rest is prose', () => {
-  const text = '# Title\n\n```ts\na\n```\n~~~JS\nb\n~~~\n```python\nc\n```\nmore\n\n```sql best\nSELECT 1\n```\n';
+test('python, ts, js and sql fences are cells, and the rest is prose', () => {
+  const text =
+    '# Title\n\n```ts\na\n```\n~~~JS\nb\n~~~\n```scala\nc\n```\nmore\n\n```sql best\nSELECT 1\n```\n```py\nd\n```';
   const cells = parseNotebook(text);
   expect(contents(cells)).toEqual([
     ['markdown', '# Title'],
     ['code', 'a'],
     ['code', 'b'],
-    ['markdown', '```python\nc\n```\nmore'],
+    ['markdown', '```scala\nc\n```\nmore'],
     ['sql', 'SELECT 1', 'best'],
+    ['python', 'd'],
   ]);
-  expect(cells.map(({ written }) => written!.firstSourceLine)).toEqual([1, 4, 7, 9, 15]);
+  expect(cells.map(({ written }) => written!.firstSourceLine)).toEqual([1, 4, 7, 9, 15, 18]);
 });
 
 test.each([
@@ -58,7 +60,7 @@ test('any text is written back exactly (seed 1)', () => {
 test('any cells are read back as they were, new or moved from elsewhere (seed 2)', () => {
   const fresh = fc.record({
     id: fc.constant('id'),
-    kind: fc.constantFrom('markdown', 'code', 'sql'),
+    kind: fc.constantFrom('markdown', 'code', 'sql', 'python'),
     source: awkwardText('\n'),
   });
   const groups = fc.array(fc.oneof(fc.array(fresh, { maxLength: 2 }), awkwardText('\n').map(parseNotebook)), {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { parseNotebook } from '../../../src/notebook/format/parse.ts';
 import { packNotebook, unpackNotebook } from '../../../src/notebook/format/share-link.ts';
 import { titleOf, withTitle } from '../../../src/notebook/format/title.ts';
 
@@ -15,9 +16,16 @@ describe('a share link', () => {
 
   test('holds the text exactly, as zlib would', async () => {
     const packed = await packNotebook(markdown);
-    expect(packed).toMatch(/^1\.[\w-]+$/);
+    expect(packed).toMatch(/^2\.[\w-]+$/);
     expect(inflateSync(Buffer.from(packed.slice(2), 'base64url')).toString()).toBe(markdown);
     expect(await unpackNotebook(packed)).toBe(markdown);
+  });
+
+  test('of version 1 keeps its Python fences as prose', async () => {
+    const text = 'Compare:\n\n```python\nprint(1)\n```\n\n```ts\n1\n```\n';
+    const kindsIn = async (packed: string) => parseNotebook(await unpackNotebook(packed)).map(({ kind }) => kind);
+    expect(await kindsIn(`1.${deflateSync(text).toString('base64url')}`)).toEqual(['markdown', 'code']);
+    expect(await kindsIn(await packNotebook(text))).toEqual(['markdown', 'python', 'code']);
   });
 
   test('is refused if it is damaged, newer or too large', async () => {
@@ -32,7 +40,7 @@ describe('a share link', () => {
     ]) {
       await expect(unpackNotebook(damaged)).rejects.toThrow('damaged or was cut short');
     }
-    await expect(unpackNotebook(`2${packed.slice(1)}`)).rejects.toThrow('newer version');
+    await expect(unpackNotebook(`3${packed.slice(1)}`)).rejects.toThrow('newer version');
     const bomb = deflateSync(Buffer.alloc(20 * 2 ** 20, 'a')).toString('base64url');
     await expect(unpackNotebook(`1.${bomb}`)).rejects.toThrow('over the limit of 5');
     await expect(packNotebook(randomBytes(800_000).toString('base64'))).rejects.toThrow('too large for a link');
