@@ -1,5 +1,5 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { LISTED_FUNCTIONS } from '../../../engine/sql/analysis/function-table.ts';
+import { FUNCTIONS, LISTED_FUNCTIONS } from '../../../engine/sql/analysis/function-table.ts';
 import { maxArguments, type Entry } from '../../../engine/sql/functions/entry.ts';
 import { withMaxArguments } from '../../guard/arity.ts';
 import { callOf, type Column } from '../column/column.ts';
@@ -8,16 +8,25 @@ import { PARAMETER_KINDS } from './parameters.ts';
 /** For the editor and the reference, the build replaces this by a declaration of each function. */
 export type TableFunctions = Record<string, (...args: unknown[]) => Column>;
 
+/** The arguments of a call, with the table's fallbacks for those that are left out. */
+export function withFallbacks(name: string, given: unknown[]): unknown[] {
+  const parameters = FUNCTIONS.get(name)?.parameters.filter(({ isRest }) => !isRest) ?? [];
+  const values = [
+    ...parameters.map(({ fallback }, i) => (given[i] === undefined ? fallback : given[i])),
+    ...given.slice(parameters.length),
+  ];
+  while (values.at(-1) === undefined && parameters[values.length - 1]?.isOptional) values.pop();
+  const skipped = parameters.slice(0, values.length).find(({ isOptional }, i) => isOptional && values[i] === undefined);
+  if (skipped) throw new KindlingError(`F.${name} needs its argument ${skipped.name}, since a later one is given.`);
+  return values;
+}
+
 function functionOf(name: string, called: Entry<unknown>): TableFunctions[string] {
   return withMaxArguments(maxArguments(called), (...given: unknown[]) => {
-    const values = called.parameters.map(({ fallback }, i) => (given[i] === undefined ? fallback : given[i]));
-    const args = called.parameters.flatMap(({ name: parameter, kind, isOptional, isRest }, i) => {
-      const { read } = PARAMETER_KINDS[kind];
-      if (isRest) return given.slice(i).flat().map(read);
-      if (values[i] !== undefined || !isOptional) return [read(values[i])];
-      if (values.slice(i).every((value) => value === undefined)) return [];
-      throw new KindlingError(`F.${name} needs its argument ${parameter}, since a later one is given.`);
-    });
+    const values = withFallbacks(name, given);
+    const args = called.parameters.flatMap(({ kind, isRest }, i) =>
+      (isRest ? values.slice(i).flat() : values.slice(i, i + 1)).map(PARAMETER_KINDS[kind].read),
+    );
     return callOf(name, args);
   });
 }
