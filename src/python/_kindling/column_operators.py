@@ -2,9 +2,8 @@
 
 from typing import Any, NoReturn, Self
 
-from pyspark.errors import PySparkTypeError, PySparkValueError
-
 from _kindling.columns import ColumnBase, call, operand
+from pyspark.errors import PySparkTypeError, PySparkValueError
 
 
 class ColumnOperators(ColumnBase):

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence, ValuesView
 from typing import Any
 
-from pyspark.errors import PySparkTypeError
-
 from _kindling import bridge
 from _kindling.handles import Handle
+from pyspark.errors import PySparkTypeError
 
 
 class ColumnBase:

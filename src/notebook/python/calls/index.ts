@@ -1,8 +1,10 @@
 import type { CallContext } from './context.ts';
+import { functionCalls } from './functions.ts';
 
 /** All that Python reaches by name: the API of cells, and groups of functions that only Python needs. */
 export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
+    functions: functionCalls,
   };
 }

@@ -24,7 +24,8 @@ class Column(ColumnOperators):
     def __getattr__(self, item: str) -> "Column":
         if item.startswith("__"):
             raise PySparkAttributeError(
-                f"A column has no attribute {item}.", errorClass="CANNOT_ACCESS_TO_DUNDER",
+                f"A column has no attribute {item}.",
+                errorClass="CANNOT_ACCESS_TO_DUNDER",
             )
         return self[item]
 
@@ -33,7 +34,8 @@ class Column(ColumnOperators):
             return self._apply("[]", k)
         if k.step is not None:
             raise PySparkValueError(
-                "A slice of a column takes no step.", errorClass="SLICE_WITH_STEP",
+                "A slice of a column takes no step.",
+                errorClass="SLICE_WITH_STEP",
             )
         return self.substr(k.start, k.stop)
 
@@ -208,7 +210,11 @@ class Column(ColumnOperators):
         from pyspark.sql.types import DataType
 
         if not isinstance(data_type, (str, DataType)):
-            advice = f"Write {data_type.__name__}()." if isinstance(data_type, type) and issubclass(data_type, DataType) else ""
+            advice = (
+                f"Write {data_type.__name__}()."
+                if isinstance(data_type, type) and issubclass(data_type, DataType)
+                else ""
+            )
             raise wrong_type("dataType", data_type, "a DataType or its name", "NOT_DATATYPE_OR_STR", advice)
         target = data_type if isinstance(data_type, str) else values.type_to_engine(data_type)
         return Column(bridge.call("functions.cast", self._handle, target, or_null))
