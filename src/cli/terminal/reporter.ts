@@ -4,7 +4,7 @@ import { countOf } from '../../engine/core/common/format.ts';
 import { leadingStage, type JobRecord } from '../../engine/core/events/records.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-states.ts';
-import { render } from './render.ts';
+import { render } from '../../notebook/output-text.ts';
 
 const CLEAR_LINE = '\r\x1b[2K';
 

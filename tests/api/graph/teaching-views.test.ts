@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { toOutput } from '../../../src/api/outputs/output.ts';
-import { render } from '../../../src/cli/terminal/render.ts';
+import { render } from '../../../src/notebook/output-text.ts';
 import { checkedOutput } from '../../../src/notebook/runner/validation.ts';
 import { column, graphOf, loadCase, pairs, RANDOM_CASES } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';

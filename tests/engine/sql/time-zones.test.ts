@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
 import type { TableOutput } from '../../../src/api/outputs/output.ts';
-import { render } from '../../../src/cli/terminal/render.ts';
+import { render } from '../../../src/notebook/output-text.ts';
 import { toInstant, toLocal, zoneNamed } from '../../../src/engine/sql/values/zones.ts';
 import { useNotebook } from '../../support/notebook.ts';
 import { useSpark } from '../../support/spark.ts';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { render } from '../../../src/cli/terminal/render.ts';
+import { render } from '../../../src/notebook/output-text.ts';
 import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();

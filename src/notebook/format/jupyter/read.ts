@@ -24,7 +24,7 @@ export function readJupyter(text: string): JupyterNotebook {
   const file = parseJupyterFile(text);
   const dialect = dialectOf(file);
   const read = file.cells.map((cell) => readCell(cell, dialect));
-  const cells = read.map(({ header: _, ...content }) => ({ id: newCellId(), ...content }));
+  const cells = read.map(({ kind, source, name }) => ({ id: newCellId(), kind, source, name }));
   return {
     file,
     dialect,

@@ -1,17 +1,17 @@
-import { inspect } from 'node:util';
+import { inspect } from 'node-inspect-extracted';
 import {
   compareCuts,
   describeCut,
   describeEnding,
   describeSketch,
   describeSuperstep,
-} from '../../api/graph/views/captions.ts';
-import { controlText } from '../../api/outputs/controls.ts';
-import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
-import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
-import { countOf, formatCount } from '../../engine/core/common/format.ts';
-import { describeMark } from '../../engine/sampling/sample-names.ts';
-import { holdsDecimals, isShownInUtc } from '../../engine/sql/browse/shown-types.ts';
+} from '../api/graph/views/captions.ts';
+import { controlText } from '../api/outputs/controls.ts';
+import type { PartitionsOutput, PregelOutput } from '../api/outputs/graph-outputs.ts';
+import type { SummaryOutput, TableOutput, Output, PlotCall } from '../api/outputs/output.ts';
+import { countOf, formatCount } from '../engine/core/common/format.ts';
+import { describeMark } from '../engine/sampling/sample-names.ts';
+import { holdsDecimals, isShownInUtc } from '../engine/sql/browse/shown-types.ts';
 import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;
@@ -76,7 +76,7 @@ function onOneLine(text: string): string {
 /** The Z that ends a Date inside an array or an object, as `inspect` writes it. */
 const NESTED_UTC_MARK = /(?<=T\d\d:\d\d:\d\d\.\d{3})Z(?=,| [}\]])/g;
 
-function cellText(value: unknown, type: string, timeZone: string | undefined): string {
+export function cellText(value: unknown, type: string, timeZone: string | undefined): string {
   if (typeof value === 'string' || typeof value === 'bigint') return onOneLine(String(value));
   const isUtc = isShownInUtc(type, timeZone);
   if (value instanceof Date) {
