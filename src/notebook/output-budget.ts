@@ -53,7 +53,7 @@ export class OutputBudget {
     const { count, size } = this.spent.get(category) ?? { count: 0, size: 0 };
     if (count < MAX_OUTPUTS[category] && size < MAX_TOTAL_SIZE) {
       this.spent.set(category, {
-        count: count + 1,
+        count: output.kind === 'log' && output.isPartial ? count : count + 1,
         size: size + sizeOf(output),
       });
       if (given.live) this.liveKeys.add(given.live.key);

@@ -73,7 +73,8 @@ export interface SampleOutput {
 }
 
 type Shown =
-  | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
+  /** A line break follows the text, unless it is partial. */
+  | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string; isPartial?: boolean }
   | { kind: 'value'; text: string }
   | { kind: 'notice'; text: string }
   | { kind: 'check'; name: string; passed: boolean; message?: string }

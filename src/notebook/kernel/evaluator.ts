@@ -21,7 +21,15 @@ import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
 import { resources } from './protocol.ts';
 import { present } from './present.ts';
-import type { PlanningRequest, KernelSettings, Resource, RunRequest, RunResult, StopScope } from './protocol.ts';
+import type {
+  PlanningRequest,
+  KernelListener,
+  KernelSettings,
+  Resource,
+  RunRequest,
+  RunResult,
+  StopScope,
+} from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
 import { Stopper } from './stopper.ts';
@@ -66,11 +74,12 @@ export class Evaluator {
     private readonly engine: EngineClient,
     threads: ThreadHost<'python'>,
     private readonly settings: KernelSettings,
-    private readonly post: (run: number, output: Output) => void,
-    reportBackgroundWork: (isActive: boolean) => void,
+    private readonly listener: KernelListener,
   ) {
     this.stopper = new Stopper(settings.stopFlag);
-    this.background = new BackgroundWork(this.stopper, this.timers, reportBackgroundWork);
+    this.background = new BackgroundWork(this.stopper, this.timers, (isActive) =>
+      listener.noteBackgroundWork(isActive),
+    );
     const display = (value: unknown): void => this.display(value);
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
@@ -93,8 +102,20 @@ export class Evaluator {
     });
     this.responders = new Responders(this.session, settings.capsOutputs);
     this.api = createApi(this.session);
-    this.python = new PythonCells(threads, { api: this.api, session: this.session }, (output) =>
-      this.latest?.stream.add(output),
+    this.python = new PythonCells(
+      threads,
+      { api: this.api, session: this.session },
+      {
+        program: settings.program,
+        noteStarting: (isStarting) => listener.notePythonStarting(isStarting),
+        print: (stream, text) => this.latest?.stream.write(stream === 'stdout' ? 'log' : 'warn', text),
+        ended: () => {},
+        calls: {
+          show: (output: Output) => this.latest?.stream.add(output),
+          notice: (text: string) => this.latest?.stream.notify(text),
+          display: async (value: unknown) => this.latest?.stream.add(await present(value)),
+        },
+      },
     );
     this.scopes = new Scopes(provideBindings(this.api));
   }
@@ -125,9 +146,13 @@ export class Evaluator {
     return answerPlanning(request, this.session, this.scopes);
   }
 
-  stop(scope: StopScope): void {
+  assist(request: unknown): Promise<unknown> {
+    return this.python.assist(request);
+  }
+
+  async stop(scope: StopScope): Promise<void> {
     this.stopper.acknowledge();
-    this.python.stop();
+    const stopped = this.python.stop();
     const only = scope === 'run' ? this.latest : undefined;
     if (only) this.timers.clearIntervalsOf([only.cell]);
     else this.timers.clearAll();
@@ -135,10 +160,11 @@ export class Evaluator {
     this.session.streams.abort(only && [only.cell]);
     // A job may have been on its way to the driver while the main thread cancelled the others.
     Promise.resolve(this.engine.driver.cancel(only?.run)).catch(() => {});
-    if (!this.latest?.abandon) return;
+    if (!this.latest?.abandon) return stopped;
     this.latest.isStopped = true;
     this.latest.stream.abandon();
     this.latest.abandon();
+    return stopped;
   }
 
   forget(cells: string[]): void {
@@ -183,11 +209,11 @@ export class Evaluator {
   private begin({ cell, run: number, definedBelow, seedSalt, choices, dial }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
-      if (output.kind !== 'error') return this.post(number, this.responders.keep(cell.id, number, output));
+      if (output.kind !== 'error') return this.listener.show(number, this.responders.keep(cell.id, number, output));
       const { error } = output;
       const details = { ...error.details, site: error.details.site ?? run.resultSite };
       if (isStop(error)) run.isStopped = true;
-      else this.post(number, { kind: 'error', error: { ...error, details } });
+      else this.listener.show(number, { kind: 'error', error: { ...error, details } });
     };
     const run: Run = {
       cell: cell.id,
@@ -216,8 +242,7 @@ export class Evaluator {
     let hasThrown = false;
     try {
       if (cell.kind === 'python') {
-        const value = await this.python.run(cell).finally(() => this.finishStatements(run));
-        if (value !== undefined) stream.add(present(value));
+        await this.python.run(cell.id, cell.source).finally(() => this.finishStatements(run));
         await stream.drained();
         return 'done';
       }

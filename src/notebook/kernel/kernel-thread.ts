@@ -31,19 +31,18 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
 
   serve<Kernel>(port, {
     start(settings, enginePort) {
-      evaluator = new Evaluator(
-        new EngineClient(enginePort, host),
-        host,
-        settings,
-        post,
-        (isActive) => void listener.noteBackgroundWork(isActive),
-      );
+      evaluator = new Evaluator(new EngineClient(enginePort, host), host, settings, {
+        show: post,
+        noteBackgroundWork: (isActive) => void listener.noteBackgroundWork(isActive),
+        notePythonStarting: (isStarting) => void listener.notePythonStarting(isStarting),
+      });
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
     outline: (cells) => cells.map((cell) => outline(cell, evaluator.api)),
     readForDial: (cells) => ({ ...findNamedIds(cells), lookahead: lookAhead(cells) }),
     plan: (request) => evaluator.plan(request),
     run: (request) => evaluator.run(request),
+    assist: (request) => evaluator.assist(request),
     stop: (scope) => evaluator.stop(scope),
     forget: (cells) => evaluator.forget(cells),
     answer: (asking) => evaluator.responders.answer(asking),

@@ -22,6 +22,15 @@ export class OutputStream {
     if (this.budget?.hasRoomFor('printed lines') !== false) this.add({ kind: 'log', level, text: makeText() });
   }
 
+  /** Prints text that brings its own line breaks. */
+  write(level: LogLevel, text: string): void {
+    const end = text.lastIndexOf('\n');
+    // A budget counts lines.
+    const lines = end < 0 ? [] : this.budget ? text.slice(0, end).split('\n') : [text.slice(0, end)];
+    for (const line of lines) this.print(level, () => line);
+    if (end < text.length - 1) this.add({ kind: 'log', level, text: text.slice(end + 1), isPartial: true });
+  }
+
   /** Drops repeated notices, since every job that reads a file sends the same ones. */
   notify(text: string): void {
     if (!this.notices.has(text)) this.add({ kind: 'notice', text });

@@ -71,10 +71,18 @@ export interface Link {
   isActive: boolean;
 }
 
+/** How the command line was called, for Python. */
+export interface Program {
+  argv: string[];
+  /** The absolute path of a `.py` file, whose text is the one cell. It is run as `python` would run it. */
+  scriptPath?: string;
+}
+
 export interface KernelSettings {
   /** The number of stops that the kernel has yet to acknowledge. Absent where memory cannot be shared. */
   stopFlag: Int32Array | undefined;
   capsOutputs: boolean;
+  program: Program | undefined;
 }
 
 export interface RunRequest {
@@ -126,8 +134,10 @@ export interface Kernel {
   /** Takes a step of an export to Spark. */
   plan(request: PlanningRequest): Promise<unknown>;
   run(request: RunRequest): Promise<RunResult>;
-  /** Ends the current run and lowers the stop flag. */
-  stop(scope: StopScope): void;
+  /** Answers the editor about Python. It gives undefined while a Python cell runs. */
+  assist(request: unknown): Promise<unknown>;
+  /** Ends the current run and lowers the stop flag. It resolves once no code of that run is running. */
+  stop(scope: StopScope): Promise<void>;
   forget(cells: string[]): void;
   answer(asking: QuestionRequest): Promise<Reply>;
   /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
@@ -139,4 +149,5 @@ export interface KernelListener {
   show(run: number, output: Output): void;
   /** Whether a timer is pending, or code runs that no cell waits for. */
   noteBackgroundWork(isActive: boolean): void;
+  notePythonStarting(isStarting: boolean): void;
 }

@@ -133,7 +133,18 @@ function append(outputs: readonly Output[], output: Output): readonly Output[] {
   const replaced = output.live ? outputs.findIndex(({ live }) => live?.key === output.live!.key) : -1;
   if (replaced >= 0) return outputs.with(replaced, output);
   const last = outputs.at(-1);
-  return last?.kind === 'log' && output.kind === 'log' && last.level === output.level
-    ? outputs.with(-1, { ...last, text: `${last.text}\n${output.text}` })
-    : [...outputs, output];
+  if (output.kind !== 'log') return [...outputs, output];
+  if (last?.kind !== 'log' || last.level !== output.level) return [...outputs, { ...output, text: typed(output.text) }];
+  const lineStart = last.isPartial ? last.text.lastIndexOf('\n') + 1 : last.text.length;
+  const added = typed(`${last.text.slice(lineStart)}${last.isPartial ? '' : '\n'}${output.text}`);
+  return outputs.with(-1, { ...output, text: last.text.slice(0, lineStart) + added });
+}
+
+/** Text after a carriage return replaces its line, as progress bars expect. */
+function typed(text: string): string {
+  if (!text.includes('\r')) return text;
+  return text
+    .split('\n')
+    .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1))
+    .join('\n');
 }

@@ -4,6 +4,7 @@ import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/
 import type { Cell } from '../cell.ts';
 import type {
   PlanningRequest,
+  Program,
   Outline,
   QuestionRequest,
   Kernel,
@@ -16,6 +17,7 @@ import { checkedOutline, checkedOutput, checkedRunResult } from './validation.ts
 
 export interface KernelLinkOptions extends KernelListener {
   capsOutputs: boolean;
+  program: Program | undefined;
   /** The cluster could not start. */
   onStartFailure(error: unknown): void;
 }
@@ -42,11 +44,12 @@ export class KernelLink {
     serve<KernelListener>(thread.port, {
       show: (run, output) => options.show(run, checkedOutput(output)),
       noteBackgroundWork: (isActive: unknown) => options.noteBackgroundWork(isActive === true),
+      notePythonStarting: (isStarting: unknown) => options.notePythonStarting(isStarting === true),
     });
     void this.ended.then(() => thread.port.close());
     const enginePort = manager.connectKernel(thread.gone, (error) => options.onStartFailure(error));
     void this.remote.start(
-      { stopFlag: this.stopFlag, capsOutputs: options.capsOutputs },
+      { stopFlag: this.stopFlag, capsOutputs: options.capsOutputs, program: options.program },
       transfer(enginePort, [enginePort]),
     );
   }
@@ -64,6 +67,11 @@ export class KernelLink {
   /** The caller must validate the reply. */
   plan(request: PlanningRequest): Promise<unknown> {
     return this.remote.plan(request);
+  }
+
+  /** The caller must validate the reply. */
+  assist(request: unknown): Promise<unknown> {
+    return this.remote.assist(request).catch(() => undefined);
   }
 
   async run(request: RunRequest): Promise<RunResult | undefined> {

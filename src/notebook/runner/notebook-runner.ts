@@ -11,7 +11,7 @@ import type { FileStore } from '../../engine/core/host/host.ts';
 import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
 import type { StoreEvent } from '../../io/tables/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
-import { resources, type PlanningRequest, type RunResult } from '../kernel/protocol.ts';
+import { resources, type PlanningRequest, type Program, type RunResult } from '../kernel/protocol.ts';
 import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
 import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
@@ -33,6 +33,7 @@ export interface RunnerOptions {
   sample?: DialPosition;
   /** The initial values of the cells' controls, in the form of another runner's `choices`. */
   choices?: ReadonlyMap<string, ChoicesByKey>;
+  program?: Program;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are still capped. */
   onOutput?(cell: string, output: Output): void;
   /** Called when the sample is given up, before the cells run again. */
@@ -49,6 +50,7 @@ export class NotebookRunner {
   message: string | undefined;
   /** Whether a timer is pending, or code runs that no cell waits for. `stop` ends both. */
   hasBackgroundWork = false;
+  isStartingPython = false;
   readonly sources = new RunSources();
   private cells: readonly Cell[] = [];
   private readonly dependencies = new Dependencies();
@@ -78,9 +80,14 @@ export class NotebookRunner {
     this.manager = createCluster({ ...host, files: this.watched(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,
+      program: options.program,
       show: (run, output) => this.show(run, output),
       noteBackgroundWork: (isActive) => {
         this.hasBackgroundWork = isActive;
+        this.publish();
+      },
+      notePythonStarting: (isStarting) => {
+        this.isStartingPython = isStarting;
         this.publish();
       },
       onStartFailure: (error) => this.failedToStart(error),
@@ -167,6 +174,11 @@ export class NotebookRunner {
     signal?.throwIfAborted();
     return checkedAnswer(question, reply);
   };
+
+  /** Passes the editor's request to Python, and gives undefined while a Python cell runs. The caller must validate the reply. */
+  async assist(request: unknown): Promise<unknown> {
+    return this.kernels.current?.assist(request);
+  }
 
   choiceOf(id: string, key: string): ControlValue | undefined {
     return this.choices.get(id)?.get(key);
@@ -434,7 +446,7 @@ export class NotebookRunner {
 
   private kernelLost(cause: string): void {
     this.markedRun = undefined;
-    this.hasBackgroundWork = false;
+    this.hasBackgroundWork = this.isStartingPython = false;
     this.message = describeLoss(cause, this.dependencies.writtenSoFar());
     if (this.running && !this.running.isStopped) {
       this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });

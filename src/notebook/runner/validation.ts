@@ -94,7 +94,21 @@ function callsOnlyPlot(value: unknown, depth = 0, visited = new Set<unknown>()):
   return isValid;
 }
 
+const traceback = v.array(
+  v.object({
+    cell: v.optional(text),
+    file: v.optional(text),
+    line: count,
+    name: text,
+    text: v.optional(text),
+    omitted: v.optional(count),
+  }),
+);
+
 const errorDetails = v.object({
+  traceback: v.optional(traceback),
+  causes: v.optional(v.array(v.object({ name: text, message: text, traceback, isDirect: v.boolean() }))),
+  exitCode: v.optional(v.pipe(v.number(), v.integer())),
   site: v.optional(v.object({ cell: text, line: count })),
   column: v.optional(count),
   file: v.optional(v.object({ name: text, line: v.optional(count) })),
@@ -116,7 +130,7 @@ const control = v.variant('type', [
 
 const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   ...GRAPH_FIELDS_BY_KIND,
-  log: { level: v.picklist(['log', 'warn', 'error']), text },
+  log: { level: v.picklist(['log', 'warn', 'error']), text, isPartial: v.optional(v.boolean()) },
   value: { text },
   notice: { text },
   sample: { fraction: v.pipe(count, v.maxValue(1)), source: v.optional(text) },

@@ -1,10 +1,12 @@
 """Places in the notebook, as the kernel names them."""
 
+import os
 import sys
 from types import FrameType
 from typing import TypedDict
 
 _PREFIX, _SUFFIX = "<cell ", ">"
+_LIBRARIES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, os.path.dirname(os.__file__) + os.sep)
 
 
 class Site(TypedDict):
@@ -19,6 +21,13 @@ def file_name_of(cell: str) -> str:
 
 def cell_of(file_name: str) -> str | None:
     return file_name[len(_PREFIX) : -len(_SUFFIX)] if file_name.startswith(_PREFIX) else None
+
+
+def is_users_file(file_name: str) -> bool:
+    """Whether this is a cell or a module of the user's, and not Python's, ours, a package's or generated code."""
+    if file_name.startswith("<"):
+        return cell_of(file_name) is not None
+    return os.path.isabs(file_name) and not file_name.startswith(_LIBRARIES) and "/site-packages/" not in file_name
 
 
 def current_site() -> Site | None:

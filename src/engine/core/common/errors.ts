@@ -2,12 +2,39 @@ import { distance } from 'fastest-levenshtein';
 import { inCommonWords } from './engine-messages.ts';
 import { siteInStack, type Site } from './site.ts';
 
+/** A line of the user's Python, in a cell or in a module of their own. */
+export interface Frame {
+  cell?: string;
+  file?: string;
+  line: number;
+  /** Of the function, or `<module>`. */
+  name: string;
+  text?: string;
+  /** How many frames after this one are left out, as in a deep recursion. */
+  omitted?: number;
+}
+
+/** A Python exception that led to another. */
+export interface Cause {
+  name: string;
+  message: string;
+  traceback: Frame[];
+  /** Whether the next was raised `from` this one, and not merely while it was handled. */
+  isDirect: boolean;
+}
+
 /** What the page and the command line can act on, beyond the message. */
 export interface ErrorDetails {
   /** The cell and line to blame. */
   site?: Site;
   /** Where in that line, counting from 1. */
   column?: number;
+  /** From the outermost call. */
+  traceback?: Frame[];
+  /** From the first to be raised. */
+  causes?: Cause[];
+  /** What a Python program gave to `sys.exit`. */
+  exitCode?: number;
   /** The data file at fault, and the line in it. */
   file?: { name: string; line?: number };
   /** A query named a column or a field that there is not. */

@@ -1,7 +1,7 @@
 import { CancelledError, fromErrorData, toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
 import { calledFrom, type Site } from '../../../engine/core/common/site.ts';
 import type { Thread } from '../../../engine/core/host/host.ts';
-import { Conversation } from './conversation.ts';
+import { Conversation, type PythonListener } from './conversation.ts';
 import { decode, encode, type References } from './wire.ts';
 
 type Members = Record<string, unknown>;
@@ -38,8 +38,9 @@ export class Bridge {
   constructor(
     thread: Thread,
     private readonly root: Members,
+    listener: PythonListener,
   ) {
-    this.conversation = new Conversation(thread, (call) => this.answer(call));
+    this.conversation = new Conversation(thread, (call) => this.answer(call), listener);
   }
 
   get isIdle(): boolean {
@@ -54,9 +55,9 @@ export class Bridge {
     throw fromErrorData(value);
   }
 
-  /** Raises `KeyboardInterrupt` in whatever Python is doing. */
-  interrupt(): void {
-    this.conversation.interrupt(this.failure(new CancelledError()));
+  /** Raises `KeyboardInterrupt` in whatever Python is doing and, if it is insistent, again at every line of a cell. */
+  interrupt({ isInsistent = false } = {}): void {
+    this.conversation.interrupt(this.failure(new CancelledError()), isInsistent);
   }
 
   private read<Body>(bytes: Uint8Array): Body {

@@ -1,9 +1,18 @@
-import { fromErrorData, KindlingError } from '../../../engine/core/common/errors.ts';
+import { fromErrorData } from '../../../engine/core/common/errors.ts';
+import { systemClock } from '../../../engine/core/host/clock.ts';
 import type { Thread } from '../../../engine/core/host/host.ts';
 import { Kind, Mailbox } from './mailbox.ts';
-import type { FromPython, PythonStart } from './protocol.ts';
+import { Printout, type StandardStream } from './printout.ts';
+import { Signal, type FromPython, type PythonStart } from './protocol.ts';
 
-const SIGINT = 2;
+/** Prints are gathered for about a frame. */
+const PRINT_DELAY_MS = 16;
+
+export interface PythonListener {
+  print(stream: StandardStream, text: string): void;
+  /** Python did not start, or has crashed. Gives the error with which every invocation then fails. */
+  ended(cause: string): Error;
+}
 
 interface Invocation {
   bytes: Uint8Array;
@@ -22,6 +31,7 @@ interface Call {
  */
 export class Conversation {
   private readonly mailbox = new Mailbox();
+  private readonly printout = new Printout();
   private readonly signal = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   private readonly stack: (Invocation | Call)[] = [];
   private readonly queue: Invocation[] = [];
@@ -31,9 +41,11 @@ export class Conversation {
   constructor(
     private readonly thread: Thread,
     private readonly answer: (call: Uint8Array) => Promise<Uint8Array>,
+    private readonly listener: PythonListener,
   ) {
     thread.port.onmessage = ({ data }: MessageEvent<FromPython>) => this.receive(data);
-    thread.port.postMessage({ mailbox: this.mailbox.buffer, interrupt: this.signal } satisfies PythonStart);
+    const { mailbox, printout, signal } = this;
+    thread.port.postMessage({ mailbox: mailbox.buffer, printout: printout.buffer, signal } satisfies PythonStart);
     void thread.gone.then((cause) => this.end(cause));
   }
 
@@ -50,15 +62,24 @@ export class Conversation {
   }
 
   /** Interrupts the code that Python runs, or else gives `reply` to the calls that it waits in. */
-  interrupt(reply: Uint8Array): void {
+  interrupt(reply: Uint8Array, isInsistent: boolean): void {
     const innermost = this.stack.at(-1);
-    if (innermost && 'resolve' in innermost) Atomics.store(this.signal, 0, SIGINT);
+    if (innermost && (isInsistent || 'resolve' in innermost)) {
+      Atomics.store(this.signal, 0, isInsistent ? Signal.insist : Signal.interrupt);
+      Atomics.notify(this.signal, 0);
+    }
     for (const entry of this.stack) if (!('resolve' in entry)) entry.reply ??= reply;
     this.takeTurn();
   }
 
   private receive(message: FromPython): void {
+    if (this.endError) return;
     if (message.type === 'more') return this.mailbox.sendNextPart();
+    if (message.type === 'printed' && !message.isWaiting)
+      return void systemClock.after(PRINT_DELAY_MS, () => this.readPrintout());
+    if (message.type === 'ended') return this.end(message.cause);
+    this.readPrintout();
+    if (message.type === 'printed') return;
     if (message.type === 'call') {
       const call: Call = {};
       this.stack.push(call);
@@ -76,6 +97,11 @@ export class Conversation {
     this.takeTurn();
   }
 
+  private readPrintout(): void {
+    const printed = this.printout.read();
+    if (printed?.text) this.listener.print(printed.stream, printed.text);
+  }
+
   private takeTurn(): void {
     const innermost = this.stack.at(-1);
     if (innermost && 'resolve' in innermost) return;
@@ -91,7 +117,10 @@ export class Conversation {
   }
 
   private end(cause: string): void {
-    this.endError = new KindlingError(`Python has ended, because ${cause}. Restart the kernel.`);
+    if (this.endError) return;
+    this.readPrintout();
+    this.thread.terminate();
+    this.endError = this.listener.ended(cause);
     for (const entry of [...this.stack.splice(0), ...this.queue.splice(0)])
       if ('reject' in entry) entry.reject(this.endError);
   }

@@ -1,6 +1,7 @@
 import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { interpreter } from '../../../engine/python/interpreter.ts';
 import { Kind, Mailbox } from './mailbox.ts';
+import { Printout, type StandardStream } from './printout.ts';
 import type { FromPython, PythonStart } from './protocol.ts';
 
 type Answer = (invocation: Uint8Array) => void;
@@ -10,18 +11,17 @@ export function runPythonThread(port: MessagePort): void {
   const post = (message: FromPython): void =>
     port.postMessage(message, 'bytes' in message ? [message.bytes.buffer] : []);
   port.onmessage = ({ data }: MessageEvent<PythonStart>) => {
-    const starting = start(data, post).catch(
-      (error: unknown): Answer =>
-        () =>
-          post({ type: 'failure', error: toErrorData(error) }),
+    const starting = start(data, post).catch((error: unknown) =>
+      post({ type: 'ended', cause: toErrorData(error).message }),
     );
     port.onmessage = ({ data: invocation }: MessageEvent<Uint8Array>) =>
-      void starting.then((answer) => answer(invocation));
+      void starting.then((answer) => answer?.(invocation));
   };
 }
 
 async function start(settings: PythonStart, post: (message: FromPython) => void): Promise<Answer> {
   const mailbox = new Mailbox(settings.mailbox);
+  const printout = new Printout(settings.printout);
   const python = await interpreter();
   const { connect, serve } = python.pyimport('_kindling.bridge');
 
@@ -29,10 +29,22 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
   function answer(invocation: Uint8Array): void {
     try {
       post({ type: 'result', bytes: serve(invocation) });
-    } catch (error) {
-      post({ type: 'failure', error: toErrorData(error) });
+    } catch (thrown) {
+      const error = toErrorData(thrown);
+      // Whatever else unwinds the interpreter, such as JavaScript's stack overflowing, leaves it unusable.
+      post(error.name === 'PythonError' ? { type: 'failure', error } : { type: 'ended', cause: error.message });
     }
   }
+
+  const writerOf = (stream: StandardStream) => ({
+    write(bytes: Uint8Array): number {
+      printout.write(stream, bytes, (isWaiting) => post({ type: 'printed', isWaiting }));
+      return bytes.length;
+    },
+  });
+  python.setStdout(writerOf('stdout'));
+  python.setStderr(writerOf('stderr'));
+  python.setStdin({ stdin: () => null });
 
   connect((call: Uint8Array): Uint8Array => {
     post({ type: 'call', bytes: call });
@@ -42,6 +54,10 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
       answer(bytes);
     }
   });
-  python.setInterruptBuffer(settings.interrupt);
+  python.pyimport('_kindling.stopping').install((ms: number) => {
+    Atomics.wait(settings.signal, 0, 0, ms);
+    return Atomics.exchange(settings.signal, 0, 0);
+  });
+  python.setInterruptBuffer(settings.signal);
   return answer;
 }
