@@ -9,7 +9,7 @@ import { sqlFunctions } from './tooling/function-table.ts';
 import { lessons } from './tooling/lessons.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
 import { manual } from './tooling/manual.ts';
-import { pyodideFiles } from './tooling/pyodide.ts';
+import { pythonFiles, pythonNames } from './tooling/python/plugin.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** In the pages themselves, so that they hold on any host. They forbid the development server's inline scripts. */
@@ -56,7 +56,8 @@ export default defineConfig({
   plugins: [
     buildProgress('the app'),
     assemblyScript(),
-    pyodideFiles(),
+    pythonFiles(),
+    pythonNames(),
     apiTypes(),
     sqlFunctions(),
     lessons(),
@@ -68,7 +69,7 @@ export default defineConfig({
     serviceWorker,
     licenses.write,
   ],
-  worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
+  worker: { format: 'es', plugins: () => [assemblyScript(), pythonNames(), licenses.collect()] },
   optimizeDeps: { entries: ['index.html', 'src/workers/browser/*.ts', 'src/ui/**/*-worker.ts'] },
   server: { headers: ISOLATION_HEADERS },
   build: {

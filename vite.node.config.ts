@@ -3,7 +3,7 @@ import { defineConfig, type Plugin } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { buildProgress } from './tooling/build-progress.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
-import { pyodideFiles } from './tooling/pyodide.ts';
+import { pythonFiles, pythonNames } from './tooling/python/plugin.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** npm marks a command executable only when it first links it, and a later build writes the file anew. */
@@ -19,7 +19,8 @@ export default defineConfig({
   plugins: [
     buildProgress('the command line'),
     assemblyScript(),
-    pyodideFiles(),
+    pythonFiles(),
+    pythonNames(),
     reportViewer(licenses),
     licenses.write,
     executableCommand,

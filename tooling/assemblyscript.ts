@@ -1,14 +1,12 @@
-import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
+import { cachedFile, hashOf } from './build-cache.ts';
 
 const SUFFIX = '?wasm';
-const CACHE_FOLDER = fileURLToPath(new URL('../.cache/assemblyscript/', import.meta.url));
-
 const COMMON_FOLDER = fileURLToPath(new URL('../src/engine/core/memory/assembly/', import.meta.url));
 
 const COMPILER_FLAGS = [
@@ -44,17 +42,8 @@ async function filesIn(folder: string): Promise<string[]> {
 
 async function compileOnce(entry: string, sources: string[]): Promise<Buffer> {
   const compilerManifest = createRequire(import.meta.url).resolve('assemblyscript/package.json');
-  const hash = createHash('sha256').update(COMPILER_FLAGS.join(' '));
-  for (const file of [compilerManifest, entry, ...sources]) hash.update(await readFile(file));
-  const cached = join(CACHE_FOLDER, `${hash.digest('hex')}.wasm`);
-  if (!existsSync(cached)) {
-    // Builds run side by side, and none may read half a file.
-    const draft = `${cached}.${randomUUID()}`;
-    await mkdir(CACHE_FOLDER, { recursive: true });
-    await writeFile(draft, await compile(entry));
-    await rename(draft, cached);
-  }
-  return readFile(cached);
+  const texts = await Promise.all([compilerManifest, entry, ...sources].map((file) => readFile(file)));
+  return cachedFile(`${hashOf([...COMPILER_FLAGS, ...texts])}.wasm`, () => compile(entry));
 }
 
 async function compile(entry: string): Promise<Uint8Array> {

@@ -1,10 +1,20 @@
 import type { PyodideAPI } from 'pyodide';
+import { KindlingError } from '../core/common/errors.ts';
 
 export type Interpreter = PyodideAPI;
 
 let started: Promise<Interpreter> | undefined;
 
-/** This thread's Python. Nothing of it is loaded before it is first asked for. */
+/** This thread's Python. Nothing of it is loaded before it is first asked for. A start that failed is tried anew. */
 export function interpreter(): Promise<Interpreter> {
-  return (started ??= import('./start-interpreter.ts').then(({ startInterpreter }) => startInterpreter()));
+  return (started ??= import('./start-interpreter.ts')
+    .then(({ startInterpreter }) => startInterpreter())
+    .catch((error: Error) => {
+      started = undefined;
+      const advice =
+        error instanceof RangeError
+          ? 'The device is short of memory: close other tabs or programs, or use fewer executors.'
+          : 'It is downloaded when it is first used, so check the connection. Then restart the kernel.';
+      throw new KindlingError(`Python could not start (${error.message}). ${advice}`);
+    }));
 }

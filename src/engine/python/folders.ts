@@ -1,0 +1,9 @@
+import pyodide from 'pyodide/package.json' with { type: 'json' };
+
+export const PYODIDE_VERSION: string = pyodide.version;
+
+/** In a build. Only a notebook with Python loads any of it. */
+export const PYTHON_FOLDER = 'assets/python/';
+
+/** In `PYTHON_FOLDER`. */
+export const PYODIDE_FOLDER = `pyodide-${PYODIDE_VERSION}/`;

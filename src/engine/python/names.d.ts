@@ -1,0 +1,5 @@
+/** Made by tooling/python/plugin.ts. */
+declare module 'virtual:python-names' {
+  const names: { snapshot: string; library: string };
+  export default names;
+}
