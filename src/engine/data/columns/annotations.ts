@@ -1,0 +1,14 @@
+/**
+ * What Spark's schemas say of a column beyond its type. The engine computes without it, since any column can hold nulls.
+ * It is only worked out for Python to print.
+ */
+export interface Annotations {
+  isNullable: boolean;
+  /** Of an array's element, a map's key and value, or a struct's fields. Of a part that is left out, nothing is known. */
+  parts: Annotations[];
+  /** A field's metadata, as JSON. */
+  metadata?: string;
+}
+
+export const NULLABLE: Annotations = { isNullable: true, parts: [] };
+export const NOT_NULL: Annotations = { isNullable: false, parts: [] };
