@@ -60,18 +60,19 @@ function heapBytes(heap: Heap, column: Column, type: DataType, rows: number): nu
   }
 }
 
-/** Reads every row with the reader that `readerOf` gives for its batch, unless they would not fit the kernel's heap. */
-export function readRows<T>(
-  { schema, partitions }: ComputedTable,
-  heap: Heap,
-  readerOf: (batch: Batch) => (row: number) => T,
-): T[] {
+/** Refuses a table whose rows, as values, would not fit the heap. Python's take about as much room as JavaScript's. */
+export function checkRowsFit({ schema, partitions }: ComputedTable, heap: Heap): void {
   const bytes = partitions.map(({ rows, columns }) =>
     heapBytes(heap, { encoding: 'struct', fields: columns }, { kind: 'struct', fields: [...schema] }, rows),
   );
   checkCollectSize(sumOf(partitions.map((batch) => batch.rows)), sumOf(bytes));
+}
+
+/** Reads every row with the reader that `readerOf` gives for its batch, unless they would not fit the kernel's heap. */
+export function readRows<T>(table: ComputedTable, heap: Heap, readerOf: (batch: Batch) => (row: number) => T): T[] {
+  checkRowsFit(table, heap);
   const rows: T[] = [];
-  for (const batch of partitions) {
+  for (const batch of table.partitions) {
     const rowAt = readerOf(batch);
     for (let row = 0; row < batch.rows; row++) rows.push(rowAt(row));
   }

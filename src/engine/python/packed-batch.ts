@@ -47,7 +47,7 @@ function stringBuffers(heap: Heap, column: Encoded<'dictionary'>): Buffer[] {
   for (const [code, entry] of used) ends[entry + 1] = ends[entry] + offsets[code + 1] - offsets[code];
   const texts = new Uint8Array(ends[used.size]);
   for (const [code, entry] of used)
-    for (let from = offsets[code], to = ends[entry]; from < offsets[code + 1]; ) texts[to++] = bytes[from++];
+    for (let from = offsets[code], to = ends[entry]; from < offsets[code + 1];) texts[to++] = bytes[from++];
   return [newCodes, ends, texts];
 }
 
@@ -66,7 +66,9 @@ function buffersOf(heap: Heap, column: Column): Buffer[] {
     case 'struct':
       return [nulls, ...column.fields.flatMap((field) => buffersOf(heap, field))];
     case 'serialized':
-      throw new KindlingError('Python cannot read a column of JavaScript objects. Drop it, or convert it in TypeScript.');
+      throw new KindlingError(
+        'Python cannot read a column of JavaScript objects. Drop it, or convert it in TypeScript.',
+      );
   }
 }
 

@@ -1,3 +1,6 @@
+import { fieldsOf } from './data-types.ts';
+import type { DataType } from './types.ts';
+
 /**
  * What Spark's schemas say of a column beyond its type. The engine computes without it, since any column can hold nulls.
  * It is only worked out for Python to print.
@@ -12,3 +15,9 @@ export interface Annotations {
 
 export const NULLABLE: Annotations = { isNullable: true, parts: [] };
 export const NOT_NULL: Annotations = { isNullable: false, parts: [] };
+
+/** The types that `parts` is about. */
+export function partTypesOf(type: DataType): DataType[] {
+  if (type.kind === 'array') return [type.element];
+  return type.kind === 'map' ? [type.key, type.value] : fieldsOf(type).map((field) => field.type);
+}

@@ -3,6 +3,7 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import { upload, type Payload } from '../../core/driver/payload.ts';
 import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import type { Annotations } from '../../data/columns/annotations.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { LONG, STRING } from '../../data/columns/data-types.ts';
 import { evenRanges, isLarge, sourcePartitionCount } from '../../data/columns/partitioning.ts';
@@ -11,6 +12,7 @@ import { withSource } from '../../data/columns/table-source.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { decodeValue } from '../../data/values/codec.ts';
+import { unpackBatch } from '../../python/packed-batch.ts';
 import type { Place } from '../syntax/place.ts';
 
 // Tables that come from a cell, not from a file.
@@ -31,14 +33,29 @@ const packRows = defineTask(
   },
 );
 
+const unpackRows = defineTask('sql.unpackRows', (task, schema: Schema, { rows, columns }: EncodedRows<Slice<'u8'>>) => {
+  task.rows = rows;
+  countBytesRead(task, columns.length);
+  const types = schema.map(({ type }) => type);
+  return unpackBatch(task, task.heap.view(columns), types);
+});
+
+interface LocalTable {
+  schema: Schema;
+  parts: EncodedRows[];
+  /** The parts come from Python, as packed batches. */
+  isPacked?: true;
+  annotations?: Annotations[];
+}
+
 export const localTable = defineOperator(
   'createDataFrame',
-  (job, _: [], { schema, parts }: { schema: Schema; parts: EncodedRows[] }): Table => {
+  (job, _: [], { schema, parts, isPacked }: LocalTable): Table => {
     const partitions = parts.map(({ rows, columns }) => ({ rows, columns: upload(job, columns) }));
+    const task = isPacked ? unpackRows : packRows;
     return {
       schema,
-      partitions: job.dataset({ name: 'Load rows', task: packRows, shared: schema, partitions, retention: 'kept' })
-        .blocks,
+      partitions: job.dataset({ name: 'Load rows', task, shared: schema, partitions, retention: 'kept' }).blocks,
     };
   },
 );

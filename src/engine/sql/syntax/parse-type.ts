@@ -1,4 +1,5 @@
 import { suggest } from '../../core/common/errors.ts';
+import { partTypesOf, type Annotations } from '../../data/columns/annotations.ts';
 import {
   arrayOf,
   BINARY,
@@ -8,6 +9,7 @@ import {
   DATE,
   decimalOf,
   DOUBLE,
+  fieldsOf,
   FLOAT,
   INT,
   LONG,
@@ -64,15 +66,29 @@ function parseMap(reader: TokenReader): DataType {
   return { kind: 'map', key, value: parseType(reader) };
 }
 
+const declarations = new WeakMap<Field, Omit<Annotations, 'parts'>>();
+
 /** `name type, ...`, as in a schema string or a struct. */
 export function parseFields(reader: TokenReader): Field[] {
   return reader.list(() => {
     const name = reader.name('a column name');
     reader.accept(':');
     const type = parseType(reader);
-    reader.accept('NOT NULL');
-    return { name, type };
+    const field = { name, type };
+    const isNullable = !reader.accept('NOT NULL');
+    const comment = reader.sees('COMMENT') && reader.peek(1).kind === 'string' && (reader.next(), reader.next().text);
+    declarations.set(field, { isNullable, ...(comment !== false && { metadata: JSON.stringify({ comment }) }) });
+    return field;
   });
+}
+
+/** What the text of a type said beside the type itself: which fields are NOT NULL, and their comments. */
+export function declaredAnnotations(type: DataType): Annotations {
+  const parts = partTypesOf(type).map((part, i) => ({
+    ...declaredAnnotations(part),
+    ...declarations.get(fieldsOf(type)[i]),
+  }));
+  return { isNullable: true, parts };
 }
 
 function parseDecimalType(reader: TokenReader): DataType {

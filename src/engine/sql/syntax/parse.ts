@@ -51,3 +51,12 @@ export function parseTypeText(text: string): DataType {
 export function parseSchemaText(text: string): Field[] {
   return parseWhole(text, 'expression', parseFields);
 }
+
+/** A type, or a schema as the struct of its fields. */
+export function parseTypeOrSchemaText(text: string): DataType {
+  return parseWhole(text, 'expression', (reader) => {
+    const isType =
+      reader.peek(1).kind === 'end' || /^\s*(\w+\s*[(<]|interval\s+(year|month|day|hour|minute|second)\b)/i.test(text);
+    return isType ? parseType(reader) : { kind: 'struct', fields: parseFields(reader) };
+  });
+}

@@ -1,10 +1,12 @@
 import type { CallContext } from './context.ts';
 import { functionCalls } from './functions.ts';
+import { valueCalls } from './values.ts';
 
 /** All that Python reaches by name: the API of cells, and groups of functions that only Python needs. */
 export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
     functions: functionCalls,
+    values: valueCalls(context),
   };
 }

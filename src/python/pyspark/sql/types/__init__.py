@@ -3,6 +3,8 @@
 from _kindling.missing import stand_ins
 from pyspark.sql.types.atomic import (
     AtomicType as AtomicType,
+)
+from pyspark.sql.types.atomic import (
     BinaryType,
     BooleanType,
     ByteType,
@@ -10,15 +12,21 @@ from pyspark.sql.types.atomic import (
     DecimalType,
     DoubleType,
     FloatType,
-    FractionalType as FractionalType,
     IntegerType,
-    IntegralType as IntegralType,
     LongType,
     NullType,
-    NumericType as NumericType,
     ShortType,
     StringType,
     VarcharType,
+)
+from pyspark.sql.types.atomic import (
+    FractionalType as FractionalType,
+)
+from pyspark.sql.types.atomic import (
+    IntegralType as IntegralType,
+)
+from pyspark.sql.types.atomic import (
+    NumericType as NumericType,
 )
 from pyspark.sql.types.base import DataType
 from pyspark.sql.types.containers import ArrayType, MapType
@@ -26,13 +34,17 @@ from pyspark.sql.types.row import Row
 from pyspark.sql.types.structs import StructField, StructType
 from pyspark.sql.types.times import (
     AnsiIntervalType as AnsiIntervalType,
+)
+from pyspark.sql.types.times import (
     CalendarIntervalType,
-    DatetimeType as DatetimeType,
     DateType,
     DayTimeIntervalType,
     TimestampNTZType,
     TimestampType,
     YearMonthIntervalType,
+)
+from pyspark.sql.types.times import (
+    DatetimeType as DatetimeType,
 )
 
 __all__ = [

@@ -67,8 +67,9 @@ def check_is_type(name: str, value: object) -> None:
     """It raises `AssertionError`, as PySpark does."""
     if isinstance(value, DataType):
         return
-    is_class = isinstance(value, type) and issubclass(value, DataType)
-    example = f"{value.__name__}(), with the parentheses" if is_class else "IntegerType()"
+    example = "IntegerType()"
+    if isinstance(value, type) and issubclass(value, DataType):
+        example = f"{value.__name__}(), with the parentheses"
     raise AssertionError(f"{name} must be a DataType, but it is {value!r}. Write, for example, {example}.")
 
 

@@ -195,6 +195,7 @@ class StructType(DataType):
 def _tree_lines(parent: DataType, prefix: str, levels: int) -> Iterator[str]:
     for name, part, remark in parent._tree_parts():
         form = part.jsonValue()
-        yield f"{prefix}-- {name.translate(_VISIBLE_CONTROLS)}: {form if isinstance(form, str) else form['type']}{remark}\n"
+        type_name = form if isinstance(form, str) else form["type"]
+        yield f"{prefix}-- {name.translate(_VISIBLE_CONTROLS)}: {type_name}{remark}\n"
         if levels > 1:
             yield from _tree_lines(part, f"{prefix}    |", levels - 1)
