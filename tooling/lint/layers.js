@@ -27,7 +27,7 @@ export const LAYERS = {
 
   'src/notebook': ['export report', 'runner', 'kernel', 'format python sampling sql', 'prose', '. trust typescript'],
   'src/notebook/python': ['.', 'calls', 'bridge'],
-  'src/spark-export': ['planning', 'application translator', '. scala text'],
+  'src/spark-export': ['planning', 'python scala translator', '. text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],
 
   'src/api': [

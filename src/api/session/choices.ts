@@ -7,6 +7,12 @@ export function hasLabel(key: string, label: string): boolean {
   return key.startsWith(`,${JSON.stringify(label)},`, key.indexOf(','));
 }
 
+/** The control's type, label and first value, and which of the cell's identical controls it is. */
+export function parseKey(key: string): { control: unknown[]; count: number } {
+  const end = key.lastIndexOf(' ');
+  return { control: JSON.parse(key.slice(0, end)) as unknown[], count: Number(key.slice(end)) };
+}
+
 /** Supplies the user's choices to one run of a cell. Identical controls are distinguished by their order. */
 export class Choices {
   private readonly counts = new Map<string, number>();

@@ -28,6 +28,8 @@ export async function findSpark(): Promise<SparkInstallation> {
 
 interface ProgramOptions {
   onLine: (line: string) => void;
+  /** Gets the standard output, in place of `onLine`. */
+  onPrint?: (line: string) => void;
   signal: AbortSignal;
   env?: Record<string, string>;
 }
@@ -36,7 +38,7 @@ interface ProgramOptions {
 export async function runProgram(
   program: string,
   args: string[],
-  { onLine, signal, env }: ProgramOptions,
+  { onLine, onPrint = onLine, signal, env }: ProgramOptions,
 ): Promise<boolean> {
   signal.throwIfAborted();
   // With no locale, Java garbles every argument and file name that is not ASCII.
@@ -45,7 +47,8 @@ export async function runProgram(
     env: { LANG: 'C.UTF-8', ...env, ...process.env },
   });
   if (child.pid !== undefined) shareTemporaryFolders(child.pid);
-  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', onLine);
+  createInterface({ input: child.stdout }).on('line', onPrint);
+  createInterface({ input: child.stderr }).on('line', onLine);
   signal.addEventListener('abort', () => child.kill());
   const [code] = await once(child, 'close').catch((error: Error) => {
     throw new KindlingError(

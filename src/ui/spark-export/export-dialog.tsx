@@ -3,8 +3,9 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
-import { exportNotebook, type ExportResult } from '../../notebook/export/export-notebook.ts';
-import type { Application } from '../../spark-export/application/application.ts';
+import { exportNotebook, isPythonNotebook } from '../../notebook/export/export-notebook.ts';
+import type { ExportResult } from '../../notebook/export/export-result.ts';
+import type { Application } from '../../spark-export/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { download, fileStem } from '../common/download.ts';
 import { countOf } from '../common/format.ts';
@@ -33,6 +34,8 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
   const running = useRef<AbortController>(undefined);
   useEffect(() => () => running.current?.abort(), []);
   const sample = runner.dial.position;
+  const isIntroduced = !application && refusals.length === 0;
+  const isPython = isPythonNotebook(notebook.cells.get());
 
   async function start(): Promise<void> {
     const { signal } = (running.current = new AbortController());
@@ -87,7 +90,13 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
       }
     >
       <div className="stack">
-        {!application && refusals.length === 0 && (
+        {isIntroduced && isPython && (
+          <p>
+            You get this notebook as one program for PySpark 4, with a launcher that says where its inputs and outputs
+            are. Displays and checks do nothing there. No cell is run now.
+          </p>
+        )}
+        {isIntroduced && !isPython && (
           <>
             <p>
               You get a Scala application for Spark 4, which reads the full inputs and makes the files of this
@@ -108,14 +117,16 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
         <Remarks label="What to change" remarks={refusals} onChoose={goTo} />
         {application && (
           <Callout tone="info">
-            Downloaded a job with {countOf(application.inputs.length, 'input')} and{' '}
-            {countOf(application.outputs.length, 'output')}. Its README says how to build and submit it.
+            Downloaded a job
+            {!isPython &&
+              ` with ${countOf(application.inputs.length, 'input')} and ${countOf(application.outputs.length, 'output')}`}
+            . Its README says how to submit it.
           </Callout>
         )}
         <Remarks label="Notes" remarks={application ? notes : []} onChoose={goTo} />
         {application && (
-          <pre className="export-source" role="region" aria-label="Main.scala" tabIndex={0}>
-            {application.files['Main.scala']}
+          <pre className="export-source" role="region" aria-label={application.mainFile} tabIndex={0}>
+            {application.files[application.mainFile]}
           </pre>
         )}
       </div>

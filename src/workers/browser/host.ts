@@ -1,3 +1,4 @@
+import { readBrowserFile } from '../../engine/core/host/browser-files.ts';
 import type { FileStore, ThreadHost } from '../../engine/core/host/host.ts';
 import { browserLog } from '../../io/documents/browser-log.ts';
 import type { ServiceHost } from '../../io/services.ts';
@@ -17,6 +18,7 @@ export function browserHost(
   return {
     ...threads,
     files,
+    readFile: readBrowserFile,
     loadOperators: () => import('../operators.ts'),
     storage: browserStorage(() => threads.spawn('writer')),
     documents: { log: browserLog },

@@ -2,10 +2,17 @@ import { browserThreads } from '../../engine/core/host/browser-threads.ts';
 import driverUrl from './driver.ts?worker&url';
 import executorUrl from './executor.ts?worker&url';
 import kernelUrl from './kernel.ts?worker&url';
+import pythonUrl from './python.ts?worker&url';
 import { loaderUrl } from './worker-scripts.ts';
 import writerUrl from './writer.ts?worker&url';
 
-export const WORKER_URLS = { kernel: kernelUrl, driver: driverUrl, executor: executorUrl, writer: writerUrl };
+export const WORKER_URLS = {
+  kernel: kernelUrl,
+  driver: driverUrl,
+  executor: executorUrl,
+  python: pythonUrl,
+  writer: writerUrl,
+};
 
 export type WorkerRole = keyof typeof WORKER_URLS;
 

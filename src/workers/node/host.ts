@@ -1,5 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { FileStore } from '../../engine/core/host/host.ts';
+import { readNodeFile } from '../../engine/core/host/node-files.ts';
 import { nodeThreads } from '../../engine/core/host/node-threads.ts';
 import type { DocumentHost } from '../../io/documents/host.ts';
 import type { ServiceHost } from '../../io/services.ts';
@@ -15,6 +16,7 @@ export function nodeHost(
   return {
     ...nodeThreads(workersFolder),
     files,
+    readFile: readNodeFile,
     loadOperators: () => import('../operators.ts'),
     storage,
     documents,

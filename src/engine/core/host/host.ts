@@ -2,7 +2,7 @@ import { KindlingError } from '../common/errors.ts';
 import type { Fingerprinted } from '../common/fingerprint.ts';
 import type { WriteFile } from './drafts.ts';
 
-export type ThreadRole = 'kernel' | 'driver' | 'executor';
+export type ThreadRole = 'kernel' | 'driver' | 'executor' | 'python';
 
 export interface Thread {
   readonly port: MessagePort;
@@ -44,6 +44,7 @@ export type ReadFile = (file: FileRef, start: number, end: number) => Promise<Ui
 /** What the main thread needs from the browser or from Node. */
 export interface Host extends ThreadHost {
   readonly files: FileStore;
+  readonly readFile: ReadFile;
   /** Registers every operator on this thread, for a driver in client mode. The page's first paint does without them. */
   loadOperators(): Promise<unknown>;
   readonly cores: number;

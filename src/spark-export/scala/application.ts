@@ -1,23 +1,15 @@
-// The files of the exported application.
+// The files of the Scala application.
 import type { Site } from '../../engine/core/common/site.ts';
+import type { ScalaApplication } from '../application.ts';
+import { markdownBlock, markdownText } from '../text/markdown.ts';
 import { indent, scalaCall, scalaComment, scalaSeq, scalaString } from '../text/scala.ts';
 import { HELPER_NAMES, HELPERS, type Helper, type Snippet, type Translation } from '../translation.ts';
 
 export const MAIN_CLASS = 'Main';
 export const SOURCE_FILES = ['Main.scala', 'Support.scala'];
-export const APPLICATION_FILES = [...SOURCE_FILES, 'README.md'];
+const APPLICATION_FILES = [...SOURCE_FILES, 'README.md'];
 
-export interface Application {
-  /** The text of each file, by name. */
-  files: Record<string, string>;
-  /** The names of the files that the notebook reads, and of those that it writes. */
-  inputs: string[];
-  outputs: string[];
-  /** The outputs that must not be there before the job. */
-  newOutputs: string[];
-}
-
-const SOURCES = import.meta.glob<string>('./scala/*.scala', { query: '?raw', import: 'default', eager: true });
+const SOURCES = import.meta.glob<string>('./support/*.scala', { query: '?raw', import: 'default', eager: true });
 const IMPORT = /^import .*\n/gm;
 
 /** A method of the JVM has a limited size, so a long list is put together from several. */
@@ -41,7 +33,7 @@ function mergedImports(sources: string[]): string[] {
 }
 
 function supportFile(helpers: readonly Helper[]): string {
-  const sources = withDependencies(helpers).map((helper) => SOURCES[`./scala/${helper}.scala`]);
+  const sources = withDependencies(helpers).map((helper) => SOURCES[`./support/${helper}.scala`]);
   const heading = "// What Main.scala needs beyond Spark's own API, to give Kindling's answers.";
   return `${[[heading, ...mergedImports(sources)].join('\n'), ...sources.map((source) => source.replace(IMPORT, '').trim())].join('\n\n')}\n`;
 }
@@ -95,11 +87,13 @@ export function applicationOf(
   translation: Translation,
   describe: (site: Site) => string,
   caveats: readonly string[],
-): Application {
+): ScalaApplication {
   const { inputs } = translation;
   const outputs = translation.outputs.map(({ name }) => name);
   const [main, support, guide] = APPLICATION_FILES;
   return {
+    language: 'scala',
+    mainFile: main,
     files: {
       [main]: mainFile(title, translation, describe, caveats),
       [support]: supportFile(translation.helpers),
@@ -111,26 +105,17 @@ export function applicationOf(
   };
 }
 
-/** Lists names in an indented code block, where Markdown interprets none of their characters. */
-function block(names: readonly string[]): string {
-  return names.map((name) => `    ${name.replace(/\p{C}/gu, ' ')}`).join('\n') || 'None.';
-}
-
-function plainText(text: string): string {
-  return text.replace(/\p{C}/gu, ' ').replace(/[\\`*_[\]<>&#]/g, '\\$&');
-}
-
 function readme(
   title: string,
   inputs: readonly string[],
   outputs: readonly string[],
   caveats: readonly string[],
 ): string {
-  return `# ${plainText(title)}
+  return `# ${markdownText(title)}
 
 A Kindling notebook as an application for Spark 4. \`Main.scala\` has the notebook's steps, each with its cell and line,
 and \`Support.scala\` the helpers that they call.
-${caveats.map((caveat) => `\n${plainText(caveat)}\n`).join('')}
+${caveats.map((caveat) => `\n${markdownText(caveat)}\n`).join('')}
 ## Build and submit
 
 Spark's own jars hold the compiler, so this needs only Java 17 or later and \`SPARK_HOME\`.
@@ -154,10 +139,10 @@ that each output has its \`_SUCCESS\`.
 
 ## Inputs
 
-${block(inputs)}
+${markdownBlock(inputs)}
 
 ## Outputs
 
-${block(outputs)}
+${markdownBlock(outputs)}
 `;
 }

@@ -1,0 +1,67 @@
+"""What a job has of the module `kindling`. Checks and displays do nothing, and a control gives its value."""
+
+import inspect
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from kindling_job.displays import NOTHING
+from kindling_job.settings import SETTINGS
+
+__all__ = ["Plot", "check", "display", "input"]
+
+Plot = check = display = NOTHING
+
+
+def _text_of(option: object) -> str:
+    """The page knows an option by its text in JavaScript."""
+    if isinstance(option, bool):
+        return str(option).lower()
+    return str(int(option) if isinstance(option, float) and option.is_integer() else option)
+
+
+class _Input:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def slider(
+        self,
+        label: str = "Value",
+        *,
+        min: float = 0,
+        max: float = 100,
+        step: float | None = None,
+        value: float | None = None,
+    ) -> float:
+        chosen = self._chosen("slider", label, min if value is None else value)
+        return sorted([min, chosen, max])[1]
+
+    def select(self, label: str = "Choice", *, options: Sequence[Any], value: Any = None) -> Any:
+        by_text = {_text_of(option): option for option in options}
+        first = next(iter(by_text)) if value is None else _text_of(value)
+        return by_text.get(self._chosen("select", label, first), by_text[first])
+
+    def text(self, label: str = "Text", *, value: str = "") -> str:
+        return self._chosen("text", label, value)
+
+    def toggle(self, label: str = "On", *, value: bool = False) -> bool:
+        return self._chosen("toggle", label, value)
+
+    def ratings(self, label: str = "Ratings", *, items: Sequence[Any], value: Sequence[Any] = ()) -> list[Any]:
+        by_text = {_text_of(each["item"]): each["item"] for each in items}
+        stars = self._chosen("ratings", label, [[_text_of(each["item"]), each["rating"]] for each in value])
+        return [{"item": by_text[text], "rating": rating} for text, rating in stars if text in by_text]
+
+    def _chosen(self, *control: Any) -> Any:
+        """What the control was set to in the page, or else its first value. Like controls differ by their order."""
+        *_, outermost = (frame for frame in inspect.stack(0) if os.path.basename(frame.filename) == "program.py")
+        cell = max(start for start in SETTINGS["cellStarts"] if start <= outermost.lineno)
+        self._counts[key := repr([cell, *control])] += 1
+        for choice in SETTINGS["choices"]:
+            if [choice["cellStart"], *choice["control"], choice["count"]] == [cell, *control, self._counts[key]]:
+                return choice["value"]
+        return control[-1]
+
+
+input = _Input()

@@ -1,0 +1,1 @@
+"""What launch.py needs, to run a program from Kindling as it is written."""
