@@ -162,7 +162,7 @@ describe.skipIf(!SPARK_HOME)('on the Spark in SPARK_HOME', () => {
     const folder = newFolder({ 'book.md': notebook.join('\n'), 'job/result/part-0': 'earlier' });
     const { code, stdout, stderr } = await submit(folder, 'book.md');
     expect([code, stderr]).toEqual([1, expect.stringContaining('The Spark job failed.')]);
-    expect(stdout).toMatch(/Cell 2, line 2 \(book.md:7\).*job\/result exists already/s);
+    expect(stdout).toMatch(/^Traceback.*:\n {2}Cell 2, line 2 \(book.md:7\).*job\/result exists already/s);
     expect(partsOf(join(folder, 'job/result'))).toBe('earlier');
   });
 });

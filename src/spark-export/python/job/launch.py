@@ -6,6 +6,7 @@ import os
 import runpy
 import sys
 import tempfile
+import traceback
 
 from kindling_job import displays, local_files, session, spark_files
 from kindling_job.locations import Locations
@@ -34,6 +35,15 @@ def run_program(arguments: list[str]) -> None:
             raise
 
 
+def print_failure(error: Exception) -> None:
+    """Prints the traceback without the launcher's frames."""
+    report = traceback.TracebackException.from_exception(error)
+    own = (__file__, os.path.dirname(session.__file__), "<frozen runpy>", runpy.__file__)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(own)]
+    sys.stdout.flush()
+    sys.stderr.writelines(report.format())
+
+
 def main() -> None:
     arguments = parse_arguments()
     first_folder = os.getcwd()
@@ -55,4 +65,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception as error:
+        print_failure(error)
+        sys.exit(1)

@@ -84,7 +84,8 @@ class _LocalFiles:
                 return real(places[0] if places else file, mode, *args, **kwargs)
             own = self.place_to_write(name)
             if places and places[0] != own:
-                shutil.copyfile(places[0], own)
+                with real(places[0], "rb") as source, real(own, "wb") as copy:
+                    shutil.copyfileobj(source, copy)
             opened = real(own, mode, *args, **kwargs)
             self.opened.add(opened)
             return opened
