@@ -1,4 +1,4 @@
-import { CancelledError } from '../../engine/core/common/errors.ts';
+import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import type { Host } from '../../engine/core/host/host.ts';
 import { pythonApplication, RESERVED_MODULES, type Program } from '../../spark-export/python/application.ts';
@@ -26,7 +26,11 @@ export async function exportPython(host: Host, cells: readonly Cell[], options: 
   const thread = await host.spawn('python');
   options.signal?.addEventListener('abort', () => thread.terminate());
   try {
-    const bridge = new Bridge(thread, {});
+    const bridge = new Bridge(
+      thread,
+      {},
+      { print: () => {}, ended: (cause) => new KindlingError(`Python could not read the program: ${cause}`) },
+    );
     const review: Reviewer = (...args) => bridge.invoke('_kindling.export:review', ...args);
     const { refusals: found, imports, ...facts } = await review(source, '');
     const own = await ownModules(imports, (name) => readText(host, name), review);
