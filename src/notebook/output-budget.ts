@@ -1,9 +1,12 @@
 import type { Output } from '../api/outputs/output.ts';
+import type { HtmlNode } from '../api/outputs/rich-outputs.ts';
 import { formatCount } from '../engine/core/common/format.ts';
 
 const MAX_TEXT_CHARACTERS = 200_000;
 /** The limit for each category, counted in characters of text, fields of tables and rows of plots. */
 const MAX_TOTAL_SIZE = 1_000_000;
+/** So many characters of an image or of HTML cost the page about as much as one of printed text. */
+const RICH_CHARACTERS_PER_UNIT = 64;
 const MAX_MARKS = 100;
 const MAX_MARK_DEPTH = 12;
 
@@ -19,7 +22,17 @@ function categoryOf(output: Output): Category {
 function sizeOf(output: Output): number {
   if (output.kind === 'table') return output.rows.length * output.columns.length;
   if (output.kind === 'plot') return rowsIn(output.call, 0, new Set());
+  if (output.kind === 'image') return output.text.length + output.base64.length / RICH_CHARACTERS_PER_UNIT;
+  if (output.kind === 'html') return output.text.length + sizeOfHtml(output.nodes);
   return 'text' in output ? output.text.length : 0;
+}
+
+function sizeOfHtml(nodes: HtmlNode[]): number {
+  const sizeOfNode = (node: HtmlNode): number =>
+    typeof node === 'string'
+      ? node.length / RICH_CHARACTERS_PER_UNIT
+      : 1 + sizeOfHtml([...Object.values(node.attributes), ...node.children]);
+  return nodes.reduce((total, node) => total + sizeOfNode(node), 0);
 }
 
 /** Counts a plot's rows. A long array is assumed to be data, and a short one may be a list of marks. */

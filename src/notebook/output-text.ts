@@ -126,7 +126,10 @@ export function render(output: Exclude<Output, { kind: 'error' }>): string {
     case 'value':
     case 'notice':
     case 'plan':
+    case 'html':
       return output.text;
+    case 'image':
+      return onOneLine(`[Image of ${output.text}: open the notebook in the app to see it]`);
     case 'sample':
       return onOneLine(`[${describeMark(output)}]`);
     case 'check':

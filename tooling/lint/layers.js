@@ -25,7 +25,15 @@ export const LAYERS = {
   'src/cli': ['.', 'commands', 'spark', 'arguments', 'process terminal'],
   'src/workers': ['browser node', '.'],
 
-  'src/notebook': ['export report', 'runner', 'kernel', 'format python sampling sql', 'prose', '. trust typescript'],
+  'src/notebook': [
+    'export report',
+    'runner',
+    'kernel',
+    'format python sampling sql',
+    'rich',
+    'prose',
+    '. trust typescript',
+  ],
   'src/notebook/python': ['.', 'calls', 'bridge'],
   'src/spark-export': ['planning', 'python scala translator', '. text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],

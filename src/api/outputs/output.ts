@@ -2,6 +2,7 @@ import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Explanation } from '../../engine/sql/physical/explain.ts';
 import type { Control } from './controls.ts';
 import type { GraphOutput, PartitionsOutput, PregelOutput } from './graph-outputs.ts';
+import type { HtmlOutput, ImageOutput } from './rich-outputs.ts';
 
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
 export type TableCell = unknown;
@@ -87,6 +88,8 @@ type Shown =
   | PregelOutput
   | SampleOutput
   | InputOutput
+  | HtmlOutput
+  | ImageOutput
   | SummaryOutput;
 
 export interface Askable {

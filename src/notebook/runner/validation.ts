@@ -2,10 +2,12 @@
 import * as v from 'valibot';
 import type { Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
+import { IMAGE_TYPES } from '../../api/outputs/rich-outputs.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
 import { STORED_KINDS, USES } from '../../engine/sampling/dial-setting.ts';
 import type { Outline, RunResult } from '../kernel/protocol.ts';
+import { isAllowedHtml } from '../rich/allowed-html.ts';
 
 const text = v.string();
 const texts = v.array(text);
@@ -133,6 +135,14 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   log: { level: v.picklist(['log', 'warn', 'error']), text, isPartial: v.optional(v.boolean()) },
   value: { text },
   notice: { text },
+  html: { nodes: v.custom(isAllowedHtml), text, isIncomplete: v.optional(v.boolean()) },
+  image: {
+    mediaType: v.picklist(IMAGE_TYPES),
+    base64: text,
+    text,
+    width: v.optional(count),
+    height: v.optional(count),
+  },
   sample: { fraction: v.pipe(count, v.maxValue(1)), source: v.optional(text) },
   check: { name: text, passed: v.boolean(), message: v.optional(text) },
   error: { error: errorData },

@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-from _kindling import display, stopping
+from _kindling import display, rich, stopping
 from _kindling.sites import file_name_of
 
 _namespace = vars(sys.modules["__main__"])
@@ -23,6 +23,7 @@ def start(program: dict[str, Any] | None) -> None:
     # Unbuffered, so that text with no line break shows at once, and in order with other outputs.
     sys.stdout = io.TextIOWrapper(io.FileIO(1, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
     sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
+    rich.use_inline_figures()
     vars(builtins)["display"] = display.display
     _namespace["spark"] = SparkSession.builder.getOrCreate()
     _namespace["sc"] = _namespace["spark"].sparkContext
@@ -48,8 +49,15 @@ def run(cell: str, source: str) -> None:
         if value is not None:
             display.display(value)
 
+    def execute_and_show_figures() -> None:
+        try:
+            execute()
+        finally:
+            if not _is_script:
+                rich.finish_figures()
+
     try:
-        stopping.run_stoppably(execute)
+        stopping.run_stoppably(execute_and_show_figures)
     except SystemExit as exit:
         if exit.code:
             vars(exit)["_kindling_details_"] = {"exitCode": exit.code if isinstance(exit.code, int) else 1}

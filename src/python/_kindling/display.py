@@ -1,6 +1,6 @@
 """Shows values under the running cell."""
 
-from _kindling import bridge
+from _kindling import bridge, rich
 
 
 def display(*values: object) -> None:
@@ -24,5 +24,5 @@ def show_value(value: object, code: str | None = None) -> None:
     # Looked up on the class, since an object may claim to have every attribute.
     if to_output := getattr(type(value), "_kindling_output_", None):
         bridge.call("cell.display", to_output(value), code)
-    else:
+    elif not rich.show_rich(value):
         show({"kind": "value", "text": repr(value)})

@@ -13,6 +13,7 @@ import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
 const PlanView = lazy(() => import('./plan-view.tsx'));
+const RichView = lazy(() => import('./rich-view.tsx'));
 const GraphView = lazy(() => import('./graph/graph-view.tsx'));
 const PartitionsView = lazy(() => import('./graph/teaching/partitions-view.tsx'));
 const PregelView = lazy(() => import('./graph/teaching/pregel-view.tsx'));
@@ -47,6 +48,9 @@ function viewOf(output: Output, tableSettings: TableSettings): ReactNode {
       return <PlanView plan={output} />;
     case 'plot':
       return <PlotView call={output.call} />;
+    case 'html':
+    case 'image':
+      return <RichView output={output} />;
     case 'graph':
       return <GraphView graph={output} />;
     case 'partitions':

@@ -1,5 +1,6 @@
 import type { CallContext } from './context.ts';
 import { functionCalls } from './functions.ts';
+import { richCalls } from './rich.ts';
 import { valueCalls } from './values.ts';
 
 /** All that Python reaches by name: the API of cells, and groups of functions that only Python needs. */
@@ -7,6 +8,7 @@ export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
     functions: functionCalls,
+    rich: richCalls,
     values: valueCalls(context),
   };
 }
