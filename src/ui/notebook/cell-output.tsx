@@ -1,6 +1,7 @@
 import { memo, useCallback, type ReactNode } from 'react';
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
 import { AddCell, SampleFraction, AskContext } from '../outputs/context/output-context.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
@@ -36,18 +37,28 @@ export const CellOutput = memo(function CellOutput({ cell, output }: { cell: str
 });
 
 function LinkedError({ cell, error }: { cell: string; error: ErrorData }): ReactNode {
-  const notebook = useNotebook();
-  const site = useCurrentSite(
-    error.details.site,
-    useRunner((runner) => runner.stateOf(cell).run),
-  );
+  const run = useRunner((runner) => runner.stateOf(cell).run);
   return (
-    <ErrorView error={error}>
-      {site && (
-        <button type="button" onClick={() => notebook.focus(site.cell, 'editor', site.line)}>
-          in {site.label}
-        </button>
-      )}
+    <ErrorView error={error} placeOf={(site) => <SiteLink site={site} run={run} ifGone="a deleted cell" />}>
+      <SiteLink site={error.details.site} run={run} prefix="in " />
     </ErrorView>
+  );
+}
+
+interface SiteLinkProps {
+  site: Site | undefined;
+  run: number | undefined;
+  prefix?: string;
+  ifGone?: string;
+}
+
+function SiteLink({ site, run, prefix = '', ifGone }: SiteLinkProps): ReactNode {
+  const notebook = useNotebook();
+  const current = useCurrentSite(site, run);
+  if (!current) return ifGone;
+  return (
+    <button type="button" onClick={() => notebook.focus(current.cell, 'editor', current.line)}>
+      {prefix + current.label}
+    </button>
   );
 }
