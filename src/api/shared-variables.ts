@@ -96,6 +96,10 @@ function receiveUpdate({ accumulator, source, additions, value, keptAs }: Accumu
   state.changes++;
 }
 
+function receiveUpdates(updates: AccumulatorUpdate[]): void {
+  for (const update of updates) receiveUpdate(update);
+}
+
 /** This function is also sent to tasks, so it must capture nothing. */
 function addNumbers(total: number, item: number): number {
   if (typeof item === typeof total) return total + item;
@@ -131,7 +135,7 @@ export class Accumulator<Total = number, Item = Total> {
     statesById.set(id, new WeakRef(this.#state));
     changeCounts.set(this, this.#state);
     finalizer.register(this, id);
-    session.onAccumulatorUpdate = receiveUpdate;
+    session.accumulatorListeners.add(receiveUpdates);
   }
 
   /** The total of all finished actions. Only the notebook can read it, not a task. */

@@ -14,6 +14,8 @@ import '../engine/graph/view/expand.ts';
 import '../engine/graph/view/pregel-trace.ts';
 import '../engine/graph/view/search.ts';
 import '../engine/rdd/narrow.ts';
+import '../engine/rdd/python/operators.ts';
+import '../engine/rdd/python/sources.ts';
 import '../engine/rdd/sources.ts';
 import '../engine/rdd/to-table.ts';
 import '../engine/rdd/wide.ts';

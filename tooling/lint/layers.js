@@ -82,6 +82,7 @@ export const LAYERS = {
   'src/engine': ['sampling streaming', 'graph rdd sql', 'python', 'data', 'core'],
   'src/engine/streaming': ['query', 'sources', 'batch', '.'],
   'src/engine/graph': ['view', 'pregel', 'operators', 'edges functions', '.', 'assembly partitions'],
+  'src/engine/rdd': ['python', '.'],
   'src/engine/sql': [
     'browse',
     'operators',

@@ -80,8 +80,8 @@ export interface JobCost {
 
 /** What all of one kernel's API objects share: the engine client, and which cell is running. */
 export class Session {
-  /** Gets every committed accumulator update, before the action that brought it resolves. */
-  onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
+  /** Each gets the accumulator updates that a job committed, before its action resolves. */
+  readonly accumulatorListeners = new Set<(updates: AccumulatorUpdate[]) => void>();
   /** Each is called for every action that succeeds, which then waits for it. */
   readonly jobWatchers = new Set<(job: JobCost) => void | Promise<void>>();
   /** The temporary views that the running cell sees, by lower-cased name. */
@@ -272,7 +272,7 @@ export class Session {
     this.hooks.checkStopped(origin);
     const start = performance.now();
     const outcome = await this.engine.submit(plan, origin, () => this.hooks.checkStopped(origin));
-    for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
+    for (const listener of this.accumulatorListeners) listener(outcome.accumulatorUpdates);
     if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
     if (!origin.isQuestion) this.showFirstNotices(outcome.firstNotices, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);

@@ -8,7 +8,7 @@ import type { Plan } from '../core/plan/plan.ts';
 import { shipClosure, type Closure } from '../data/closures/closure.ts';
 import { sumOf } from '../data/columns/concat.ts';
 import { MAX_PARTITIONS } from '../data/columns/partitioning.ts';
-import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
+import { isPacked, openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
 import { storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';
 import type { Call, UserFunction } from './user-function.ts';
@@ -62,7 +62,7 @@ export function fromSource(
     source,
     steps: [],
     splits,
-    methods: withMethod(job, parents[0]?.methods ?? []),
+    methods: withMethod(callOf(job), parents[0]?.methods ?? []),
     operators: withOperator(
       job,
       parents.flatMap(({ operators }) => operators),
@@ -78,14 +78,23 @@ export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, preservesP
   return {
     ...rdd,
     steps: [...rdd.steps, step],
-    methods: withMethod(job, rdd.methods),
+    methods: withMethod(callOf(job), rdd.methods),
     operators: withOperator(job, rdd.operators),
     partitionedByKey,
   };
 }
 
-function withMethod(job: Job, methods: string[]): string[] {
-  const { method } = callOf(job);
+/** Names an RDD of `fromSource` after several calls that were fused into its plan. */
+export function withCalls(rdd: LoweredRdd, parents: LoweredRdd[], calls: Call[]): LoweredRdd {
+  const own = calls.map(({ method: name, site }) => ({ name, site }));
+  return {
+    ...rdd,
+    methods: calls.reduce((methods, call) => withMethod(call, methods), parents[0].methods),
+    operators: distinctOperators([...parents.flatMap(({ operators }) => operators), ...own]),
+  };
+}
+
+function withMethod({ method }: Call, methods: string[]): string[] {
   const all = methods.at(-1) === method ? methods : [...methods, method];
   return all.length > MAX_METHODS_IN_STAGE_NAME ? [all[0], '…', ...all.slice(2 - MAX_METHODS_IN_STAGE_NAME)] : all;
 }
@@ -132,7 +141,7 @@ export function finishStage<Options, Output>(
   options: NoInfer<Lazy<Options>>,
   retention: Retention = 'job',
 ): Dataset<Output> {
-  const name = withMethod(job, rdd.methods).join(' → ');
+  const name = withMethod(callOf(job), rdd.methods).join(' → ');
   const shared = { pipeline: pipelineOf(rdd), options } as Lazy<{ pipeline: Pipeline; options: Options }>;
   return job.dataset({
     name,
@@ -147,9 +156,9 @@ export function finishStage<Options, Output>(
 
 export const storeSink = defineSink('rdd.store', (task, records, limit: number) => storeRecords(task, records, limit));
 
-function fromStored(job: Job, stored: Dataset<StoredRecords>): LoweredRdd {
+function fromStored(job: Job, stored: Dataset<StoredRecords>, origin: LoweredRdd): LoweredRdd {
   const splits = stored.blocks.map((block, index) => ({ index, stored: block }));
-  return fromSource(job, { kind: 'stored' }, splits);
+  return fromSource(job, { kind: 'stored', isPacked: isPacked(origin.source as Source) }, splits);
 }
 
 /** Defines an operator that returns an RDD. If its plan is cached, the stage ends there and its records are stored. */
@@ -161,7 +170,7 @@ export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
     const rdd = await lower(job, inputs, options);
     const { cached } = job.plan;
     if (!cached && rdd.nesting <= MAX_NESTING && rdd.steps.length <= MAX_STEPS) return rdd;
-    const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, cached ? 'kept' : 'recent'));
+    const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, cached ? 'kept' : 'recent'), rdd);
     const { partitionedByKey, shufflePartitions } = rdd;
     const operators = cached ? [{ name: 'cache', site: job.plan.site }] : stored.operators;
     return { ...stored, methods: [cached ? 'cache' : '…'], operators, partitionedByKey, shufflePartitions };

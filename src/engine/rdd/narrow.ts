@@ -1,9 +1,11 @@
 import { KindlingError } from '../core/common/errors.ts';
+import type { Lazy } from '../core/driver/dataset.ts';
 import type { Closure } from '../data/closures/closure.ts';
 import { evenRanges, MAX_PARTITIONS } from '../data/columns/partitioning.ts';
 import { countSink } from './actions.ts';
 import { callOf, defineRdd, finishStage, fromSource, pipelineOf, shipFunction, withStep } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';
+import type { Split } from './pipeline.ts';
 import type { BuiltInStep, FunctionStepKind } from './steps.ts';
 
 // Narrow transformations: each partition depends on a few known parent partitions, so they stay within a stage.
@@ -86,32 +88,30 @@ export const coalesce = defineRdd(
   },
 );
 
-export const pairUp = defineRdd(
-  'pairUp',
-  async (job, inputs: [RddPlan, RddPlan], { kind }: { kind: 'cartesian' | 'zip' }) => {
-    const [left, right] = await Promise.all(inputs.map((input) => job.lower(input)));
-    const [lefts, rights] = [left.splits.length, right.splits.length];
-    if (kind === 'zip' && lefts !== rights) {
-      throw new KindlingError(
-        `zip needs two RDDs with as many partitions, but they have ${lefts} and ${rights}. Join on zipWithIndex instead.`,
-      );
-    }
-    const count = kind === 'zip' ? lefts : lefts * rights;
-    checkPartitionCount(kind, count);
-    const splits = Array.from({ length: count }, (_, index) => ({
-      index,
-      parts: [
-        { parent: 0, split: left.splits[kind === 'zip' ? index : Math.floor(index / rights)] },
-        { parent: 1, split: right.splits[index % rights] },
-      ],
-    }));
-    const parents = [pipelineOf(left), pipelineOf(right)];
-    return capShufflePartitions(fromSource(job, { kind, parents, call: callOf(job) }, splits, [left, right]), [
-      left,
-      right,
-    ]);
-  },
-);
+/** Partitions with the same number, of any number of RDDs; or every pair of the partitions of two. */
+export type Pairing = 'zip' | 'cartesian';
+
+export function pairedSplits(kind: Pairing, parents: LoweredRdd[]): Lazy<Split>[] {
+  const counts = parents.map(({ splits }) => splits.length);
+  if (kind === 'zip' && new Set(counts).size > 1) {
+    throw new KindlingError(
+      `zip needs two RDDs with as many partitions, but they have ${counts.join(' and ')}. Join on zipWithIndex instead.`,
+    );
+  }
+  if (kind === 'cartesian') checkPartitionCount(kind, counts[0] * counts[1]);
+  const positionsOf = (index: number): number[] =>
+    kind === 'zip' ? counts.map(() => index) : [Math.floor(index / counts[1]), index % counts[1]];
+  return Array.from({ length: kind === 'zip' ? counts[0] : counts[0] * counts[1] }, (_, index) => ({
+    index,
+    parts: positionsOf(index).map((position, parent) => ({ parent, split: parents[parent].splits[position] })),
+  }));
+}
+
+export const pairUp = defineRdd('pairUp', async (job, inputs: [RddPlan, RddPlan], { kind }: { kind: Pairing }) => {
+  const parents = await Promise.all(inputs.map((input) => job.lower(input)));
+  const source = { kind, parents: parents.map(pipelineOf), call: callOf(job) };
+  return capShufflePartitions(fromSource(job, source, pairedSplits(kind, parents), parents), parents);
+});
 
 function checkPartitionCount(method: string, count: number): void {
   if (count <= MAX_PARTITIONS) return;

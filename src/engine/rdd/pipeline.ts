@@ -1,8 +1,10 @@
 import { KindlingError } from '../core/common/errors.ts';
+import type { Lazy } from '../core/driver/dataset.ts';
 import { countBytesRead, type TaskContext } from '../core/executor/task.ts';
 import { rowReader } from '../data/columns/read.ts';
 import { countColumnRead } from '../data/columns/size.ts';
 import type { Batch, Schema } from '../data/columns/types.ts';
+import { countedPackets } from './packets.ts';
 import {
   cancellable,
   concatRecords,
@@ -34,13 +36,15 @@ export interface Pipeline {
 export type Side = { outputs: MapOutput[] } | { pipeline: Pipeline };
 
 export type Source =
-  | { kind: 'stored' }
+  | { kind: 'stored'; isPacked?: boolean }
   | { kind: 'range'; step: number }
   | { kind: 'file'; format: string }
   | { kind: 'table'; schema: Schema }
   /** A union or a coalesce. */
   | { kind: 'concat'; parents: Pipeline[] }
   | { kind: 'cartesian' | 'zip'; parents: Pipeline[]; call: Call }
+  /** See `defineSource`. */
+  | { kind: 'packets'; name: string; options: unknown; parents: Pipeline[] }
   | { kind: 'roundRobin'; outputs: MapOutput[] }
   | { kind: 'keyed'; sides: Side[]; how: KeyedWrite; grouped: boolean }
   | { kind: 'sorted'; outputs: SortedRuns[]; bounds: StoredRecords; ascending: boolean };
@@ -72,12 +76,31 @@ export function defineFileFormat<FileSplit>(format: string, read: FileReader<Fil
   return { kind: 'file', format };
 }
 
+type PacketReader<Options> = (task: TaskContext, options: Options, split: Split, parents: Records[]) => Records | Promise<Records>;
+
+const packetReaders = new Map<string, PacketReader<never>>();
+
+/** Registers a source of packets for Python. It counts the rows that it reads, unless they are its parents'. */
+export function defineSource<Options>(
+  name: string,
+  read: PacketReader<Options>,
+): (options: Lazy<Options>, parents?: Lazy<Pipeline>[]) => Lazy<Source> {
+  packetReaders.set(name, read);
+  return (options, parents = []) => ({ kind: 'packets', name, options, parents });
+}
+
+/** Whether its records are Python's packets. */
+export function isPacked(source: Source): boolean {
+  if (source.kind === 'concat') return source.parents.some((parent) => isPacked(parent.source));
+  return source.kind === 'packets' || (source.kind === 'stored' && source.isPacked === true);
+}
+
 /** These give the very records that they read. The others' input is counted by their parents, or as it is fetched. */
 const DIRECT_SOURCES = new Set<Source['kind']>(['stored', 'range', 'file', 'table', 'sorted']);
 
 /** Lazy, except that files are read up front, since `Records` is synchronous. */
 export async function openPipeline(task: TaskContext, { source, steps }: Pipeline, split: Split): Promise<Records> {
-  const watched = DIRECT_SOURCES.has(source.kind) ? counted : cancellable;
+  const watched = !DIRECT_SOURCES.has(source.kind) ? cancellable : isPacked(source) ? countedPackets : counted;
   let records = watched(task, await openSource(task, source, split));
   for (const step of steps) records = applyStep(task, records, step, split.index);
   return records;
@@ -104,6 +127,8 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
       return cartesian(task, await openParts(task, source.parents, split));
     case 'zip':
       return zip(await openParts(task, source.parents, split), source.call, index);
+    case 'packets':
+      return packetReaders.get(source.name)!(task, source.options as never, split, await openParts(task, source.parents, split));
     case 'roundRobin':
       return readBuckets(task, fetchBuckets(task, source.outputs, index), false);
     case 'keyed':

@@ -9,6 +9,7 @@ import { decodeValue } from '../data/values/codec.ts';
 import { ValueReader } from '../data/values/value-reader.ts';
 import { ValueWriter } from '../data/values/value-writer.ts';
 import { KeyIndex, partitionOfKey, hashKey } from './keys.ts';
+import { bucketOf } from './packets.ts';
 import { concatRecords, countUp, decodedSize, END, flatMapRecords, mapRecords, type Records } from './records.ts';
 import { uniformSampler } from './sampling.ts';
 import { SizeTracker, MAX_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
@@ -108,6 +109,13 @@ export function writeRoundRobin(task: TaskContext, next: Records, buckets: numbe
   const writer = new BucketWriter(task, buckets);
   let bucket = Math.floor(uniformSampler(0, partition)() * buckets);
   for (let record = next(); record !== END; record = next()) writer.writeRecord(bucket++ % buckets, record);
+  return writer.finish();
+}
+
+/** Python has chosen each packet's bucket. */
+export function writePackets(task: TaskContext, next: Records, buckets: number): MapOutput {
+  const writer = new BucketWriter(task, buckets);
+  for (let record = next(); record !== END; record = next()) writer.writeRecord(bucketOf(record as Uint8Array), record);
   return writer.finish();
 }
 

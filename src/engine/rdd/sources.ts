@@ -8,6 +8,8 @@ import { defineRdd, fromSource } from './lowered.ts';
 export interface LocalRecords {
   payload: Payload;
   partitions: { start: number; count: number }[];
+  /** The values are Python's packets. */
+  isPacked?: boolean;
 }
 
 /** Copies the values now, so that changing them later does not change the RDD. */
@@ -15,19 +17,23 @@ export function encodeLocalRecords(
   values: readonly unknown[],
   partitions = defaultPartitionCount(values.length),
 ): LocalRecords {
+  return encodePartitions(evenRanges(values.length, partitions).map(({ start, end }) => values.slice(start, end)));
+}
+
+export function encodePartitions(partitions: readonly (readonly unknown[])[]): LocalRecords {
   const writer = new ValueWriter();
-  const encoded = evenRanges(values.length, partitions).map(({ start, end }) => {
+  const encoded = partitions.map((values) => {
     const { position } = writer;
-    for (let i = start; i < end; i++) writer.write(values[i]);
-    return { start: position, count: end - start };
+    for (const value of values) writer.write(value);
+    return { start: position, count: values.length };
   });
   return { payload: payloadOf(writer.finishBytes()), partitions: encoded };
 }
 
-export const parallelize = defineRdd('parallelize', (job, _: [], { payload, partitions }: LocalRecords) => {
+export const parallelize = defineRdd('parallelize', (job, _: [], { payload, partitions, isPacked }: LocalRecords) => {
   const stream = upload(job, payload);
   const splits = partitions.map(({ start, count }, index) => ({ index, start, stored: { count, stream } }));
-  return fromSource(job, { kind: 'stored' }, splits);
+  return fromSource(job, { kind: 'stored', isPacked }, splits);
 });
 
 interface RangeOptions {

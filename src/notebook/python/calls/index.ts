@@ -1,4 +1,5 @@
 import type { CallContext } from './context.ts';
+import { rddCalls } from './rdds.ts';
 import { functionCalls } from './functions.ts';
 import { richCalls } from './rich.ts';
 import { valueCalls } from './values.ts';
@@ -7,6 +8,7 @@ import { valueCalls } from './values.ts';
 export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
+    rdds: rddCalls(context),
     functions: functionCalls,
     rich: richCalls,
     values: valueCalls(context),

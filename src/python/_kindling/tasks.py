@@ -1,0 +1,147 @@
+"""The executor's side of running shipped functions. `engine/python/python-task.ts` calls these.
+
+They raise nothing: an error is returned, as JSON.
+"""
+
+import contextlib
+import gc
+import importlib
+import io
+import json
+import pickle
+import random
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pyodide.ffi import to_js
+
+from _kindling import task_state, task_surroundings
+from _kindling.pickling import classes, dumps
+
+_MAX_PRINTED_LINES = 1000
+
+probe = bytearray(1)
+"""JavaScript learns the size of the interpreter's memory from a view of this."""
+
+# Records are seldom garbage in cycles, and looking for it would take a large share of a task.
+gc.set_threshold(200_000)
+# A module of the user's may change within the resolution of its file's time.
+sys.dont_write_bytecode = True
+
+
+class _Printout(io.TextIOBase):
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.lines = 0
+
+    def write(self, text: str) -> int:
+        if self.lines < _MAX_PRINTED_LINES:
+            self.parts.append(text)
+        self.lines += text.count("\n")
+        return len(text)
+
+    def take(self) -> list[int | str]:
+        """How many lines are left out, and then the others."""
+        text = "".join(self.parts).encode(errors="replace").decode()
+        lines = text.removesuffix("\n").split("\n")[:_MAX_PRINTED_LINES] if text else []
+        omitted = max(0, self.lines - len(lines))
+        self.parts, self.lines = [], 0
+        return [omitted, *lines]
+
+
+_printout = sys.stdout = sys.stderr = _Printout()
+_held: list[Any] = []
+"""The task's functions and iterators, which JavaScript knows by their positions."""
+_cleanup = contextlib.ExitStack()
+
+
+def _reporting(function: Callable[..., Any]) -> Callable[..., Any]:
+    def report(*args: Any) -> Any:
+        try:
+            return function(*args)
+        except BaseException as error:
+            return json.dumps(_describe(error))
+
+    return report
+
+
+def _describe(error: BaseException) -> dict[str, Any]:
+    from _kindling.task_errors import describe
+
+    return describe(error)
+
+
+def _hold(value: object) -> int:
+    _held.append(value)
+    return len(_held) - 1
+
+
+@_reporting
+def start(partition: int, seed: int, read: Callable[[str], Any]) -> None:
+    # A task that failed outside Python was never ended.
+    if task_state.current:
+        end()
+    task_state.current = task_state.Task(partition, seed, lambda key: _bytes_of(read(key)))
+    random.seed(seed << 32 | partition)
+
+
+@_reporting
+def load(key: str) -> int:
+    task = task_state.current
+    assert task
+    files, archives, environment, properties, imports, data = pickle.loads(task.read(key) or b"")
+    task.properties = properties | task.properties
+    task_surroundings.provide_files(files, task.read, is_first=not _held)
+    if files:
+        _cleanup.enter_context(task_surroundings.own_modules(archives))
+    if environment:
+        _cleanup.enter_context(task_surroundings.own_environment(environment))
+    if "numpy" in imports and not task.has_seeded_numpy:
+        task.has_seeded_numpy = True
+        with contextlib.suppress(ImportError):
+            importlib.import_module("numpy.random").seed([task.seed, task.partition])
+    return _hold(pickle.loads(data))
+
+
+@_reporting
+def call(function: int, data: Any) -> Any:
+    return to_js(_held[function](data.to_bytes()))
+
+
+@_reporting
+def iterate(function: int, index: int, count: int, pull: Callable[[int], Any]) -> int:
+    def read(side: int) -> Iterator[bytes]:
+        while (data := pull(side)) is not None:
+            yield data.to_bytes()
+
+    return _hold(_held[function](index, [read(side) for side in range(count)]))
+
+
+@_reporting
+def advance(iterator: int) -> Any:
+    return to_js(next(_held[iterator], None))
+
+
+@_reporting
+def updates() -> Any:
+    assert task_state.current
+    _held.clear()
+    accumulators = task_state.current.accumulators.items()
+    return to_js([[number, own._additions, dumps(own._value)] for number, own in accumulators if own._additions])
+
+
+def end() -> Any:
+    _held.clear()
+    _cleanup.close()
+    classes.forget_all()
+    task, task_state.current = task_state.current, None
+    if task:
+        task.accumulators.clear()
+        task.broadcasts.clear()
+    sys.stdout = sys.stderr = _printout
+    return to_js(_printout.take())
+
+
+def _bytes_of(array: Any) -> bytes | None:
+    return None if array is None else array.to_bytes()

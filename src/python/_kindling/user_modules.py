@@ -1,0 +1,69 @@
+"""Finds the user's own modules on the driver. Executors see no files, so these go along with each function."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_LIBRARIES = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    os.path.dirname(os.__file__),
+    os.path.join(sys.prefix, "lib", "python"),
+)
+
+
+def is_users(module: ModuleType) -> bool:
+    return bool(_paths_of(getattr(module, "__spec__", None)))
+
+
+def sources(imports: Iterable[str]) -> tuple[dict[str, bytes], set[str]]:
+    """The files of the user's modules that are loaded or among `imports`, and all the modules that may be imported."""
+    # That module imports this one.
+    from _kindling.pickling.names import names_in
+
+    loaded = [name for name, module in list(sys.modules.items()) if _may_be_users(name) and is_users(module)]
+    pending = [*loaded, *(name.partition(".")[0] for name in imports)]
+    names: set[str] = set()
+    files: dict[str, bytes] = {}
+    while pending:
+        name = pending.pop()
+        if not name or name in names:
+            continue
+        names.add(name)
+        for root in _paths_of(_spec_of(name)) if _may_be_users(name) else ():
+            for path in _python_files(root):
+                with open(path, "rb") as file:
+                    text = files[os.path.relpath(path, os.path.dirname(root))] = file.read()
+                try:
+                    pending += (found.partition(".")[0] for found in names_in(compile(text, path, "exec")).imports)
+                except SyntaxError:
+                    # Importing it will say so, if anything does import it.
+                    continue
+    return files, names
+
+
+def _may_be_users(name: str) -> bool:
+    return "." not in name and name != "__main__"
+
+
+def _spec_of(name: str) -> ModuleSpec | None:
+    return getattr(sys.modules[name], "__spec__", None) if name in sys.modules else importlib.util.find_spec(name)
+
+
+def _paths_of(spec: ModuleSpec | None) -> list[str]:
+    """A module's file, or a package's folders, unless they are a library's."""
+    if spec is None or (spec.origin or "").startswith(_LIBRARIES):
+        return []
+    paths = spec.submodule_search_locations or ([spec.origin] if spec.has_location and spec.origin else [])
+    return [path for path in paths if not path.startswith(_LIBRARIES)]
+
+
+def _python_files(root: str) -> list[str]:
+    """None for a module in an archive, which travels whole."""
+    if os.path.isfile(root):
+        return [root]
+    return sorted(
+        os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names if name.endswith(".py")
+    )

@@ -1,0 +1,1 @@
+"""The context, RDDs and shared variables."""

@@ -1,0 +1,1 @@
+"""The methods of `RDD`, by topic. Each class extends the one before it."""
