@@ -11,8 +11,6 @@ const MAX_INLINE_BYTES = 8 * 1024;
 interface Identity extends Fingerprinted {
   /** For `random`. */
   readonly seed: number;
-  /** The top-level modules that it may import. */
-  readonly imports: readonly string[];
 }
 
 /** What `_kindling/shipping.py` makes of a function. It is plain data, for a plan's options. */

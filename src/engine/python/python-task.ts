@@ -167,7 +167,12 @@ export async function openPython(task: TaskContext, fn: ShippedPython): Promise<
 }
 
 /** A shipped function of a partition's index and a list of iterators, which gives an iterator. All are of bytes. */
-export async function openPythonStream(task: TaskContext, fn: ShippedPython, index: number, inputs: Pull[]): Promise<Pull> {
+export async function openPythonStream(
+  task: TaskContext,
+  fn: ShippedPython,
+  index: number,
+  inputs: Pull[],
+): Promise<Pull> {
   const python = await pythonOf(task);
   let iterator: number | undefined;
   const begin = (): number => {

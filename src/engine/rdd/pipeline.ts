@@ -76,7 +76,12 @@ export function defineFileFormat<FileSplit>(format: string, read: FileReader<Fil
   return { kind: 'file', format };
 }
 
-type PacketReader<Options> = (task: TaskContext, options: Options, split: Split, parents: Records[]) => Records | Promise<Records>;
+type PacketReader<Options> = (
+  task: TaskContext,
+  options: Options,
+  split: Split,
+  parents: Records[],
+) => Records | Promise<Records>;
 
 const packetReaders = new Map<string, PacketReader<never>>();
 
@@ -128,7 +133,12 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
     case 'zip':
       return zip(await openParts(task, source.parents, split), source.call, index);
     case 'packets':
-      return packetReaders.get(source.name)!(task, source.options as never, split, await openParts(task, source.parents, split));
+      return packetReaders.get(source.name)!(
+        task,
+        source.options as never,
+        split,
+        await openParts(task, source.parents, split),
+      );
     case 'roundRobin':
       return readBuckets(task, fetchBuckets(task, source.outputs, index), false);
     case 'keyed':

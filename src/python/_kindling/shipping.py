@@ -78,7 +78,7 @@ def ship(function: Any, seed: int | None = None) -> Handle:
     keys = {path: file.key for path, file in files.items()}
     parcel = (keys, surroundings.search_path, surroundings.environment, surroundings.properties, imports, data)
     handles = [attachment.handle for attachment in attachments.values()]
-    return bridge.call("rdds.ship", pickle.dumps(parcel), handles, sorted(imports), seed)
+    return bridge.call("rdds.ship", pickle.dumps(parcel), handles, seed)
 
 
 def _attach_sources(sources: dict[str, bytes]) -> dict[str, Attachment]:
@@ -92,5 +92,7 @@ def _explain(error: Exception) -> str:
     way = "\n".join(getattr(error, "__notes__", ()))
     variable = re.search(r"dict item '(\w+)'\n.*tuple item 1\n.*function state", way)
     culprit = f"The variable {variable[1]}" if variable else "A value"
-    advice = " Make it inside the function, as with mapPartitions, or use only the plain data in it."
-    return f"{culprit} cannot be sent to the executors: {str(error).rstrip('.')}.{advice if isinstance(error, TypeError) else ''}"
+    message = f"{culprit} cannot be sent to the executors: {str(error).rstrip('.')}."
+    if isinstance(error, TypeError):
+        return f"{message} Make it inside the function, as with mapPartitions, or use only the plain data in it."
+    return message

@@ -19,7 +19,7 @@ _MISSING = stand_ins(
     {
         "MarshalSerializer CPickleSerializer": "Records are always pickled, so leave the serializer out.",
         "StatusTracker SparkJobInfo SparkStageInfo Profiler BasicProfiler": "The monitor shows each job and task.",
-        "RDDBarrier BarrierTaskContext BarrierTaskInfo": "Tasks do not wait for each other. Use one job for each round.",
+        "RDDBarrier BarrierTaskContext BarrierTaskInfo": "Tasks cannot wait for each other. Use a job for each round.",
         "InheritableThread inheritable_thread_target": "Python has one thread here, so run the jobs one after another.",
     },
 )

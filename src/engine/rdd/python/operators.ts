@@ -38,7 +38,9 @@ export const runPython = defineRdd('python', async (job, inputs: RddPlan[], { fn
   return { ...rdd, nesting: rdd.nesting + Math.floor(calls.length / STEPS_PER_NESTING) };
 });
 
-const packetSink = defineSink('rdd.writePackets', (task, records, buckets: number) => writePackets(task, records, buckets));
+const packetSink = defineSink('rdd.writePackets', (task, records, buckets: number) =>
+  writePackets(task, records, buckets),
+);
 
 const shuffledSource = defineSource('shuffled', (task, outputs: MapOutput[], { index }) => {
   const { rows } = task;
@@ -49,11 +51,14 @@ const shuffledSource = defineSource('shuffled', (task, outputs: MapOutput[], { i
 });
 
 /** Sends each packet to the partition that Python wrote in it. */
-export const shufflePackets = defineRdd('shufflePackets', async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
-  const outputs = finishStage(job, await job.lower(input), packetSink, partitions, 'recent');
-  const splits = Array.from({ length: partitions }, (_, index) => ({ index }));
-  return fromSource(job, shuffledSource(outputs), splits);
-});
+export const shufflePackets = defineRdd(
+  'shufflePackets',
+  async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
+    const outputs = finishStage(job, await job.lower(input), packetSink, partitions, 'recent');
+    const splits = Array.from({ length: partitions }, (_, index) => ({ index }));
+    return fromSource(job, shuffledSource(outputs), splits);
+  },
+);
 
 /** The packets of the `wanted` partitions that exist, or else of all, and how many partitions there are. */
 export const collectPackets = defineOperator(

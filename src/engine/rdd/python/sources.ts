@@ -20,16 +20,19 @@ const positionsSource = defineSource('positions', (task, _: undefined, { start =
 });
 
 /** Spans of positions in a `range`, whose numbers may be too large for JavaScript. */
-export const positions = defineRdd('positions', (job, _: [], { count, partitions }: { count: number; partitions: number }) => {
-  const splits = evenRanges(count, partitions).map(({ start, end }, index) => ({ index, start, count: end - start }));
-  return fromSource(job, positionsSource(undefined), splits);
-});
+export const positions = defineRdd(
+  'positions',
+  (job, _: [], { count, partitions }: { count: number; partitions: number }) => {
+    const splits = evenRanges(count, partitions).map(({ start, end }, index) => ({ index, start, count: end - start }));
+    return fromSource(job, positionsSource(undefined), splits);
+  },
+);
 
 const CHARACTERS_PER_PACKET = 2 ** 16;
 
 const linesSource = defineSource('lines', (_task, _: undefined, _split, [next]) => () => {
   const lines: string[] = [];
-  for (let length = 0, line; length < CHARACTERS_PER_PACKET && (line = next()) !== END; )
+  for (let length = 0, line; length < CHARACTERS_PER_PACKET && (line = next()) !== END;)
     length += lines[lines.push(line as string) - 1].length + 1;
   return lines.length > 0 ? packet(lines.length, new TextEncoder().encode(lines.join('\n'))) : END;
 });

@@ -6,7 +6,7 @@ import { uniqueNumber } from '../../../engine/data/closures/shared-variables.ts'
 const SOURCE_ORDER = new Intl.Collator('en', { numeric: true });
 
 /** The pickled totals of tasks, until Python reads their accumulator and adds them up. */
-class Inbox {
+export class Inbox {
   readonly id = uniqueNumber();
   private readonly totals: unknown[] = [];
   /** The tasks of retained results, which run again only after a loss. */

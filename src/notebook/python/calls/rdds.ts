@@ -39,18 +39,21 @@ export function rddCalls({ session }: CallContext) {
       return [payload.$fingerprint, new Reference(payload)];
     },
     detach: (payload: Payload) => session.dropDataset(uploadKey(payload)),
-    ship(pickle: Uint8Array, attachments: Payload[], imports: string[], seed: number | null): Reference {
-      const identity = { $fingerprint: `python ${uniqueNumber()}`, seed: seed ?? session.nextSeed(), imports };
+    ship(pickle: Uint8Array, attachments: Payload[], seed: number | null): Reference {
+      const identity = { $fingerprint: `python ${uniqueNumber()}`, seed: seed ?? session.nextSeed() };
       return new Reference({ ...identity, pickle: payloadOf(pickle), attachments } satisfies PythonFunction);
     },
     openInbox: () => inboxes.open(),
 
     parallelize: (method: string, partitions: Uint8Array[][]) =>
       held(parallelize([], { method, ...encodePartitions(partitions), isPacked: true })),
-    positions: (method: string, count: number, partitions: number) => held(positions([], { method, count, partitions })),
+    positions: (method: string, count: number, partitions: number) =>
+      held(positions([], { method, count, partitions })),
     textFile(method: string, names: FileNames, minPartitions: number): Reference {
       const name = checkNames(method, names, {});
-      return held(packLines([textFile([], { method, name, minSplits: checkPartitions(method, minPartitions) })], { method }));
+      return held(
+        packLines([textFile([], { method, name, minSplits: checkPartitions(method, minPartitions) })], { method }),
+      );
     },
 
     /** Steps get their plan only when something needs it, which is on a later line than their own. */
@@ -59,7 +62,8 @@ export function rddCalls({ session }: CallContext) {
       const { method, site } = calls.at(-1)!;
       return held({ ...runPython(inputs, { method, fn, calls, pairing }), site });
     },
-    shuffle: (method: string, input: RddPlan, partitions: number) => held(shufflePackets([input], { method, partitions })),
+    shuffle: (method: string, input: RddPlan, partitions: number) =>
+      held(shufflePackets([input], { method, partitions })),
     union: (method: string, inputs: RddPlan[]) => held(union(inputs, { method })),
     coalesce: (method: string, input: RddPlan, partitions: number) => held(coalesce([input], { method, partitions })),
 

@@ -1,4 +1,4 @@
-"""A class by value. Each has a key, so that an interpreter that has it already uses that one, and leaves it as it is."""
+"""A class by value. Each has a key, so that an interpreter that has it already uses that one, unchanged."""
 
 import abc
 import contextlib

@@ -39,7 +39,10 @@ def _make_view(mapping: dict[Any, Any], method: str) -> Any:
 def _reduce_module(module: types.ModuleType) -> tuple[Any, ...]:
     if module.__name__ == "__main__" or can_import(module.__name__):
         return importlib.import_module, (module.__name__,)
-    return _make_module, (module.__name__, {name: item for name, item in vars(module).items() if name != "__builtins__"})
+    return _make_module, (
+        module.__name__,
+        {name: item for name, item in vars(module).items() if name != "__builtins__"},
+    )
 
 
 _REDUCERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {

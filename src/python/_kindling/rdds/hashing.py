@@ -3,7 +3,7 @@
 import _imp
 import numbers
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from _kindling.rdds import packets
 
@@ -18,7 +18,7 @@ def portable_hash(x: Any) -> int:
     if kind is int and 0 <= x < _MODULUS:
         return x
     if isinstance(x, str):
-        return _hash_bytes(str.encode(x) if x.isascii() else _characters(x))
+        return _hash_bytes(x.encode() if x.isascii() else _characters(x))
     if isinstance(x, tuple):
         mixed = 0x345678
         for item in x:
@@ -34,7 +34,7 @@ def portable_hash(x: Any) -> int:
     if isinstance(x, numbers.Number) and hasattr(x, "as_integer_ratio"):
         return _hash_fraction(x)
     if kind.__module__ == "datetime" and kind.__name__ in ("date", "datetime") and not getattr(x, "tzinfo", None):
-        return _hash_bytes(x.__reduce__()[1][0])
+        return _hash_bytes(cast(Any, x).__reduce__()[1][0])
     return hash(x)
 
 

@@ -28,7 +28,8 @@ class Lineage:
         return " ".join(word for word in words if word)
 
     def ancestors(self) -> set["Lineage"]:
-        found, pending = {self}, [self]
+        found: set[Lineage] = {self}
+        pending = list(found)
         while pending:
             new = set(pending.pop().parents) - found
             found |= new
@@ -41,7 +42,7 @@ class Lineage:
         return "\n".join(lines if len(lines) <= _MAX_LINES else [*lines[:-1], "..."])
 
     def _lines(self) -> Iterator[str]:
-        pending = [(self, "", True)]
+        pending: list[tuple[Lineage, str, bool]] = [(self, "", True)]
         while pending:
             node, indent, starts_stage = pending.pop()
             head = f"{indent[:-3]}{' +-' if indent else ''}({node.layout.count})" if starts_stage else f"{indent} | "

@@ -1,4 +1,4 @@
-"""Records cross to the engine and back in packets: a header and a batch. `engine/rdd/packets.ts` has the same layout."""
+"""Records cross to the engine and back in packets: a header and a batch. `engine/rdd/packets.ts` has the layout."""
 
 import struct
 from collections.abc import Callable, Iterable, Iterator

@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from _kindling.rdds import packets
 
-Kind = Literal["partition", "map", "filter", "flatMap", "mapValues", "flatMapValues", "combine", "reduce", "group", "merge"]
+Kind = Literal[
+    "partition", "map", "filter", "flatMap", "mapValues", "flatMapValues", "combine", "reduce", "group", "merge"
+]
 
 # What each kind adds to the loop. Its record is `{x}`, and it leaves the next step's in `{y}`.
 _TEMPLATES: dict[Kind, list[str]] = {
@@ -74,7 +76,12 @@ def pack_plainly(_index: int, records: Iterator[Any], encode: packets.Encode | N
 def _loops(steps: Iterable[Step]) -> list[list[Step]]:
     loops: list[list[Step]] = []
     for step in steps:
-        if not loops or step.kind == "partition" or loops[-1][-1].kind in _BY_KEY or len(loops[-1]) == _MAX_STEPS_PER_LOOP:
+        if (
+            not loops
+            or step.kind == "partition"
+            or loops[-1][-1].kind in _BY_KEY
+            or len(loops[-1]) == _MAX_STEPS_PER_LOOP
+        ):
             loops.append([])
         loops[-1].append(step)
     return loops

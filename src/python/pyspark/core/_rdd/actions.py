@@ -6,7 +6,7 @@ import heapq
 import itertools
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from _kindling.rdds import grouping
 from pyspark.core._rdd.narrow import Narrow, count_records
@@ -60,13 +60,13 @@ class Actions(Narrow[T]):
 
     def top(self, num: int, key: Callable[[T], Any] | None = None) -> list[T]:
         """The `num` largest records, or those with the largest key, largest first."""
-        return self._best(functools.partial(heapq.nlargest, num, key=key))
+        return self._best(_with_key(key, heapq.nlargest, num))
 
     def takeOrdered(self, num: int, key: Callable[[T], Any] | None = None) -> list[T]:
         """The `num` smallest records, or those with the smallest key, smallest first."""
         if num < 0:
             raise ValueError(f"takeOrdered needs a count of at least 0, but was given {num}.")
-        return self._best(functools.partial(heapq.nsmallest, num, key=key)) if num else []
+        return self._best(_with_key(key, heapq.nsmallest, num)) if num else []
 
     def reduce(self, f: Callable[[T, T], T]) -> T:
         """Combines all the records with an associative function."""
@@ -85,9 +85,7 @@ class Actions(Narrow[T]):
         """Folds each partition from a copy of the zero with `seqOp`, and then their results with `combOp`."""
         return _folded(combOp, zeroValue, self._summaries(functools.partial(_folded, seqOp, zeroValue)))
 
-    def treeAggregate(
-        self, zeroValue: U, seqOp: Callable[[U, T], U], combOp: Callable[[U, U], U], depth: int = 2
-    ) -> U:
+    def treeAggregate(self, zeroValue: U, seqOp: Callable[[U, T], U], combOp: Callable[[U, U], U], depth: int = 2) -> U:
         """As `aggregate`, but the zero is not used again to merge the partitions' results."""
         _check_depth(depth)
         first, *others = self._summaries(functools.partial(_folded, seqOp, zeroValue)) or [zeroValue]
@@ -95,15 +93,15 @@ class Actions(Narrow[T]):
 
     def max(self, key: Callable[[T], Any] | None = None) -> T:
         """The largest record, or the first with the largest key."""
-        return self._reduce(functools.partial(max, key=key))
+        return self._reduce(_with_key(key, max))
 
     def min(self, key: Callable[[T], Any] | None = None) -> T:
         """The smallest record, or the first with the smallest key."""
-        return self._reduce(functools.partial(min, key=key))
+        return self._reduce(_with_key(key, min))
 
     def sum(self) -> Any:
         """The sum of the records, or 0 if there are none."""
-        return _folded(operator.add, 0, self._summaries(sum))
+        return _folded(operator.add, 0, self._summaries(lambda records: sum(cast(Any, records))))
 
     def countByValue(self) -> dict[T, int]:
         """How often each record occurs, as a `defaultdict`."""
@@ -150,6 +148,10 @@ class Actions(Narrow[T]):
         for result in reduce_any(iter(self.mapPartitions(reduce_any)._run())):
             return result
         raise ValueError("An empty RDD cannot be reduced. Check with isEmpty(), or use fold.")
+
+
+def _with_key(key: object, choose: Callable[..., Any], *args: object) -> Callable[[Any], Any]:
+    return functools.partial(choose, *args, key=key)
 
 
 def _folded(add: Callable[[U, Any], U], total: U, items: Iterable[Any]) -> U:

@@ -183,7 +183,9 @@ class Base(Generic[T]):
         # As in Spark, steps that are fused are one line of the lineage.
         own = self._lineage
         is_fused = own.kind == "PythonRDD" and len(recipe.steps) > 1
-        rdd = type(self)(self.ctx, recipe, Lineage("PythonRDD", call, self._layout, own.parents if is_fused else (own,)))
+        rdd = type(self)(
+            self.ctx, recipe, Lineage("PythonRDD", call, self._layout, own.parents if is_fused else (own,))
+        )
         rdd.partitioner = self.partitioner if keeps_partitioner else None
         return cast("RDD[Any]", rdd)
 

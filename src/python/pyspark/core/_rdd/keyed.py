@@ -132,7 +132,7 @@ class Keyed(Statistics[T]):
         return Partitioner(check_partitions(count), place)
 
     def _cogrouped(self, others: Sequence["RDD[Any]"], count: int | None) -> "RDD[Any]":
-        """Each key with a list of its values for each side. A side that has the result's partitioner is not shuffled."""
+        """Each key with a list of its values for each side. A side with the result's partitioner is not shuffled."""
         sides = [check_rdd(side) for side in (self, *others)]
         layout = self._layout
         if not self.partitioner or any(side.partitioner != self.partitioner for side in sides):
