@@ -38,7 +38,11 @@ const POLL_MS = 250;
 export interface Tab {
   page: Page;
   /** Runs `source` as the one cell of a new notebook, and gives what it reported. */
-  run: <T>(source: string) => Promise<T>;
+  run: <T>(source: string, language?: 'python') => Promise<T>;
+  /** Opens and runs a Python cell at once, and gives the milliseconds since the page was asked for, once it shows `text`. */
+  timeUntil(text: string, python: string): Promise<number>;
+  /** Asks for the page again. */
+  revisit(): Promise<void>;
   /** The resident memory of the browser's largest renderer process, which holds the page and all its workers. */
   residentBytes(): Promise<number>;
   /** In the page and in every worker. */
@@ -60,12 +64,17 @@ async function serveAppAndInputs(): Promise<Server> {
   return server;
 }
 
-async function openCell(page: Page, source: string): Promise<void> {
-  const markdown = [PRELUDE, source].map((cell) => `\`\`\`\`ts\n${cell}\n\`\`\`\`\n`).join('\n');
+async function openNotebook(page: Page, markdown: string): Promise<void> {
   const file = { name: 'bench.md', mimeType: 'text/markdown', buffer: Buffer.from(markdown) };
   const before = page.url();
   await page.getByLabel('Open notebook').setInputFiles(file);
   await page.waitForURL((url) => url.href !== before);
+}
+
+const fence = (language: string, source: string): string => `\`\`\`\`${language}\n${source}\n\`\`\`\`\n`;
+
+async function openCell(page: Page, source: string, language = 'ts'): Promise<void> {
+  await openNotebook(page, `${fence('ts', PRELUDE)}\n${fence(language, source)}`);
   // The editors load and check their text on the same two cores.
   await page.waitForTimeout(2000);
   // So does a first visit's copy of the whole app for use offline, which takes a core for some seconds.
@@ -110,11 +119,26 @@ export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
   });
   try {
     const [page] = context.pages();
-    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-    await page.getByRole('button', { name: 'Run all', exact: true, disabled: false }).waitFor();
+    const runAll = page.getByRole('button', { name: 'Run all', exact: true, disabled: false });
+    let visitedAt = 0;
+    async function visit(): Promise<void> {
+      visitedAt = performance.now();
+      await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+      await runAll.waitFor();
+    }
+    await visit();
     return await use({
       page,
-      run: (source) => openCell(page, source).then(() => runOpenCell(page)),
+      run: (source, language) => openCell(page, source, language).then(() => runOpenCell(page)),
+      async timeUntil(text, python) {
+        await openNotebook(page, fence('python', python));
+        await runAll.click();
+        await page.waitForFunction((shown) => document.querySelector('main')?.innerText.includes(shown), text, {
+          polling: 50,
+        });
+        return performance.now() - visitedAt;
+      },
+      revisit: visit,
       residentBytes: async () => Math.max(...(await renderersOf(context)).map((id) => residentBytes(id) || 0)),
       collectGarbage: () => collectGarbage(page),
       async measure<Result>(source: string) {

@@ -48,6 +48,16 @@ export async function inSpark<T>(mainClass: string, args: string[]): Promise<Mea
   }
 }
 
+/** Runs a program on the PySpark in `SPARK_HOME`, in `local[2]`. Gives undefined if that is not set. */
+export async function inPySpark<T>(source: string): Promise<Measured<T> | undefined> {
+  const sparkHome = process.env.SPARK_HOME;
+  if (!sparkHome) return undefined;
+  const python = process.env.PYSPARK_PYTHON ?? join(sparkHome, '../../../../bin/python');
+  const settings = '--master local[2] --driver-memory 8g --conf spark.ui.enabled=false pyspark-shell';
+  const env = { SPARK_LOCAL_IP: '127.0.0.1', PYSPARK_PYTHON: python, PYSPARK_SUBMIT_ARGS: settings };
+  return runPeer(python, ['-c', source], { cwd: tmpdir(), env: { ...process.env, ...env } });
+}
+
 /** Runs a script of `bench/peers` with the Python in `IGRAPH_PYTHON`. Gives undefined if that has no igraph. */
 export async function inIgraph<T>(script: string, args: string[]): Promise<Measured<T> | undefined> {
   const python = process.env.IGRAPH_PYTHON ?? 'python3';

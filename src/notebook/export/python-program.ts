@@ -4,6 +4,7 @@ import type { PythonApplication } from '../../spark-export/application.ts';
 import type { Choice } from '../../spark-export/python/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import type { Cell } from '../cell.ts';
+import { translateMagics } from '../python/magics.ts';
 
 type CellStarts = PythonApplication['cellStarts'];
 
@@ -22,7 +23,11 @@ export function programOf(cells: readonly Cell[]): { source: string; cellStarts:
   const refusals: Refusal[] = [];
   const sources = cells.map((cell) => {
     if (cell.kind === 'sql') return sqlStatement(cell);
-    if (cell.kind === 'python') return cell.source;
+    if (cell.kind === 'python') {
+      const { code, refused } = translateMagics(cell.source, 'plain');
+      refusals.push(...refused.map(({ line, message }) => ({ site: { cell: cell.id, line }, message })));
+      return code;
+    }
     if (cell.source.trim()) refusals.push({ site: { cell: cell.id, line: 1 }, message: TYPESCRIPT_CELL });
     return '';
   });

@@ -51,13 +51,13 @@ test('what only Kindling has is refused all at once, by cell and line', async ()
   const notebook = [
     python('import kindling as k', 'from kindling import check, tune', 'import helper'),
     fence('ts', 'const n = 1'),
-    python('k.display(1)', 'graph = k.Graph.fromEdges(edges)'),
+    python('k.display(1)', 'graph = k.Graph.fromEdges(edges)', '!ls'),
   ];
   const folder = newFolder({ 'book.md': notebook.join('\n'), 'helper.py': '\nimport js' });
   const { code, stderr } = await startCli(folder, ['export', 'book.md', '--out', 'job']).result();
   expect(code).toBe(1);
   expect(stderr).toMatch(
-    /Cell 1, line 2 .*kindling\.tune exists only.*Cell 2, line 1 .*one language.*Cell 3, line 2 \(book.md:13\).*kindling\.Graph exists only.*helper\.py, line 2: The module js.*4 things/s,
+    /Cell 1, line 2 .*kindling\.tune exists only.*Cell 2, line 1 .*one language.*Cell 3, line 2 \(book.md:13\).*kindling\.Graph exists only.*Cell 3, line 3 .*no shell.*helper\.py, line 2: The module js.*5 things/s,
   );
   expect(existsSync(join(folder, 'job'))).toBe(false);
 });
@@ -84,6 +84,9 @@ describe.skipIf(!SPARK_HOME)('on the Spark in SPARK_HOME', () => {
   test('a notebook runs with its lambdas, computed values, modules and files', async () => {
     const notebook = [
       python(
+        '%%time',
+        '!pip install pyspark',
+        'import findspark; findspark.init()',
         'import glob, os, shutil, sys',
         'from pyspark import SparkContext',
         'from kindling import Plot, check, input',
