@@ -3,6 +3,7 @@ import { parse } from 'node:path';
 import { MODES, MAX_EXECUTORS } from '../../engine/core/cluster/settings.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { type Cell, isRunnable } from '../../notebook/cell.ts';
+import { cellsWithPictures } from '../../notebook/format/load.ts';
 import { titleOf } from '../../notebook/format/title.ts';
 import { reportOf } from '../../notebook/report/report.ts';
 import { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
@@ -53,8 +54,8 @@ export const runCommand: Command = {
     const sample = dialPosition(flags);
     const html = flags.html?.toString();
     if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
-    const { cells: notebook } = await readNotebook(file);
-    const cells = notebook.filter(isRunnable);
+    const notebook = await readNotebook(file);
+    const cells = notebook.cells.filter(isRunnable);
     const reporter: Reporter = new Reporter(file, cells, () => runner.dial.isProvisional(cells));
     const host = await hostFor(file, flags, url);
     const runner = new NotebookRunner(host, {
@@ -81,7 +82,7 @@ export const runCommand: Command = {
     const succeeded = !reporter.hasFailures && areAllDone();
     await runner.shutDown(succeeded ? 'succeeded' : 'failed');
     reporter.summarize(cells.map(({ id }) => runner.stateOf(id)));
-    if (html !== undefined) await writeReport(html, file, notebook, runner);
+    if (html !== undefined) await writeReport(html, file, cellsWithPictures(notebook), runner);
     return interruption || (succeeded ? 0 : 1);
   },
 };

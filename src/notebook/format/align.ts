@@ -11,6 +11,7 @@ const TIE_BREAK = 1e-6;
 
 const WORD = /\p{Ideographic}|[\p{L}\p{M}\p{N}_]+/gu;
 const DECLARATION = /^(?:export +)?(?:const|let|var|class|(?:async +)?function\*?) +([\p{ID_Continue}$]+)/gmu;
+const PYTHON_DEFINITION = /^(?:(?:async +)?def|class) +(\p{ID_Continue}+)|^(\p{ID_Continue}+(?:, *\p{ID_Continue}+)*) *(?::[^=\n]+)?=(?!=)/gmu;
 
 type Content = Omit<Cell, 'id'>;
 type Role = 'heading' | 'prose' | 'code';
@@ -35,6 +36,10 @@ export function roleOf({ kind, source }: Content): Role {
 /** The variables that a cell appears to define, judging by its text. */
 export function namesDeclaredBy({ kind, source, name }: Content): string[] {
   if (kind === 'code') return Array.from(source.matchAll(DECLARATION), (match) => match[1]);
+  if (kind === 'python')
+    return [...source.matchAll(PYTHON_DEFINITION)].flatMap(([, defined, assigned]) =>
+      defined ?? assigned.split(/, */),
+    );
   return kind === 'sql' && name ? [name] : [];
 }
 

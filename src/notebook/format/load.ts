@@ -24,3 +24,9 @@ export function loadNotebook(name: string, text: string): LoadedNotebook {
   const cell: Cell = { id: newCellId(), kind: 'python', source, written: { text, firstSourceLine: 1 } };
   return { format: 'script', cells: [cell] };
 }
+
+/** The cells, with the pictures that a Jupyter file attaches to them written out. */
+export function cellsWithPictures(notebook: LoadedNotebook): Cell[] {
+  if (notebook.format !== 'jupyter') return notebook.cells;
+  return notebook.cells.map((cell, i) => ({ ...cell, source: notebook.jupyter.withPictures(cell.source, i) }));
+}

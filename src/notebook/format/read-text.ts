@@ -3,7 +3,11 @@ import { formatBytes } from '../../engine/core/common/format.ts';
 
 export const MAX_NOTEBOOK_BYTES = 5 * 2 ** 20;
 /** A Jupyter notebook's file also holds outputs and pictures. */
-export const MAX_FILE_BYTES = 50 * 2 ** 20;
+const MAX_FILE_BYTES = 50 * 2 ** 20;
+
+export function maxBytesOf(name: string): number {
+  return /\.ipynb$/i.test(name) ? MAX_FILE_BYTES : MAX_NOTEBOOK_BYTES;
+}
 
 export function overLimit(maxBytes: number): Error {
   const advice = maxBytes === MAX_FILE_BYTES ? 'Clear its outputs, and keep' : 'Keep';

@@ -49,9 +49,9 @@ function withName(file: File, name: string): File {
   return new File([file], name, { lastModified: file.lastModified });
 }
 
-/** As in Spark, names that start with "_" or "." are markers and checksums, unless they are `key=value`. */
+/** As in Spark, names that start with "_" or "." are markers and checksums, unless they are `key=value` or mark a Python package. */
 function isHidden(name: string): boolean {
-  return /^(\.|_[^=]*$)/.test(name) && !TABLE_LOGS.includes(name);
+  return /^(\.|_[^=]*$)/.test(name) && !TABLE_LOGS.includes(name) && !/^_.*\.py$/.test(name);
 }
 
 async function* filesBelow(path: string, members: AsyncIterable<Member>): AsyncGenerator<() => Promise<File>> {

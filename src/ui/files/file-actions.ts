@@ -1,4 +1,5 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
+import { isRunnable } from '../../notebook/cell.ts';
 import { checkOnDisk, isInPlace } from '../persistence/disk-files.ts';
 import { areSameFiles, renameFiles, withFileSuffix } from '../persistence/file-copies.ts';
 import type { DiskFile } from '../persistence/file-database.ts';
@@ -20,8 +21,12 @@ import { planImports } from './plan-imports.ts';
 /** A larger file or folder is read in place: a copy would take more than a few seconds, and much of the quota. */
 const MAX_COPIED_BYTES = 256 * 2 ** 20;
 
-/** A download is on no disk, so it has to be copied whatever its size. */
-type Item = DiskItem & { isDownload?: boolean };
+interface Item extends DiskItem {
+  /** A download is on no disk, so it has to be copied whatever its size. */
+  isDownload?: boolean;
+  /** The start of its files' paths, which is left out of their names. */
+  root?: string;
+}
 
 /** A file, or a folder that is one table, and what it came in. */
 interface Addition {
@@ -48,7 +53,7 @@ function renamed(addition: Addition, name: string): Addition {
 async function toAdditions(items: Item[]): Promise<Addition[]> {
   const additions = items.flatMap((item) => {
     const staysOnDisk = !item.isDownload && item.files.reduce((sum, { size }) => sum + size, 0) > MAX_COPIED_BYTES;
-    const groups = groupFiles(item.files.map((content) => ({ name: content.name, content, isWritten: false })));
+    const groups = groupFiles(item.files.map((content) => ({ name: content.name.slice(item.root?.length), content, isWritten: false })));
     return Array.from(groups, ([name, files]) => ({ name, files, item, staysOnDisk }));
   });
   const taken = new Set(additions.map(({ name }) => name));
@@ -149,18 +154,18 @@ async function store(workspace: Workspace, addition: Addition): Promise<void> {
 function offerImports(workspace: Workspace, names: string[]): void {
   const cells = workspace.notebook.get().cells.get();
   const isNamed = (name: string | undefined): boolean =>
-    name !== undefined && cells.some(({ kind, source }) => kind === 'code' && mentionsFile(source, name));
+    name !== undefined && cells.some((cell) => isRunnable(cell) && mentionsFile(cell.source, name));
   const offered = planImports(names).filter(({ name, vertices }) => !isNamed(name) && !isNamed(vertices));
   if (offered.length > 0) filesToImport.set(offered);
 }
 
-async function add(workspace: Workspace, items: Item[]): Promise<void> {
+async function add(workspace: Workspace, items: Item[], offersCells: boolean): Promise<void> {
   await refreshFiles();
   const inPlace = withFolders(userFiles.get().filter(isInPlace));
   const named = await Promise.all((await toAdditions(items)).map((addition) => underListedName(addition, inPlace)));
   const additions = await resolveClashes(named);
   for (const addition of additions) await store(workspace, addition);
-  offerImports(
+  if (offersCells) offerImports(
     workspace,
     additions.map(({ name }) => name),
   );
@@ -169,9 +174,9 @@ async function add(workspace: Workspace, items: Item[]): Promise<void> {
 let adding = Promise.resolve();
 
 /** Additions take turns, so that each sees the names that those before it took. */
-export function addFiles(workspace: Workspace, items: Item[]): Promise<void> {
+export function addFiles(workspace: Workspace, items: Item[], { offersCells = true } = {}): Promise<void> {
   return (adding = adding
-    .then(() => add(workspace, items))
+    .then(() => add(workspace, items, offersCells))
     .catch((error: unknown) => workspace.problem.set(`Nothing was added. ${toErrorData(error).message}`)));
 }
 

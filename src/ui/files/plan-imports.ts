@@ -7,10 +7,11 @@ export interface FileImport {
 const VERTEX_FILE = /node|vertex|vertices|\.v$/i;
 const EDGE_FILE = /edge|link|\.e$/i;
 const DOCUMENTATION = /(^|\/)(readme|licen[sc]e)\b[^/]*$/i;
+const PYTHON_CODE = /\.(py|whl)$/i;
 
 /** One import for each file that was added, except that a graph's edges and vertices share one. */
 export function planImports(added: string[]): FileImport[] {
-  const names = added.length > 1 ? added.filter((name) => !DOCUMENTATION.test(name)) : added;
+  const names = added.filter((name) => !PYTHON_CODE.test(name) && (added.length === 1 || !DOCUMENTATION.test(name)));
   const matching = (pattern: RegExp): string[] => names.filter((name) => pattern.test(name.split('/').at(-1)!));
   const vertexFiles = matching(VERTEX_FILE);
   const edgeFiles = (names.length === 2 ? names : matching(EDGE_FILE)).filter((name) => !vertexFiles.includes(name));

@@ -47,6 +47,7 @@ function Versions({ stored, onClose }: { stored: StoredNotebook; onClose: () => 
       title: notebook.title,
       markdown: markdown!,
       origin: basedOn(notebook.origin.get(), published),
+      jupyter: notebook.jupyter && { ...notebook.jupyter.source, positions: [] },
     });
   const restore = (published?: string): Promise<void> =>
     notebook.replace(markdown!, { note: 'Before a restore', label: 'Earlier version restored', published });

@@ -24,6 +24,11 @@ export class CellCommands {
     return this.notebook.cells.get()[this.position];
   }
 
+  /** Its own, or else that of the code around it. */
+  private get language(): CellKind {
+    return this.notebook.languageAt(this.position + 1);
+  }
+
   /** Running a Markdown cell only leaves its editor. */
   run(): void {
     if (this.cell.kind === 'markdown') this.focus('cell');
@@ -73,11 +78,16 @@ export class CellCommands {
   }
 
   insert(side: 'above' | 'below'): void {
-    this.notebook.insert(this.position + (side === 'below' ? 1 : 0), 'code');
+    const position = this.position + (side === 'below' ? 1 : 0);
+    this.notebook.insert(position, this.language);
   }
 
   changeKind(kind: CellKind): void {
     this.notebook.convert(this.id, { kind });
+  }
+
+  changeToCode(): void {
+    this.changeKind(this.language);
   }
 
   makeHeading(level: number): void {
@@ -95,8 +105,10 @@ export class CellCommands {
   }
 
   paste(side: 'above' | 'below'): void {
-    if (copied)
-      this.notebook.insert(this.position + (side === 'below' ? 1 : 0), copied.kind, copied.source, copied.name);
+    if (!copied) return;
+    const { id, kind, source, name } = copied;
+    const pasted = this.notebook.insert(this.position + (side === 'below' ? 1 : 0), kind, source, name);
+    this.notebook.jupyter?.pass(id, pasted);
   }
 
   split(): void {

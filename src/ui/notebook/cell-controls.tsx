@@ -23,9 +23,9 @@ import { Menu, MenuItem } from '../components/menu.tsx';
 import type { CellCommands } from './cell-commands.ts';
 
 export const KIND_NAMES: Record<CellKind, string> = {
-  code: 'Code',
-  sql: 'SQL',
   python: 'Python',
+  code: 'TypeScript',
+  sql: 'SQL',
   markdown: 'Markdown',
 };
 

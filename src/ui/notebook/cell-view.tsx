@@ -2,7 +2,7 @@ import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'reac
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
-import { useStoreSelector } from '../common/store.ts';
+import { Store, useStore, useStoreSelector } from '../common/store.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';
 import { linkWithinApp } from '../guides/route.ts';
 import { RunMonitor, StreamMonitor } from '../monitor/run-monitor.tsx';
@@ -14,7 +14,7 @@ import { CellOutput } from './cell-output.tsx';
 import { EarlierOutputs } from './earlier-outputs.tsx';
 import { handleCellKey } from './shortcuts.ts';
 
-/** `number` counts code and SQL cells only. */
+/** `number` counts only the cells that run. */
 export const CellView = memo(function CellView({ cell, number }: { cell: Cell; number: number }): ReactNode {
   const { id, kind } = cell;
   const workspace = useWorkspace();
@@ -67,7 +67,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
     >
       {isProse && !editorRequest && !hasEditorFocus ? (
         <div className="cell-prose" onDoubleClick={() => commands.focus('editor')}>
-          <MarkdownView source={cell.source} resolveLink={linkWithinApp} />
+          <Prose cell={cell} />
         </div>
       ) : (
         <div className="cell-card">
@@ -105,6 +105,14 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
     </section>
   );
 });
+
+const NO_FILE = new Store(undefined);
+
+function Prose({ cell }: { cell: Cell }): ReactNode {
+  const { jupyter } = useNotebook();
+  useStore<unknown>(jupyter?.file ?? NO_FILE);
+  return <MarkdownView source={jupyter?.withPictures(cell) ?? cell.source} resolveLink={linkWithinApp} />;
+}
 
 function SqlHeading({ name = '', onRename }: { name?: string; onRename: (name: string) => void }): ReactNode {
   return (

@@ -21,7 +21,9 @@ export function EarlierOutputs({ cell }: { cell: Cell }): ReactNode {
       <p className="earlier-mark">
         <History aria-hidden />
         <span>
-          From an earlier run{!result.isComplete && ' that did not finish'}, {formatTime(result.ranAt)}
+          {result.isFromFile
+ ? 'Saved in the file, and not run here'
+ : `From an earlier run${result.isComplete ? '' : ' that did not finish'}, ${formatTime(result.ranAt)}`}
           {isEdited && <span className="warning-text"> · The cell has changed since</span>}
         </span>
       </p>

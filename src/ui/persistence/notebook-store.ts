@@ -2,11 +2,13 @@ import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from '
 import { KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newCellId } from '../../notebook/cell.ts';
+import { keepPythonAsProse } from '../../notebook/format/python-prose.ts';
 import { isWorthKeeping, thinVersions, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';
+import { withPythonAsProse } from './python-prose.ts';
 
-/** The version of the stored format. Version 2 added `results` and `outputs`. */
-const DATABASE_VERSION = 2;
+/** The version of the stored format. Version 2 added `results` and `outputs`, and 3 `jupyter` and Python cells. */
+const DATABASE_VERSION = 3;
 const NAME = 'kindling-notebooks';
 
 /** The published notebook that a reader's copy comes from. */
@@ -19,13 +21,27 @@ export interface Origin {
   update?: string;
   /** It was copied from the reader's copy, which stays the one that the address opens. */
   isDuplicate?: boolean;
+  /** The published texts here were migrated, and so differ from the author's by markers around their Python. */
+  hasPythonAsProse?: boolean;
+}
+
+/** The Jupyter file that a notebook comes from. It is stored apart, since it never changes and may be large. */
+export interface JupyterSource {
+  name: string;
+  /** The fingerprint of its text. */
+  file: string;
+  /** That of a later published file, which goes with `Origin.update`. */
+  update?: string;
+  /** For each of the notebook's cells, the position of the file's cell that it is. */
+  positions: (number | null)[];
 }
 
 export interface NotebookContent {
   title: string;
-  /** The same text as the notebook's file. */
+  /** The same text as the notebook's Markdown file. */
   markdown: string;
   origin?: Origin;
+  jupyter?: JupyterSource;
 }
 
 export interface StoredNotebook extends NotebookContent {
@@ -45,12 +61,14 @@ export interface StoredNotebook extends NotebookContent {
 interface Schema extends DBSchema {
   notebooks: { key: string; value: StoredNotebook };
   versions: { key: [notebook: string, version: string]; value: string };
+  /** Jupyter files, by their fingerprint. */
+  jupyter: { key: string; value: string };
   /** These two are defined in result-store.ts. */
   results: { key: string; value: unknown };
   outputs: { key: [notebook: string, key: string]; value: unknown };
 }
 
-const STORES = ['notebooks', 'versions', 'results', 'outputs'] as const;
+const STORES = ['notebooks', 'versions', 'jupyter', 'results', 'outputs'] as const;
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 const AS_PUBLISHED = 'As published';
@@ -66,12 +84,33 @@ export function subscribeToNotebooks(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
+/** The Jupyter files that this tab has opened, by fingerprint. A notebook that is saved takes its own from here. */
+export const jupyterFiles = new Map<string, string>();
+
+async function migratePythonFences(transaction: IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>): Promise<void> {
+  const [notebooks, texts] = [transaction.objectStore('notebooks'), transaction.objectStore('versions')];
+  for (const old of await notebooks.getAll()) {
+    const stored = await Promise.all(old.history.map(({ id }) => texts.get([old.id, id])));
+    const { notebook, versions } = withPythonAsProse(
+      old,
+      old.history.map((version, i) => ({ ...version, markdown: stored[i] ?? '' })),
+    );
+    for (const [i, { id, markdown }] of versions.entries())
+      if (markdown !== (stored[i] ?? '')) await texts.put(markdown, [old.id, id]);
+    await notebooks.put({ ...notebook, history: versions.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length })) });
+  }
+  for await (const cursor of transaction.objectStore('results')) {
+    const { markdown } = Object(cursor.value) as { markdown?: unknown };
+    if (typeof markdown === 'string') await cursor.update({ ...cursor.value!, markdown: keepPythonAsProse(markdown) });
+  }
+}
+
 let connection: Promise<IDBPDatabase<Schema>> | undefined;
 
 export async function database(): Promise<IDBPDatabase<Schema>> {
   const forget = (): void => void (connection = undefined);
   const opening = (connection ??= openDB<Schema>(NAME, DATABASE_VERSION, {
-    upgrade(db, oldVersion) {
+    upgrade(db, oldVersion, _, transaction) {
       if (oldVersion < 1) {
         db.createObjectStore('notebooks', { keyPath: 'id' });
         db.createObjectStore('versions');
@@ -79,6 +118,11 @@ export async function database(): Promise<IDBPDatabase<Schema>> {
       if (oldVersion < 2) {
         db.createObjectStore('results');
         db.createObjectStore('outputs');
+      }
+      if (oldVersion < 3) {
+        db.createObjectStore('jupyter');
+        // An aborted upgrade leaves the database as it was, and fails its opening.
+        migratePythonFences(transaction).catch(() => transaction.error ?? transaction.abort());
       }
     },
     blocking() {
@@ -132,6 +176,22 @@ export async function readVersion(notebook: string, version: string): Promise<st
   return text;
 }
 
+export async function readJupyterFile(file: string): Promise<string | undefined> {
+  const text = jupyterFiles.get(file) ?? (await (await database()).get('jupyter', file));
+  if (text !== undefined) jupyterFiles.set(file, text);
+  return text;
+}
+
+export function jupyterFilesOf({ jupyter }: NotebookContent): string[] {
+  return jupyter ? [jupyter.file, jupyter.update ?? []].flat() : [];
+}
+
+async function dropUnusedJupyterFiles(transaction: Transaction): Promise<void> {
+  const used = new Set((await transaction.objectStore('notebooks').getAll()).flatMap(jupyterFilesOf));
+  const files = transaction.objectStore('jupyter');
+  for (const file of await files.getAllKeys()) if (!used.has(file)) await files.delete(file);
+}
+
 /** The published text that a version comes from, if that is known and still kept. */
 export async function readEdition({ id, history }: StoredNotebook, version: Version): Promise<string | undefined> {
   if (version.note === AS_PUBLISHED) return readVersion(id, version.id);
@@ -182,6 +242,7 @@ export function eraseNotebook(id: string): Promise<void> {
     await transaction.objectStore('versions').delete(keysOf(id));
     await transaction.objectStore('results').delete(id);
     await transaction.objectStore('outputs').delete(keysOf(id));
+    await dropUnusedJupyterFiles(transaction);
   });
 }
 
@@ -200,6 +261,12 @@ async function putWithVersions(
   for (const version of all) if (!history.includes(version)) await texts.delete([notebook.id, version.id]);
   const saved = { ...notebook, history, keptAt: added.length > 0 ? Date.now() : notebook.keptAt };
   await transaction.objectStore('notebooks').put(saved);
+  const files = transaction.objectStore('jupyter');
+  for (const file of jupyterFilesOf(saved)) {
+    if (!jupyterFiles.has(file) || (await files.count(file))) continue;
+    await files.put(jupyterFiles.get(file)!, file);
+    await dropUnusedJupyterFiles(transaction);
+  }
   return saved;
 }
 
@@ -257,8 +324,9 @@ export function importNotebook(
 ): Promise<{ id: string; isNew: boolean }> {
   return transact(async (transaction) => {
     const duplicate = (await transaction.objectStore('notebooks').getAll()).find(
-      ({ markdown, origin, deletedAt }) =>
+      ({ markdown, origin, jupyter, deletedAt }) =>
         markdown === content.markdown &&
+        jupyter?.file === content.jupyter?.file &&
         origin?.address === content.origin?.address &&
         (!deletedAt || content.deletedAt),
     );

@@ -15,6 +15,8 @@ export interface CellResult extends KeptOutputs {
   text: string;
   /** False if the run was stopped, or had yet to end. */
   isComplete: boolean;
+  /** It was not made here, but came in the notebook's Jupyter file. Such a result is never stored. */
+  isFromFile?: boolean;
 }
 
 /** Cells have no lasting ids, so results are kept by their position in the text that the notebook then had. */

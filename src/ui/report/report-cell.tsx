@@ -16,13 +16,14 @@ const MAX_PRINTED_COLUMNS = 10;
 export function ReportCellView({ cell, report }: { cell: ReportCell; report: Report }): ReactNode {
   const { number, kind, name, source, outputs, work } = cell;
   const shortfall = shortfallOf(cell);
-  const html = highlight(source, kind === 'sql' ? 'sql' : 'code');
+  const html = highlight(source, kind === 'markdown' ? 'code' : kind);
   return (
     <section className="report-cell" id={`cell-${number}`} aria-label={`Cell ${number}`}>
       <div className="report-card">
         <p className="report-label">
           Cell {number}
           {kind === 'sql' && ` · SQL${name ? `, as ${name}` : ''}`}
+          {kind === 'python' && ' · Python'}
           {shortfall && <b className="warning-text"> · {shortfall}</b>}
         </p>
         {html === undefined ? <pre>{source}</pre> : <pre dangerouslySetInnerHTML={{ __html: html }} />}

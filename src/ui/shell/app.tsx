@@ -68,7 +68,7 @@ export function App(): ReactNode {
           <Notices onChooseFiles={chooseFiles} />
           <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => receive({ files })} />
           {/* It names no types, since an iPad may grey out the files of a type that it does not know. */}
-          <FileInput ref={notebookInput} label="Open notebook" onFiles={([file]) => void workspace.openFile(file)} />
+          <FileInput ref={notebookInput} label="Open notebook" multiple onFiles={(notebooks) => receive({ notebooks })} />
         </header>
         <MonitorDock>
           <NotebookView />
@@ -102,7 +102,7 @@ function usePageShortcuts(): void {
       if (event.key === '?' && !isTyping) openDialog.set(ShortcutsDialog);
       if (event.key === 's' && (event.ctrlKey || event.metaKey)) {
         event.preventDefault();
-        workspace.saveAsMarkdown();
+        workspace.save();
       }
     }
     addEventListener('keydown', handleKey);

@@ -24,8 +24,14 @@ export function NotebookMenu(): ReactNode {
       <MenuItem
         icon={Download}
         label="Save as Markdown"
-        shortcut="Ctrl+S"
+        shortcut={notebook.jupyter ? undefined : 'Ctrl+S'}
         onSelect={() => workspace.saveAsMarkdown()}
+      />
+      <MenuItem
+        icon={Download}
+        label="Save as Jupyter notebook"
+        shortcut={notebook.jupyter && 'Ctrl+S'}
+        onSelect={() => workspace.saveAsJupyter()}
       />
       <MenuItem icon={FileCode} label="Export HTML report" onSelect={() => exportReport(workspace)} />
       <MenuItem icon={Server} label="Export for Spark" onSelect={() => openDialog.set(ExportDialog)} />
@@ -48,8 +54,8 @@ export function NotebookMenu(): ReactNode {
 
 /** Downloads the notebook and its outputs as they stand. It runs nothing. */
 async function exportReport({ notebook, runner, results, problem, notice }: Workspace): Promise<void> {
-  const { title, cells } = notebook.get();
-  const report = reportOf(title, cells.get(), runner);
+  const { title, cells, cellsWithPictures } = notebook.get();
+  const report = reportOf(title, cellsWithPictures, runner);
   const mark = sampleMarkIn(report.cells.flatMap(({ outputs }) => outputs));
   const name = `${fileStem(title)}.html`;
   try {
@@ -67,7 +73,7 @@ async function exportReport({ notebook, runner, results, problem, notice }: Work
 async function checkForUpdate(workspace: Workspace): Promise<void> {
   const notebook = workspace.notebook.get();
   try {
-    const isWaiting = await fetchUpdate(notebook);
+    const isWaiting = await fetchUpdate(notebook, { asked: true });
     const changedFiles = isWaiting ? [] : await refreshPublishedFiles();
     if (notebook !== workspace.notebook.get()) return;
     for (const name of changedFiles) workspace.runner.fileChanged(name);

@@ -49,11 +49,14 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
   return (
     <SidePanel title="Notebooks">
       <div className="panel-actions">
-        <Button variant="quiet" icon={Plus} onClick={() => void workspace.openBlank()}>
-          New notebook
+        <Button variant="quiet" icon={Plus} onClick={() => void workspace.openBlank('python')}>
+          New Python notebook
+        </Button>
+        <Button variant="quiet" icon={Plus} onClick={() => void workspace.openBlank('ts')}>
+          New TypeScript notebook
         </Button>
         <Button variant="quiet" icon={FolderOpen} onClick={onChooseNotebook}>
-          Open a Markdown file
+          Open a .ipynb or .md file
         </Button>
         <Button variant="quiet" icon={Sparkles} onClick={() => void workspace.openWelcome()}>
           Show the welcome notebook

@@ -37,7 +37,7 @@ export function Notices({ onChooseFiles }: { onChooseFiles: () => void }): React
           actions={
             <>
               <Button onClick={() => void autosave.flush()}>Try again</Button>
-              <Button onClick={() => workspace.saveAsMarkdown()}>Download a copy</Button>
+              <Button onClick={() => workspace.save()}>Download a copy</Button>
             </>
           }
         >

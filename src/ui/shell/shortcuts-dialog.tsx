@@ -9,7 +9,7 @@ const GROUPS = {
     { keys: ['Ctrl+Space'], description: 'Complete' },
     { keys: ['Ctrl+K Ctrl+I'], description: 'Explain the name at the cursor' },
     { keys: ['F8'], description: 'Go to the next error' },
-    { keys: ['Ctrl+S'], description: 'Save as Markdown' },
+    { keys: ['Ctrl+S'], description: 'Save as a file' },
   ],
   'On a selected cell': CELL_SHORTCUTS,
 };

@@ -16,6 +16,9 @@ const SAVE_INTERVAL_MS = 2000;
 const DRAWING_MS = 3000;
 const DRAWING_KEY = 'kindling-drawing-results';
 
+/** Stored for a cell that shows nothing, in place of what its Jupyter file has. */
+const NOTHING: CellResult = { key: '', ranAt: 0, text: '', isComplete: true, outputs: [], bytes: 0 };
+
 /** A cell's latest run in this tab. Its `result` is made when it is first saved. */
 interface Observed extends Pick<CellResult, 'ranAt' | 'text' | 'isComplete'> {
   run: number;
@@ -34,6 +37,8 @@ export function fingerprintOf({ kind, source, name }: Cell): string {
 export class LastResults {
   /** By cell id, for the cells that have not run since the notebook was opened. */
   readonly earlier = new Store<ReadonlyMap<string, CellResult>>(new Map());
+  /** The cells whose outputs in a Jupyter file no longer count, since they have run here or were cleared. */
+  readonly superseded = new Set<string>();
   private readonly observed = new Map<string, Observed>();
   private readonly unsubscribe: (() => void)[];
   /** Loading comes first, and then each save in turn. */
@@ -80,6 +85,7 @@ export class LastResults {
   }
 
   clearEarlier(): void {
+    for (const id of this.earlier.get().keys()) this.superseded.add(id);
     this.earlier.set(new Map());
     this.saveNow();
   }
@@ -96,15 +102,35 @@ export class LastResults {
 
   private async load(): Promise<void> {
     const id = this.storageId();
-    const stored = id === undefined ? undefined : await readResults(id);
-    if (!stored || !mayDraw(id!)) return;
+    const stored = id === undefined ? [] : await this.storedResults(id);
+    for (const [cell] of stored) this.superseded.add(cell);
+    const inFile = await this.resultsInFile();
+    const found = [...stored, ...inFile.filter(([cell]) => !this.superseded.has(cell))].filter(
+      ([cell, { outputs }]) => outputs.length > 0 && !this.observed.has(cell),
+    );
+    if (found.length > 0 && mayDraw(id ?? '')) this.earlier.set(new Map(found));
+  }
+
+  private async storedResults(id: string): Promise<[string, CellResult][]> {
+    const stored = await readResults(id);
+    if (!stored) return [];
     const cells = this.notebook.cells.get();
     const positions = align(parseNotebook(stored.markdown), cells);
-    const found = stored.cells.flatMap(({ position, ...result }) => {
+    return stored.cells.flatMap(({ position, ...result }) => {
       const cell: Cell | undefined = cells[positions[position] ?? -1];
-      return cell && isRunnable(cell) && !this.observed.has(cell.id) ? [[cell.id, result] as const] : [];
+      return cell && isRunnable(cell) ? [[cell.id, result]] : [];
     });
-    this.earlier.set(new Map(found));
+  }
+
+  private async resultsInFile(): Promise<[string, CellResult][]> {
+    const { jupyter } = this.notebook;
+    const opened = await jupyter?.opened;
+    if (!opened) return [];
+    const outputs = (await import('./results-in-file.ts')).outputsInFile(opened);
+    return [...jupyter!.positions].flatMap(([id, position]) => {
+      const cell = opened.cells[position];
+      return cell ? [[id, { ...NOTHING, ...outputs[position], text: fingerprintOf(cell), isFromFile: true }]] : [];
+    });
   }
 
   private observe(): void {
@@ -130,6 +156,7 @@ export class LastResults {
     const isPending = outputs.length === 0 && status === 'running';
     const result = isPending ? (known?.result ?? this.earlier.get().get(cell.id)) : undefined;
     this.observed.set(cell.id, { run, outputs, isComplete, ranAt, text, result });
+    this.superseded.add(cell.id);
     this.hasChanged = true;
     const earlier = new Map(this.earlier.get());
     if (earlier.delete(cell.id)) this.earlier.set(earlier);
@@ -148,7 +175,8 @@ export class LastResults {
     this.hasChanged = false;
     const cells = this.notebook.cells.get().flatMap((cell, position) => {
       const result = isRunnable(cell) && this.resultOf(cell.id);
-      return result && result.outputs.length > 0 ? { ...result, ...withLayouts(result), position } : [];
+      if (result && !result.isFromFile && result.outputs.length > 0) return { ...result, ...withLayouts(result), position };
+      return this.notebook.jupyter && this.superseded.has(cell.id) ? { ...NOTHING, position } : [];
     });
     await saveResults(id, { markdown: this.notebook.markdown, cells });
   }

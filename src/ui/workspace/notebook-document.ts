@@ -4,8 +4,9 @@ import { parseNotebook } from '../../notebook/format/parse.ts';
 import { titleOf, withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
 import { Store } from '../common/store.ts';
-import { basedOn, type NotebookContent, type Origin, type StoredNotebook } from '../persistence/notebook-store.ts';
+import { basedOn, latestPublished, type NotebookContent, type Origin, type StoredNotebook } from '../persistence/notebook-store.ts';
 import { Autosave } from './autosave.ts';
+import { JupyterLink } from './jupyter-link.ts';
 import { revertStep, type UndoStep } from './undo.ts';
 
 const MAX_UNDO_STEPS = 200;
@@ -31,6 +32,8 @@ export class NotebookDocument {
   /** Where the cursor last was in each cell's text. */
   readonly cursors = new Map<string, number>();
   readonly autosave: Autosave;
+  /** Present if the notebook comes from a Jupyter file. */
+  readonly jupyter: JupyterLink | undefined;
   /** The title while the notebook has no heading. */
   private readonly fallbackTitle: string;
   private undoStack: UndoStep[] = [];
@@ -41,6 +44,7 @@ export class NotebookDocument {
     this.fallbackTitle = content.title;
     this.cells = new Store<readonly Cell[]>(parseNotebook(content.markdown));
     this.origin = new Store(content.origin);
+    this.jupyter = content.jupyter && new JupyterLink(content.jupyter, this.cells.get);
     this.autosave = new Autosave('id' in content ? content : undefined, () => this.content);
     for (const part of [this.cells, this.origin]) part.subscribe(() => this.isCatchingUp || this.autosave.noteEdit());
   }
@@ -51,11 +55,16 @@ export class NotebookDocument {
   }
 
   get content(): NotebookContent {
-    return { title: this.title, markdown: this.markdown, origin: this.origin.get() };
+    return { title: this.title, markdown: this.markdown, origin: this.origin.get(), jupyter: this.jupyter?.source };
   }
 
   get markdown(): string {
     return writeNotebook(this.cells.get());
+  }
+
+  /** The cells as they are shown and exported, which need no Jupyter file for their pictures. */
+  get cellsWithPictures(): Cell[] {
+    return this.cells.get().map((cell) => ({ ...cell, source: this.jupyter?.withPictures(cell) ?? cell.source }));
   }
 
   get title(): string {
@@ -66,7 +75,7 @@ export class NotebookDocument {
     return this.cells.get().findIndex((cell) => cell.id === id);
   }
 
-  /** A cell's number, counting code and SQL cells from 1. Returns 0 for any other id. */
+  /** A cell's number, counting those that run from 1. Returns 0 for any other id. */
   numberOf(id: string): number {
     return (
       this.cells
@@ -74,6 +83,14 @@ export class NotebookDocument {
         .filter(isRunnable)
         .findIndex((cell) => cell.id === id) + 1
     );
+  }
+
+  /** The language for a new cell at `position`: that of the nearest cell above that has one, or else below. */
+  languageAt(position = this.cells.get().length): 'code' | 'python' {
+    const cells = this.cells.get();
+    const nearestFirst = [...cells.slice(0, position).reverse(), ...cells.slice(position)];
+    const kinds = nearestFirst.map(({ kind }) => kind);
+    return kinds.find((kind) => kind === 'code' || kind === 'python') ?? (this.jupyter ? 'python' : 'code');
   }
 
   focus(id: string, target: FocusRequest['target'], line?: number): void {
@@ -140,9 +157,11 @@ export class NotebookDocument {
    * `published` is the published text that the new one comes from, if that is another than now.
    */
   async replace(markdown: string, change: { note: string; label: string; published?: string }): Promise<void> {
+    if (change.published === latestPublished(this.origin.get())) await this.jupyter?.followPublished();
     await this.autosave.flush();
     this.autosave.noteEdit(change.note);
     this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label, this.rebase(change.published));
+    await this.jupyter?.pairNewCells().then(() => this.autosave.noteEdit(), () => {});
   }
 
   undo(): void {
@@ -163,6 +182,7 @@ export class NotebookDocument {
       this.lastRemoval.set(undefined);
       this.cells.set(withIdsOf(this.cells.get(), parseNotebook(newer.markdown)));
     }
+    this.jupyter?.follow(newer.jupyter!);
     this.origin.set(newer.origin);
     this.isCatchingUp = false;
     this.autosave.update({ stored: newer });

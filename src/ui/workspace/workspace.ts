@@ -3,7 +3,7 @@ import type { ControlValue } from '../../api/outputs/controls.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
-import { readNotebookText } from '../../notebook/format/read-text.ts';
+import { maxBytesOf, readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
 import { withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
@@ -33,10 +33,18 @@ import WELCOME_TEXT from './welcome.md?raw';
 export const editedCells = new Store<readonly Cell[]>([]);
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
-const BLANK: NotebookContent = { title: 'Untitled notebook', markdown: '# Untitled notebook\n\n```ts\n\n```\n' };
+const UNTITLED = 'Untitled notebook';
 
-function withoutExtension(name: string): string {
-  return name.replace(/\.\w+$/, '');
+function retitled({ markdown, origin, jupyter }: NotebookContent, title: string): NotebookContent {
+  const before = parseNotebook(markdown);
+  const after = withTitle(before, title);
+  const added = after.length > before.length ? [null] : [];
+  return {
+    title,
+    markdown: writeNotebook(after),
+    origin,
+    jupyter: jupyter && { ...jupyter, positions: [...added, ...jupyter.positions] },
+  };
 }
 
 /** What this tab works on: one open notebook, and the runner that its cells go to. */
@@ -87,17 +95,18 @@ export class Workspace {
     void this.runner.choose(cell, key, value);
   }
 
+  /** `source` is in the language of the notebook's end. */
   appendAndRun(source: string): void {
     const notebook = this.notebook.get();
-    void this.run({ id: notebook.insert(notebook.cells.get().length, 'code', source) });
+    void this.run({ id: notebook.insert(notebook.cells.get().length, notebook.languageAt(), source) });
   }
 
   openWelcome(): Promise<void> {
     return this.switchTo(new NotebookDocument(WELCOME));
   }
 
-  openBlank(): Promise<void> {
-    const notebook = new NotebookDocument(BLANK);
+  openBlank(tag: 'ts' | 'python'): Promise<void> {
+    const notebook = new NotebookDocument({ title: UNTITLED, markdown: `# ${UNTITLED}\n\n\`\`\`${tag}\n\n\`\`\`\n` });
     notebook.focus(notebook.cells.get()[1].id, 'editor');
     return this.switchTo(notebook, { isNew: true });
   }
@@ -108,13 +117,10 @@ export class Workspace {
   }
 
   /** Adds a copy of a notebook. It is opened unless that would end a run. */
-  async duplicate({ title, markdown, origin }: NotebookContent): Promise<void> {
+  async duplicate(content: NotebookContent): Promise<void> {
+    const { title, origin } = content;
     const copyTitle = `${title} (copy)`;
-    const copy = {
-      title: copyTitle,
-      markdown: writeNotebook(withTitle(parseNotebook(markdown), copyTitle)),
-      origin: origin && { ...origin, isDuplicate: true },
-    };
+    const copy = { ...retitled(content, copyTitle), origin: origin && { ...origin, isDuplicate: true } };
     if (!this.runner.busy) return this.openNew(copy);
     await saveNotebook(undefined, copy);
     this.notice.set(`"${copyTitle}" is under Notebooks. It was not opened, since that would end the run.`);
@@ -125,8 +131,7 @@ export class Workspace {
     if (id === this.notebook.get().id) return this.notebook.get().rename(title);
     const stored = await findNotebook(id);
     if (!stored) throw new Error('The notebook has been deleted for good.');
-    const markdown = writeNotebook(withTitle(parseNotebook(stored.markdown), title));
-    await saveNotebook(stored, { title, markdown, origin: stored.origin });
+    await saveNotebook(stored, retitled(stored, title));
   }
 
   openStored(id: string): Promise<void> {
@@ -139,9 +144,11 @@ export class Workspace {
   }
 
   openFile(file: File): Promise<void> {
-    return this.opening(file.name, async () =>
-      this.openNew({ title: withoutExtension(file.name), markdown: await readNotebookText(file.stream()) }),
-    );
+    return this.opening(file.name, async () => {
+      const { contentOfFile } = await import('./file-content.ts');
+      const text = await readNotebookText(file.stream(), maxBytesOf(file.name));
+      await this.openNew(contentOfFile(file.name.split('/').at(-1)!, text));
+    });
   }
 
   /** Opens a share link. `packed` is the result of `packNotebook`. */
@@ -170,15 +177,27 @@ export class Workspace {
         return;
       }
       this.notice.set(`Opening ${address}…`);
-      const published = await fetchPublished(address).finally(() => this.notice.set(undefined));
-      const title = withoutExtension(urlOf(address).pathname.split('/').at(-1)!) || BLANK.title;
-      await this.openNew({ title, markdown: published, origin: { address, published } });
+      const content = await fetchPublished(address).finally(() => this.notice.set(undefined));
+      await this.openNew({ ...content, origin: { address, published: content.markdown } });
     });
   }
 
+  /** Downloads the notebook in the format that it came in. */
+  save(): void {
+    if (this.notebook.get().jupyter) void this.saveAsJupyter();
+    else this.saveAsMarkdown();
+  }
+
   saveAsMarkdown(): void {
-    const { title, markdown } = this.notebook.get();
-    download(`${fileStem(title)}.md`, new Blob([markdown], { type: 'text/markdown' }));
+    const { title, cellsWithPictures } = this.notebook.get();
+    download(`${fileStem(title)}.md`, new Blob([writeNotebook(cellsWithPictures)], { type: 'text/markdown' }));
+  }
+
+  async saveAsJupyter(): Promise<void> {
+    const [notebook, results] = [this.notebook.get(), this.results.get()];
+    await import('./save-jupyter.ts')
+      .then(({ saveAsJupyter }) => saveAsJupyter(notebook, this.runner, results))
+      .catch((error: unknown) => this.problem.set(`The notebook was not saved. ${toErrorData(error).message}`));
   }
 
   private get isDirty(): boolean {

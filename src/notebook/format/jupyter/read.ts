@@ -1,4 +1,5 @@
 import { newCellId, type Cell } from '../../cell.ts';
+import { withPictures } from './attachments.ts';
 import { dialectOf, readCodeCell, withDatabricksResults, type CodeCell, type Dialect } from './dialect.ts';
 import { parseJupyterFile, textOf, type JupyterCell, type JupyterFile } from './file.ts';
 import { showRaw } from './raw-cells.ts';
@@ -12,6 +13,8 @@ export interface JupyterNotebook {
   headers: string[];
   /** Of the file's JSON. Empty if that is on one line. */
   indent: string;
+  /** Writes out in `prose` the pictures that are attached to the cell at `position`. */
+  withPictures(this: void, prose: string, position?: number): string;
 }
 
 function readCell({ cell_type: type, source }: JupyterCell, dialect: Dialect): CodeCell {
@@ -31,5 +34,6 @@ export function readJupyter(text: string): JupyterNotebook {
     cells: dialect.isDatabricks ? withDatabricksResults(cells) : cells,
     headers: read.map(({ header }) => header),
     indent: /^\s*\{\r?\n([ \t]+)/.exec(text)?.[1] ?? '',
+    withPictures: (prose, position = -1) => withPictures(prose, file.cells[position]?.attachments),
   };
 }

@@ -6,8 +6,11 @@ import { settingsShape } from '../../../io/tables/catalog/usage.ts';
 import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../common/zip.ts';
 import { INDEX_PATH, type Backup } from './find-backup.ts';
 
-/** Version 2 added `collections`, `settings`, `sample`, `writer` and a notebook's `id`, which the index of version 1 goes without. */
-const BACKUP_VERSION = 2;
+/**
+ * Version 2 added `collections`, `settings`, `sample`, `writer` and a notebook's `id`, which the index of version 1 goes
+ * without. Version 3 added `jupyter`, and in it `python` fences are cells.
+ */
+const BACKUP_VERSION = 3;
 const MAX_NAME_CHARS = 80;
 
 const timeShape = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
@@ -27,6 +30,15 @@ const notebookShape = v.object({
       published: v.string(),
       update: v.optional(v.string()),
       isDuplicate: v.optional(v.boolean()),
+      hasPythonAsProse: v.optional(v.boolean()),
+    }),
+  ),
+  jupyter: v.optional(
+    v.object({
+      name: v.string(),
+      positions: v.array(v.nullable(v.number())),
+      /** Of the file, and of its update if one is waiting. */
+      paths: v.array(v.string()),
     }),
   ),
   history: v.array(
@@ -84,6 +96,8 @@ export class ArchiveWriter {
 
 export interface Archive {
   index: BackupIndex;
+  /** Its `python` fences are prose. */
+  predatesPython: boolean;
   /** Rejects if the content is missing or fails its checksum. */
   read(this: void, path: string): Promise<Blob>;
 }
@@ -125,5 +139,5 @@ export async function openArchive(backup: Backup): Promise<Archive> {
     .catch((error: unknown) => refuse(toErrorData(error).message));
   checkFormat('This backup was', json?.format, BACKUP_VERSION);
   const { success, output } = v.safeParse(indexShape, json);
-  return success ? { index: output, read } : refuse(`${INDEX_PATH} is not as it was written`);
+  return success ? { index: output, predatesPython: json.format < 3, read } : refuse(`${INDEX_PATH} is not as it was written`);
 }

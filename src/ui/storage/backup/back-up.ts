@@ -12,7 +12,7 @@ import { isInPlace } from '../../persistence/disk-files.ts';
 import { readStoredFiles } from '../../persistence/file-database.ts';
 import { groupFiles } from '../../persistence/file-groups.ts';
 import { postponeReminder } from '../../persistence/lasting-storage.ts';
-import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
+import { jupyterFilesOf, listAllNotebooks, readJupyterFile, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
 import { refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
@@ -33,19 +33,25 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
       if (name !== NO_STORAGE) omissions.push(`Not in it: ${what}. ${message}`);
     });
 
-  async function addNotebook({
-    id,
-    title,
-    markdown,
-    origin,
-    savedAt,
-    deletedAt,
-    history,
-  }: StoredNotebook): Promise<void> {
+  async function addJupyterFiles(notebook: StoredNotebook): Promise<BackupIndex['notebooks'][number]['jupyter']> {
+    if (!notebook.jupyter) return undefined;
+    const { name, positions } = notebook.jupyter;
+    const paths: string[] = [];
+    for (const file of jupyterFilesOf(notebook)) {
+      const text = await readJupyterFile(file);
+      if (text !== undefined) paths.push(await archive.add('jupyter-originals', name, new Blob([text])));
+    }
+    return { name, positions, paths };
+  }
+
+  async function addNotebook(notebook: StoredNotebook): Promise<void> {
+    const { id, title, markdown, origin, savedAt, deletedAt, history } = notebook;
     const add = (folder: string, text: string): Promise<string> => archive.add(folder, `${title}.md`, new Blob([text]));
     const path = await add(deletedAt ? 'deleted-notebooks' : 'notebooks', markdown);
     const versions: BackupIndex['notebooks'][number]['history'] = [];
-    index.notebooks.push({ id, title, path, origin, savedAt, deletedAt, history: versions });
+    const entry: BackupIndex['notebooks'][number] = { id, title, path, origin, savedAt, deletedAt, history: versions };
+    index.notebooks.push(entry);
+    await attempt(`the Jupyter file of "${title}"`, async () => (entry.jupyter = await addJupyterFiles(notebook)));
     for (const version of history) {
       await attempt(`an earlier version of "${title}"`, async () =>
         versions.push({ ...version, path: await add('history', await readVersion(id, version.id)) }),

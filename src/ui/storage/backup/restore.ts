@@ -1,4 +1,5 @@
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
+import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import { decodeValue, encodeValue } from '../../../engine/data/values/codec.ts';
 import { isNamed, type StoredName } from '../../../engine/sampling/dial-setting.ts';
 import { splitSampleName, type Sample } from '../../../engine/sampling/sample-names.ts';
@@ -13,7 +14,8 @@ import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';
 import { areSameFiles, haveSameBytes, renameFiles, withFileSuffix } from '../../persistence/file-copies.ts';
 import { groupFiles } from '../../persistence/file-groups.ts';
-import { importNotebook } from '../../persistence/notebook-store.ts';
+import { importNotebook, jupyterFiles } from '../../persistence/notebook-store.ts';
+import { withPythonAsProse } from '../../persistence/python-prose.ts';
 import { addUserFiles, findFiles, type NewFile } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
@@ -54,7 +56,7 @@ function withNameSuffix(name: string, suffix: string): string {
 
 async function restoreNotebook(
   { archive, notebookIds }: RestoreContext,
-  { id: formerId, path, history, ...rest }: BackupIndex['notebooks'][number],
+  { id: formerId, path, history, jupyter, ...rest }: BackupIndex['notebooks'][number],
 ): Restored {
   const read = async (at: string): Promise<string> => (await archive.read(at)).text();
   const markdown = await read(path);
@@ -62,8 +64,18 @@ async function restoreNotebook(
     history.map(async ({ path: at, ...version }) => ({ ...version, markdown: await read(at) })),
   );
   const versions = reads.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-  const { id, isNew } = await importNotebook({ ...rest, markdown }, versions);
+  const originals = await Promise.all(jupyter?.paths.map(read) ?? []).catch(() => undefined);
+  const [file, update] = (originals ?? []).map((text) => {
+    const key = fingerprint(text);
+    jupyterFiles.set(key, text);
+    return key;
+  });
+  const source = jupyter && file ? { name: jupyter.name, positions: jupyter.positions, file, update } : undefined;
+  const content = { ...rest, markdown, jupyter: source };
+  const current = archive.predatesPython ? withPythonAsProse(content, versions) : { notebook: content, versions };
+  const { id, isNew } = await importNotebook(current.notebook, current.versions);
   if (formerId) notebookIds.set(formerId, id);
+  if (!originals) throw new KindlingError('Its text is back, but damage has cost the metadata of its Jupyter file.');
   if (versions.length < history.length) {
     throw new KindlingError(
       `Its text is back, but damage has cost ${countOf(history.length - versions.length, 'earlier version')}.`,
