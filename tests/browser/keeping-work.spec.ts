@@ -115,7 +115,7 @@ test('a kept graph is not laid out again, and a second tab leaves newer results 
   await app.type(1, '/newer/');
   await app.runAll();
   await expect.poll(() => storedText(page)).toContain('newer');
-  await app.button('Add Code cell').click();
+  await app.button('Add TypeScript cell').click();
   await expect(other.cells).toHaveCount(2);
   await other.page.reload();
   await expect(earlier(other, 1)).toContainText('newer');
@@ -202,7 +202,7 @@ test('an update, a restore, a copy and a rename leave the reader’s work as it 
   });
 
   await test.step('a short cell that was deleted is in the history', async () => {
-    await app.button('Add Code cell').click();
+    await app.button('Add TypeScript cell').click();
     await app.type(2, '42');
     await app.cell(2).getByRole('button', { name: 'Delete cell' }).click();
     await app.chooseFromMenu('History');

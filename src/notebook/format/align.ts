@@ -11,7 +11,8 @@ const TIE_BREAK = 1e-6;
 
 const WORD = /\p{Ideographic}|[\p{L}\p{M}\p{N}_]+/gu;
 const DECLARATION = /^(?:export +)?(?:const|let|var|class|(?:async +)?function\*?) +([\p{ID_Continue}$]+)/gmu;
-const PYTHON_DEFINITION = /^(?:(?:async +)?def|class) +(\p{ID_Continue}+)|^(\p{ID_Continue}+(?:, *\p{ID_Continue}+)*) *(?::[^=\n]+)?=(?!=)/gmu;
+const PYTHON_DEFINITION =
+  /^(?:(?:async +)?def|class) +(\p{ID_Continue}+)|^(\p{ID_Continue}+(?:, *\p{ID_Continue}+)*) *(?::[^=\n]+)?=(?!=)/gmu;
 
 type Content = Omit<Cell, 'id'>;
 type Role = 'heading' | 'prose' | 'code';
@@ -37,9 +38,7 @@ export function roleOf({ kind, source }: Content): Role {
 export function namesDeclaredBy({ kind, source, name }: Content): string[] {
   if (kind === 'code') return Array.from(source.matchAll(DECLARATION), (match) => match[1]);
   if (kind === 'python')
-    return [...source.matchAll(PYTHON_DEFINITION)].flatMap(([, defined, assigned]) =>
-      defined ?? assigned.split(/, */),
-    );
+    return [...source.matchAll(PYTHON_DEFINITION)].flatMap(([, defined, assigned]) => defined ?? assigned.split(/, */));
   return kind === 'sql' && name ? [name] : [];
 }
 

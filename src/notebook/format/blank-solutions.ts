@@ -90,7 +90,10 @@ class Blanker {
   private begin(solution: OpenSolution): string {
     const { start, comment } = solution;
     if (this.open)
-      throw this.errorAt(start, `the solution that begins at ${this.open.start.place} has not ended. Add END SOLUTION.`);
+      throw this.errorAt(
+        start,
+        `the solution that begins at ${this.open.start.place} has not ended. Add END SOLUTION.`,
+      );
     if (comment === PROSE && start.cell?.kind !== 'markdown') {
       const spellings = 'In a code cell write // BEGIN SOLUTION, in Python use #, and in SQL --';
       throw this.errorAt(start, `this marker is for prose. ${spellings}.`);
@@ -122,7 +125,10 @@ class Blanker {
     const isProse = open.comment === PROSE;
     if (isProse ? line.cell?.kind === 'markdown' : line.cell === open.start.cell) return open;
     const place = isProse ? 'prose' : 'the same cell';
-    throw this.errorAt(open.start, `this solution must end in ${place}, but its ${word} is elsewhere, at ${line.place}.`);
+    throw this.errorAt(
+      open.start,
+      `this solution must end in ${place}, but its ${word} is elsewhere, at ${line.place}.`,
+    );
   }
 
   private errorAt({ place }: Line, message: string): Error {

@@ -53,7 +53,9 @@ function renamed(addition: Addition, name: string): Addition {
 async function toAdditions(items: Item[]): Promise<Addition[]> {
   const additions = items.flatMap((item) => {
     const staysOnDisk = !item.isDownload && item.files.reduce((sum, { size }) => sum + size, 0) > MAX_COPIED_BYTES;
-    const groups = groupFiles(item.files.map((content) => ({ name: content.name.slice(item.root?.length), content, isWritten: false })));
+    const groups = groupFiles(
+      item.files.map((content) => ({ name: content.name.slice(item.root?.length), content, isWritten: false })),
+    );
     return Array.from(groups, ([name, files]) => ({ name, files, item, staysOnDisk }));
   });
   const taken = new Set(additions.map(({ name }) => name));
@@ -165,10 +167,11 @@ async function add(workspace: Workspace, items: Item[], offersCells: boolean): P
   const named = await Promise.all((await toAdditions(items)).map((addition) => underListedName(addition, inPlace)));
   const additions = await resolveClashes(named);
   for (const addition of additions) await store(workspace, addition);
-  if (offersCells) offerImports(
-    workspace,
-    additions.map(({ name }) => name),
-  );
+  if (offersCells)
+    offerImports(
+      workspace,
+      additions.map(({ name }) => name),
+    );
 }
 
 let adding = Promise.resolve();

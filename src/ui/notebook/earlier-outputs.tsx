@@ -22,8 +22,8 @@ export function EarlierOutputs({ cell }: { cell: Cell }): ReactNode {
         <History aria-hidden />
         <span>
           {result.isFromFile
- ? 'Saved in the file, and not run here'
- : `From an earlier run${result.isComplete ? '' : ' that did not finish'}, ${formatTime(result.ranAt)}`}
+            ? 'Saved in the file, and not run here'
+            : `From an earlier run${result.isComplete ? '' : ' that did not finish'}, ${formatTime(result.ranAt)}`}
           {isEdited && <span className="warning-text"> · The cell has changed since</span>}
         </span>
       </p>

@@ -87,7 +87,9 @@ export function subscribeToNotebooks(listener: () => void): () => void {
 /** The Jupyter files that this tab has opened, by fingerprint. A notebook that is saved takes its own from here. */
 export const jupyterFiles = new Map<string, string>();
 
-async function migratePythonFences(transaction: IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>): Promise<void> {
+async function migratePythonFences(
+  transaction: IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>,
+): Promise<void> {
   const [notebooks, texts] = [transaction.objectStore('notebooks'), transaction.objectStore('versions')];
   for (const old of await notebooks.getAll()) {
     const stored = await Promise.all(old.history.map(({ id }) => texts.get([old.id, id])));
@@ -97,7 +99,10 @@ async function migratePythonFences(transaction: IDBPTransaction<Schema, (typeof 
     );
     for (const [i, { id, markdown }] of versions.entries())
       if (markdown !== (stored[i] ?? '')) await texts.put(markdown, [old.id, id]);
-    await notebooks.put({ ...notebook, history: versions.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length })) });
+    await notebooks.put({
+      ...notebook,
+      history: versions.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length })),
+    });
   }
   for await (const cursor of transaction.objectStore('results')) {
     const { markdown } = Object(cursor.value) as { markdown?: unknown };

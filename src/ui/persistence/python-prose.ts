@@ -14,7 +14,9 @@ export function withPythonAsProse<N extends Notebook, V extends { markdown: stri
   const texts = versions.map(({ markdown }) => keepPythonAsProse(markdown));
   // A version names the published text that it comes from by a fingerprint, and that text is itself a version.
   const editions = new Map(
-    versions.flatMap(({ markdown }, i) => (markdown === texts[i] ? [] : [[fingerprint(markdown), fingerprint(texts[i])]])),
+    versions.flatMap(({ markdown }, i) =>
+      markdown === texts[i] ? [] : [[fingerprint(markdown), fingerprint(texts[i])]],
+    ),
   );
   const migrated = { ...notebook, markdown: keepPythonAsProse(notebook.markdown) };
   if (notebook.origin) {

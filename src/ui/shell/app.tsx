@@ -68,7 +68,12 @@ export function App(): ReactNode {
           <Notices onChooseFiles={chooseFiles} />
           <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => receive({ files })} />
           {/* It names no types, since an iPad may grey out the files of a type that it does not know. */}
-          <FileInput ref={notebookInput} label="Open notebook" multiple onFiles={(notebooks) => receive({ notebooks })} />
+          <FileInput
+            ref={notebookInput}
+            label="Open notebook"
+            multiple
+            onFiles={(notebooks) => receive({ notebooks })}
+          />
         </header>
         <MonitorDock>
           <NotebookView />

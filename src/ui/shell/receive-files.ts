@@ -6,7 +6,8 @@ import { findBackups, type Backup } from '../storage/backup/find-backup.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** What the user gave: by a drop, through the browser's picker of handles, or through the input for data or for notebooks. */
-export type Given = { dropped: Dropped[] } | { handles: FileSystemHandle[] } | { files: File[] } | { notebooks: File[] };
+export type Given =
+  { dropped: Dropped[] } | { handles: FileSystemHandle[] } | { files: File[] } | { notebooks: File[] };
 
 const MARKDOWN = /^[^/]*\.(md|markdown)$/i;
 /** By itself, or directly in a folder. */
@@ -14,7 +15,8 @@ const JUPYTER = /^(?<folder>[^/]+\/)?[^/]*\.ipynb$/i;
 
 async function itemsOf(given: Given): Promise<DiskItem[]> {
   if ('dropped' in given) return readDropped(given.dropped);
-  if (!('handles' in given)) return ('files' in given ? given.files : given.notebooks).map((file) => ({ files: [file] }));
+  if (!('handles' in given))
+    return ('files' in given ? given.files : given.notebooks).map((file) => ({ files: [file] }));
   return Promise.all(
     given.handles.map(async (handle) => ({ handle, files: await readThroughHandle(handle, handle.name) })),
   );

@@ -32,8 +32,8 @@ export default function ShareDialog({ onClose }: { onClose: () => void }): React
           <summary>Hand it out to a class, with its data</summary>
           <div className="stack">
             <p>
-              Put the Markdown or Jupyter file and its data in one folder of a static host that allows CORS, such as GitHub Pages.
-              Each reader gets a copy of their own, and is told when you change the file.
+              Put the Markdown or Jupyter file and its data in one folder of a static host that allows CORS, such as
+              GitHub Pages. Each reader gets a copy of their own, and is told when you change the file.
             </p>
             <Field label="Address of the notebook's file">
               <input

@@ -15,4 +15,3 @@ export function contentOfFile(name: string, text: string): NotebookContent {
   jupyterFiles.set(file, text);
   return { title, markdown, jupyter: { name: `${title}.ipynb`, file, positions: [...notebook.cells.keys()] } };
 }
-

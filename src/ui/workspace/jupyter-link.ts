@@ -38,7 +38,10 @@ export class JupyterLink {
       if (typeof positions[i] === 'number') this.positions.set(id, positions[i]);
     if (positions.length !== this.cells().length) void this.pairNewCells();
     // Saving reports a failure to read the file.
-    this.opened.then((opened) => this.file.set(opened), () => {});
+    this.opened.then(
+      (opened) => this.file.set(opened),
+      () => {},
+    );
   }
 
   get source(): JupyterSource {

@@ -175,7 +175,8 @@ export class LastResults {
     this.hasChanged = false;
     const cells = this.notebook.cells.get().flatMap((cell, position) => {
       const result = isRunnable(cell) && this.resultOf(cell.id);
-      if (result && !result.isFromFile && result.outputs.length > 0) return { ...result, ...withLayouts(result), position };
+      if (result && !result.isFromFile && result.outputs.length > 0)
+        return { ...result, ...withLayouts(result), position };
       return this.notebook.jupyter && this.superseded.has(cell.id) ? { ...NOTHING, position } : [];
     });
     await saveResults(id, { markdown: this.notebook.markdown, cells });

@@ -4,7 +4,13 @@ import { parseNotebook } from '../../notebook/format/parse.ts';
 import { titleOf, withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
 import { Store } from '../common/store.ts';
-import { basedOn, latestPublished, type NotebookContent, type Origin, type StoredNotebook } from '../persistence/notebook-store.ts';
+import {
+  basedOn,
+  latestPublished,
+  type NotebookContent,
+  type Origin,
+  type StoredNotebook,
+} from '../persistence/notebook-store.ts';
 import { Autosave } from './autosave.ts';
 import { JupyterLink } from './jupyter-link.ts';
 import { revertStep, type UndoStep } from './undo.ts';
@@ -161,7 +167,10 @@ export class NotebookDocument {
     await this.autosave.flush();
     this.autosave.noteEdit(change.note);
     this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label, this.rebase(change.published));
-    await this.jupyter?.pairNewCells().then(() => this.autosave.noteEdit(), () => {});
+    await this.jupyter?.pairNewCells().then(
+      () => this.autosave.noteEdit(),
+      () => {},
+    );
   }
 
   undo(): void {

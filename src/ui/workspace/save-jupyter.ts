@@ -2,6 +2,7 @@ import { sameContent, type Cell } from '../../notebook/cell.ts';
 import { writeOutputs } from '../../notebook/format/jupyter/outputs.ts';
 import { writeJupyter, type CellToWrite } from '../../notebook/format/jupyter/write.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
+import { download, fileStem } from '../common/download.ts';
 import { fingerprintOf, type LastResults } from './last-results.ts';
 import type { NotebookDocument } from './notebook-document.ts';
 

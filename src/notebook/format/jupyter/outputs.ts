@@ -51,7 +51,9 @@ function tableHtml({ columns, rows, timeZone }: TableOutput, caption: string): s
       values.map((value, i) => cellText(value, columns[i].type, timeZone)),
     ),
   );
-  return ['<table>', `<thead>${head}</thead>`, '<tbody>', ...body, '</tbody>', '</table>', `<p>${caption}</p>`].join('\n');
+  return ['<table>', `<thead>${head}</thead>`, '<tbody>', ...body, '</tbody>', '</table>', `<p>${caption}</p>`].join(
+    '\n',
+  );
 }
 
 function bundleOf(output: Exclude<Output, { kind: 'error' }>): Record<string, unknown> {

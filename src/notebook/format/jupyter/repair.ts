@@ -60,7 +60,10 @@ export function repaired(file: JupyterFile): JupyterFile {
   const { nbformat_minor: minor = 0 } = file;
   const hasIds = minor >= FIRST_MINOR_WITH_IDS || file.cells.some(({ id }) => id != null);
   const cells = (hasIds ? withIds(file.cells) : file.cells).map((cell) =>
-    withKeys({ ...cell, ...(cell.outputs && { outputs: repairedOutputs(cell.outputs) }) }, CELL_KEYS.get(cell.cell_type)),
+    withKeys(
+      { ...cell, ...(cell.outputs && { outputs: repairedOutputs(cell.outputs) }) },
+      CELL_KEYS.get(cell.cell_type),
+    ),
   );
   return {
     ...file,

@@ -139,5 +139,7 @@ export async function openArchive(backup: Backup): Promise<Archive> {
     .catch((error: unknown) => refuse(toErrorData(error).message));
   checkFormat('This backup was', json?.format, BACKUP_VERSION);
   const { success, output } = v.safeParse(indexShape, json);
-  return success ? { index: output, predatesPython: json.format < 3, read } : refuse(`${INDEX_PATH} is not as it was written`);
+  return success
+    ? { index: output, predatesPython: json.format < 3, read }
+    : refuse(`${INDEX_PATH} is not as it was written`);
 }

@@ -12,7 +12,13 @@ import { isInPlace } from '../../persistence/disk-files.ts';
 import { readStoredFiles } from '../../persistence/file-database.ts';
 import { groupFiles } from '../../persistence/file-groups.ts';
 import { postponeReminder } from '../../persistence/lasting-storage.ts';
-import { jupyterFilesOf, listAllNotebooks, readJupyterFile, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
+import {
+  jupyterFilesOf,
+  listAllNotebooks,
+  readJupyterFile,
+  readVersion,
+  type StoredNotebook,
+} from '../../persistence/notebook-store.ts';
 import { refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
