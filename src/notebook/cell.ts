@@ -1,5 +1,8 @@
 export type CellKind = 'markdown' | 'code' | 'sql' | 'python';
 
+/** The kinds of cell that hold a program. */
+export type Language = Extract<CellKind, 'code' | 'python'>;
+
 export interface Cell {
   /** Letters, digits, `_` and `-`. It is not saved in the Markdown. */
   readonly id: string;

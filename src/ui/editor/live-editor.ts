@@ -3,6 +3,8 @@ import type { Cell, CellKind } from '../../notebook/cell.ts';
 import { checkTypesSoon, startLanguageService } from './code-help.ts';
 import { isFollowingNotebook, LANGUAGES, modelOf } from './models.ts';
 import { monaco } from './monaco.ts';
+import { checkSyntaxSoon, needPythonHelp } from './python-help.ts';
+import { configurePythonIndentation } from './python-indentation.ts';
 import './sql-help.ts';
 
 /** A taller editor scrolls, so that Monaco renders only the lines in view. */
@@ -36,6 +38,7 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
 // Loads the grammars now. Otherwise an editor is not highlighted until the page is idle, which it is not while jobs
 // run.
 await Promise.all(Object.values(LANGUAGES).map((language) => monaco.editor.colorize('', language, {})));
+configurePythonIndentation();
 
 interface EditorEvents {
   onChange(source: string): void;
@@ -76,6 +79,7 @@ export class LiveEditor {
       if (isFollowingNotebook()) return;
       events.onChange(editor.getValue());
       this.needLanguageService();
+      if (this.model.getLanguageId() === LANGUAGES.python) needPythonHelp();
     });
     editor.onKeyDown((event) => this.leaveAtEdge(event, container));
     editor.onKeyDown(
@@ -93,10 +97,13 @@ export class LiveEditor {
       this.revealCursor(container);
     });
     checkTypesSoon();
+    checkSyntaxSoon();
   }
 
   describe(kind: CellKind, label: string): void {
     monaco.editor.setModelLanguage(this.model, LANGUAGES[kind]);
+    const indentSize = kind === 'python' ? 4 : 2;
+    this.model.updateOptions({ tabSize: indentSize, indentSize });
     this.editor.updateOptions({
       ariaLabel: `${label} source. Press Escape to leave.`,
       quickSuggestions: kind !== 'markdown',

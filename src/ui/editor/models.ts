@@ -23,8 +23,6 @@ export function modelOf({ id, kind, source }: Cell): Model {
   const model = monaco.editor.createModel(source, LANGUAGES[kind], monaco.Uri.file(`/${id}`));
   model.setEOL(monaco.editor.EndOfLineSequence.LF);
   model.updateOptions({
-    tabSize: 2,
-    indentSize: 2,
     bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
   });
   models.set(id, model);

@@ -1,6 +1,7 @@
 import * as monaco from 'monaco-editor/editor';
 import 'monaco-editor/features/register.all';
 import 'monaco-editor/languages/definitions/markdown/register';
+import 'monaco-editor/languages/definitions/python/register';
 import 'monaco-editor/languages/definitions/sql/register';
 import 'monaco-editor/languages/definitions/typescript/register';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
@@ -18,7 +19,9 @@ const SYNTAX_TOKENS: Record<string, `--${string}`> = {
   'string.sql': '--code-string',
   regexp: '--code-string',
   number: '--code-number',
+  'number.hex': '--code-number',
   type: '--code-type',
+  'tag.python': '--code-type',
   'predefined.sql': '--code-type',
 };
 

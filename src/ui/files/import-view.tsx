@@ -34,7 +34,8 @@ function listNames(files: FileImport[]): string {
 }
 
 function cellFor(workspace: Workspace, name: string, { choices, inspection }: Answer): string {
-  return starterCell(name, choices.options, inspection, workspace.notebook.get().cells.get());
+  const notebook = workspace.notebook.get();
+  return starterCell(name, choices.options, inspection, notebook.cells.get(), notebook.languageAt());
 }
 
 function addStarterCell(workspace: Workspace, name: string, answer: Answer): void {

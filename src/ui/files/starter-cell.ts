@@ -1,8 +1,9 @@
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
-import type { Cell } from '../../notebook/cell.ts';
-import { literal } from '../common/literal.ts';
+import type { Cell, Language } from '../../notebook/cell.ts';
+import { literal, pythonLiteral } from '../common/literal.ts';
 import type { ReadOptions } from './import-options.ts';
+import { IN_PYTHON, IN_TYPESCRIPT } from './starter-analyses.ts';
 import { variableFor } from './variable-name.ts';
 
 /** Those of the sample dial's stops that leave the smallest file that needs them well within the budget. */
@@ -22,6 +23,14 @@ function objectLiteral(object: object): string {
 
 function readCall(method: string, name: string, options: ReadOptions): string {
   return `spark.read.${method}(${[literal(name), objectLiteral(options)].filter(Boolean).join(', ')})`;
+}
+
+/** `kindling.read` finds a file's header and types as the import view does, which PySpark's `spark.read` does not. */
+function pythonReadCall(method: string, name: string, options: ReadOptions): string {
+  const keywords = Object.entries(options).flatMap(([key, value]: [string, unknown]) =>
+    value === undefined ? [] : `${key}=${pythonLiteral(value)}`,
+  );
+  return `kindling.read.${method}(${[literal(name), ...keywords].join(', ')})`;
 }
 
 /** Where the sample dial has to stand for the cell's graph or model to fit in memory. */
@@ -47,41 +56,11 @@ export function describeStarter(inspection: Inspection): string {
 
 /** The variables that each kind of cell declares for itself. */
 const OWN_VARIABLES = {
-  graph: ['ranked', 'leaders', 'bars'],
-  ratings: ['train', 'test', 'model', 'rmse', 'scored', 'tastes', 'user'],
+  graph: ['ranked', 'leaders', 'bars', 'label', 'chart'],
+  ratings: ['train', 'test', 'model', 'rmse', 'scored', 'scores', 'tastes', 'user'],
   table: [],
   lines: [],
 };
-
-function graphAnalysis(graph: string, label: string | undefined): string {
-  const vertex = label ? `\`\${v[${literal(label)}] ?? ''} (\${v.id})\`` : 'String(v.id)';
-  return `const ranked = ${graph}.pageRank();
-const leaders = ranked.vertices.orderBy(F.desc('pagerank'));
-display(leaders.limit(10));
-
-const bars = (await leaders.take(12)).map((v) => ({ vertex: ${vertex}, pagerank: v.pagerank }));
-display(Plot.barX(bars, { x: 'pagerank', y: 'vertex', sort: { y: '-x' }, tip: true })
-  .plot({ x: { grid: true }, y: { type: 'band', label: null } }));
-
-ranked.view({ size: 'pagerank', color: 'pagerank'${label ? `, label: ${literal(label)}` : ''} });`;
-}
-
-function ratingsAnalysis(ratings: string, hasRatings: boolean): string {
-  const measure = hasRatings
-    ? `const model = await ALS.fit(train, { rank: 10, regParam: 0.15, seed: 1 });
-const { rmse, scored } = await model.evaluate(test);
-console.log(scored > 0 ? \`Test RMSE: \${rmse.toFixed(3)}\` : 'Too few ratings to measure the RMSE.');`
-    : `const model = await ALS.fit(train, { implicitPrefs: true, rank: 16, seed: 1 });
-display(await model.evaluate(test));`;
-  return `const [train, test] = ${ratings}.randomSplit([0.8, 0.2], { seed: 1 });
-${measure}
-
-// Implicit ALS learns from what people chose, which makes better lists.
-const tastes = await ALS.fit(${ratings}, { implicitPrefs: true, rank: 16, seed: 1 });
-const [{ user }] = await ${ratings}.take(1);
-console.log(\`Recommendations for user \${user}:\`);
-await tastes.recommend(user, 10);`;
-}
 
 /**
  * The source of a cell to follow `cells`. It reads the file with the inspected options into a variable and a view named
@@ -92,19 +71,25 @@ export function starterCell(
   options: ReadOptions,
   inspection: Inspection,
   cells: readonly Cell[],
+  language: Language = 'code',
 ): string {
   const { kind, format, label, assignments } = inspection;
-  const variable = variableFor(name, cells, OWN_VARIABLES[kind]);
+  const variable = variableFor(name, cells, OWN_VARIABLES[kind], language);
   const method = kind === 'lines' ? 'text' : kind !== 'table' ? kind : format === 'delimited' ? 'csv' : format!;
   const fraction = starterFraction(inspection);
-  const remark =
-    fraction < 1
-      ? `// This is too large for memory. Run it with the sample dial at ${percentOf(fraction)} or less.\n`
-      : '';
-  const reading = `${remark}const ${variable} = ${readCall(method, name, options)};
-${variable}${kind === 'graph' ? '.edges' : ''}.createOrReplaceTempView('${variable}');`;
-  if (kind === 'graph') return `${reading}\n${graphAnalysis(variable, label)}`;
-  if (kind === 'ratings')
-    return `${reading}\n${ratingsAnalysis(variable, assignments?.some(({ role }) => role === 'rating') ?? true)}`;
-  return `${reading}\n${variable};`;
+  const [comment, end, analyses] = language === 'python' ? ['#', '', IN_PYTHON] : ['//', ';', IN_TYPESCRIPT];
+  const remark = `${comment} This is too large for memory. Run it with the sample dial at ${percentOf(fraction)} or less.`;
+  const hasRatings = assignments?.some(({ role }) => role === 'rating') ?? true;
+  return [
+    ...(fraction < 1 ? [remark] : []),
+    language === 'python'
+      ? `import kindling\n\n${variable} = ${pythonReadCall(method, name, options)}`
+      : `const ${variable} = ${readCall(method, name, options)};`,
+    `${variable}${kind === 'graph' ? '.edges' : ''}.createOrReplaceTempView('${variable}')${end}`,
+    kind === 'graph'
+      ? analyses.graph(variable, label)
+      : kind === 'ratings'
+        ? analyses.ratings(variable, hasRatings)
+        : variable + end,
+  ].join('\n');
 }

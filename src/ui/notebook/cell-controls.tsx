@@ -20,6 +20,7 @@ import type { CellState } from '../../notebook/runner/cell-states.ts';
 import { formatDuration } from '../common/format.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
+import { useRunner } from '../workspace/workspace.ts';
 import type { CellCommands } from './cell-commands.ts';
 
 export const KIND_NAMES: Record<CellKind, string> = {
@@ -50,7 +51,9 @@ export function CellGutter({ number, state, commands }: GutterProps): ReactNode 
   );
 }
 
-export function StatusBadge({ state: { status, stale } }: { state: CellState }): ReactNode {
+export function StatusBadge({ kind, state: { status, stale } }: { kind: CellKind; state: CellState }): ReactNode {
+  const isStarting = useRunner((runner) => kind === 'python' && status === 'running' && runner.isStartingPython);
+  if (isStarting) return <span className="badge cell-badge running">Starting Python</span>;
   // No spinner: without a GPU, an animation takes CPU time from the executors.
   if (status === 'running') return <span className="badge cell-badge running">Running</span>;
   if (status === 'queued') return <span className="badge cell-badge">Queued</span>;

@@ -91,7 +91,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
         </div>
       )}
       {!isProse && <CellGutter number={number} state={state} commands={commands} />}
-      <StatusBadge state={state} />
+      <StatusBadge kind={kind} state={state} />
       {wasVisited && <CellToolbar kind={kind} commands={commands} />}
       {state.outputs.length > 0 && (
         <div className="cell-outputs" role="group" aria-label="Output">

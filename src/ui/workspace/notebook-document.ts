@@ -1,4 +1,4 @@
-import { isRunnable, newCellId, sameContent, type Cell, type CellKind } from '../../notebook/cell.ts';
+import { isRunnable, newCellId, sameContent, type Cell, type CellKind, type Language } from '../../notebook/cell.ts';
 import { withIdsOf } from '../../notebook/format/align.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { titleOf, withTitle } from '../../notebook/format/title.ts';
@@ -92,7 +92,7 @@ export class NotebookDocument {
   }
 
   /** The language for a new cell at `position`: that of the nearest cell above that has one, or else below. */
-  languageAt(position = this.cells.get().length): 'code' | 'python' {
+  languageAt(position = this.cells.get().length): Language {
     const cells = this.cells.get();
     const nearestFirst = [...cells.slice(0, position).reverse(), ...cells.slice(position)];
     const kinds = nearestFirst.map(({ kind }) => kind);

@@ -31,6 +31,8 @@ import WELCOME_TEXT from './welcome.md?raw';
 
 /** The open notebook's cells, for the editor modules, which load lazily and live outside React. */
 export const editedCells = new Store<readonly Cell[]>([]);
+/** The runner, through which those modules ask Python. */
+export const pythonAssistant = new Store<NotebookRunner | undefined>(undefined);
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
 const UNTITLED = 'Untitled notebook';
@@ -67,6 +69,7 @@ export class Workspace {
     this.notebook = new Store(new NotebookDocument(first));
     this.results = new Store(this.resultsOf(this.notebook.get()));
     this.attach(this.notebook.get());
+    pythonAssistant.set(runner);
     subscribeToNotebooks(() => {
       void this.notebook.get().autosave.checkRemoval();
       this.mayBeStale = true;

@@ -71,7 +71,7 @@ function writeOutput(output: Output): JupyterOutput {
   if (output.kind !== 'log' && output.kind !== 'notice')
     return { data: bundleOf(output), metadata: {}, output_type: 'display_data' };
   const name = output.kind === 'log' && output.level === 'log' ? 'stdout' : 'stderr';
-  return { name, output_type: 'stream', text: linesOf(`${output.text}\n`) };
+  return { name, output_type: 'stream', text: linesOf(output.text + (output.kind === 'log' && output.isPartial ? '' : '\n')) };
 }
 
 /** Prints that follow one another become one stream, as in Jupyter. */
