@@ -101,7 +101,7 @@ test('a kernel that runs out of memory is replaced', async () => {
 
 test.each([
   [['rnu'], 2, 'Did you mean "run"?'],
-  [['run'], 2, 'needs NOTEBOOK.md'],
+  [['run'], 2, 'needs NOTEBOOK'],
   [['run', 'a.md', '--executor', '2'], 2, 'Did you mean "--executors"?'],
   [['run', 'a.md', '--executors', 'two'], 2, 'a whole number from 1 to 64, but it is "two"'],
   [['run', 'a.md', '--mode', 'locl'], 2, 'Did you mean "local"?'],

@@ -29,10 +29,16 @@ async function chooseDocuments(url: string | undefined, dataFolder: string): Pro
   return { log, ...mongoServer(url) };
 }
 
+interface HostOptions {
+  mongoUrl?: string;
+  /** A script's paths start from the working folder, as they do under `python`. */
+  isScript?: boolean;
+}
+
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
-export async function hostFor(notebook: string, flags: FlagValues, mongoUrl?: string): Promise<ServiceHost> {
-  const folder = dirname(resolve(notebook));
-  const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
+export async function hostFor(notebook: string, flags: FlagValues, { mongoUrl, isScript }: HostOptions = {}): Promise<ServiceHost> {
+  const folder = isScript ? process.cwd() : dirname(resolve(notebook));
+  const dataFolder = String(flags['data-dir'] ?? join(dirname(resolve(notebook)), DATA_FOLDER));
   await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));
   const files = nodeFiles(folder, SAMPLES_FOLDER);
   return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(mongoUrl, dataFolder));

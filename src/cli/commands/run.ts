@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parse } from 'node:path';
+import { parse, resolve } from 'node:path';
 import { MODES, MAX_EXECUTORS } from '../../engine/core/cluster/settings.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { type Cell, isRunnable } from '../../notebook/cell.ts';
@@ -7,7 +7,7 @@ import { cellsWithPictures } from '../../notebook/format/load.ts';
 import { titleOf } from '../../notebook/format/title.ts';
 import { reportOf } from '../../notebook/report/report.ts';
 import { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
-import { choiceFlag, integerFlag, type Command } from '../arguments/command.ts';
+import { choiceFlag, integerFlag, UsageError, type Command } from '../arguments/command.ts';
 import { writeOutput, readNotebook, checkOutputPath } from '../arguments/files.ts';
 import { DATA_FOLDER, hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
 import { MONGO_URL_VARIABLE, mongoUrl } from '../process/mongo-url.ts';
@@ -27,8 +27,9 @@ async function writeReport(path: string, notebook: string, cells: Cell[], runner
 }
 
 export const runCommand: Command = {
-  description: 'Runs a notebook from top to bottom, and exits with 1 if a cell or a check fails.',
-  operands: ['NOTEBOOK.md'],
+  description: 'Runs a .md or .ipynb notebook or a .py script, and exits with 1 if a cell or a check fails.',
+  operands: ['NOTEBOOK'],
+  passesOn: 'PYTHON-ARGUMENTS',
   flags: {
     executors: { value: 'N', description: 'How many executors. By default one for each core, and at least two.' },
     mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
@@ -45,7 +46,7 @@ export const runCommand: Command = {
     html: { value: 'OUT', description: 'Also writes a report, as one HTML file, whether or not the run succeeds.' },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
-  async run([file], flags) {
+  async run([file, ...args], flags) {
     const url = mongoUrl(flags['mongo-url']?.toString());
     const cluster = {
       executors: integerFlag(flags, 'executors', 1, MAX_EXECUTORS),
@@ -56,11 +57,15 @@ export const runCommand: Command = {
     if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
     const notebook = await readNotebook(file);
     const cells = notebook.cells.filter(isRunnable);
-    const reporter: Reporter = new Reporter(file, cells, () => runner.dial.isProvisional(cells));
-    const host = await hostFor(file, flags, url);
+    if (args.length > 0 && !cells.some(({ kind }) => kind === 'python'))
+      throw new UsageError(`Arguments after -- are for Python's sys.argv, and "${file}" has no Python.`);
+    const isScript = notebook.format === 'script';
+    const reporter: Reporter = new Reporter(file, notebook, () => runner.dial.isProvisional(cells));
+    const host = await hostFor(file, flags, { mongoUrl: url, isScript });
     const runner = new NotebookRunner(host, {
       cluster,
       sample,
+      program: { argv: [file, ...args], scriptPath: isScript ? resolve(file) : undefined },
       onOutput: (cell, output) => reporter.output(cell, output),
       onRedraw: (reason) => reporter.startAgain(reason),
     });
@@ -83,6 +88,6 @@ export const runCommand: Command = {
     await runner.shutDown(succeeded ? 'succeeded' : 'failed');
     reporter.summarize(cells.map(({ id }) => runner.stateOf(id)));
     if (html !== undefined) await writeReport(html, file, cellsWithPictures(notebook), runner);
-    return interruption || (succeeded ? 0 : 1);
+    return interruption || (succeeded ? 0 : (reporter.exitCode ?? 1));
   },
 };

@@ -1,4 +1,5 @@
 import MarkdownIt, { type StateBlock, type StateInline } from 'markdown-it';
+import { isMarkup, plainHtml } from './plain-html.ts';
 import { isSafeLink } from './safe-link.ts';
 
 export type MarkdownOptions = {
@@ -18,32 +19,18 @@ const DISPLAY_MATHS = /\$\$((?:[^$\\]|\\.)+)\$\$/sy;
 const INLINE_MATHS = /\$(?!\s)((?:[^$\\`]|\\.)+)(?<!\s)\$(?!\d)/sy;
 const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
 const HAS_SCHEME = /^[a-z][\w+.-]*:/i;
-const COMMENT = /^<!--(?:(?!-->).)*-->\s*$/s;
-const FOLD_START = /^<details>\s*<summary>(.+)<\/summary>\s*$/;
-const FOLD_END = '</details>';
 
-// HTML is parsed only to hide its comments and to fold details. The rest of it is shown as text.
 const markdown = new MarkdownIt({ html: true, linkify: true });
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 markdown.inline.ruler.after('escape', 'maths', inlineMaths);
 markdown.block.ruler.after('fence', 'maths', blockMaths, { alt: ['paragraph'] });
 markdown.validateLink = (url) => isSafeLink(url) || INLINE_IMAGE.test(url) || !HAS_SCHEME.test(url);
-rules.html_inline = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : escapeHtml(tokens[i].content));
-rules.html_block = (tokens, i) => {
-  const { content } = tokens[i];
-  const summary = FOLD_START.exec(content)?.[1];
-  if (summary) return `<details><summary>${escapeHtml(summary)}</summary>`;
-  if (content.trim() === FOLD_END) return FOLD_END;
-  return COMMENT.test(content) ? '' : `<p>${escapeHtml(content)}</p>`;
-};
+rules.html_inline = (tokens, i, _, options) => formatted(tokens[i].content, options as MarkdownOptions);
+rules.html_block = (tokens, i, _, options) => formatted(tokens[i].content, options as MarkdownOptions);
 rules.link_open = (tokens, i, _, options) => linkTo(String(tokens[i].attrGet('href')), options as MarkdownOptions);
-// Fetching a remote image would tell its server who opened the notebook, so it becomes a link.
-rules.image = (tokens, i, _, options) => {
-  const [source, description] = [String(tokens[i].attrGet('src')), escapeHtml(tokens[i].content)];
-  if (INLINE_IMAGE.test(source)) return `<img src="${escapeHtml(source)}" alt="${description}">`;
-  return `${linkTo(source, options as MarkdownOptions)}${description || 'Image'}</a>`;
-};
+rules.image = (tokens, i, _, options) =>
+  image(String(tokens[i].attrGet('src')), tokens[i].content, options as MarkdownOptions);
 rules.maths = (tokens, i, _, options) => {
   const { content, markup } = tokens[i];
   const asWritten = escapeHtml(markup + content + markup);
@@ -91,6 +78,16 @@ function linkTo(href: string, { resolveLink }: MarkdownOptions): string {
   return isSafeLink(address) ? `<a href="${escapeHtml(address)}" target="_blank" rel="noopener noreferrer">` : '<a>';
 }
 
+/** Fetching a remote image would tell its server who opened the notebook, so it becomes a link. */
+function image(source: string, description: string, options: MarkdownOptions): string {
+  if (INLINE_IMAGE.test(source)) return `<img src="${escapeHtml(source)}" alt="${escapeHtml(description)}">`;
+  return `${linkTo(source, options)}${escapeHtml(description) || 'Image'}</a>`;
+}
+
+function formatted(html: string, options: MarkdownOptions): string {
+  return plainHtml(html, { link: (href) => linkTo(href, options), image: (...given) => image(...given, options) });
+}
+
 /** HTML that cannot run script or load anything, whoever wrote the text. */
 export function renderMarkdown(text: string, options: MarkdownOptions = {}): string {
   return markdown.render(text, { ...options });
@@ -100,7 +97,7 @@ export function headingsOf(text: string): Heading[] {
   const tokens = markdown.parse(text, {});
   return tokens.flatMap(({ type, tag }, i) => {
     if (type !== 'heading_open') return [];
-    const parts = tokens[i + 1].children!.filter((part) => !COMMENT.test(part.content));
+    const parts = tokens[i + 1].children!.filter((part) => part.type !== 'html_inline' || !isMarkup(part.content));
     return {
       level: Number(tag[1]),
       text: parts

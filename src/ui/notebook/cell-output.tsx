@@ -1,4 +1,4 @@
-import { memo, useCallback, type ReactNode } from 'react';
+import { memo, useMemo, type ReactNode } from 'react';
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
@@ -15,10 +15,14 @@ export const CellOutput = memo(function CellOutput({ cell, output }: { cell: str
   const fraction = useRunner((runner) => sampleMarkIn(runner.stateOf(cell).outputs)?.fraction);
   const workspace = useWorkspace();
   const notebook = useNotebook();
-  const addCell = useCallback(
-    (source: string) => void workspace.run({ id: notebook.insert(notebook.positionOf(cell) + 1, 'code', source) }),
-    [workspace, notebook, cell],
-  );
+  const addCell = useMemo(() => {
+    const language = notebook.languageAt(notebook.positionOf(cell) + 1);
+    const add = (source: string): void =>
+      void workspace.run({ id: notebook.insert(notebook.positionOf(cell) + 1, language, source) });
+    return { language, add };
+    // A new output may come from a cell whose language has been changed.
+    // oxlint-disable-next-line exhaustive-deps
+  }, [workspace, notebook, cell, output]);
   return (
     <AskContext value={workspace.runner.ask}>
       <SampleFraction value={fraction}>

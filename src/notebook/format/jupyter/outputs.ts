@@ -1,9 +1,14 @@
+import { base64 } from '@scure/base';
 import type { Output, TableOutput } from '../../../api/outputs/output.ts';
+import { IMAGE_TYPES, type ImageOutput } from '../../../api/outputs/rich-outputs.ts';
 import { cellText, render } from '../../output-text.ts';
+import { toHtml } from '../../rich/html-text.ts';
+import { htmlOutput } from '../../rich/parse-html.ts';
 import { linesOf, textOf, type JupyterOutput } from './file.ts';
 
 // oxlint-disable-next-line no-control-regex
 const TERMINAL_CODE = /\x1b\[[\d;?]*[a-z]/gi;
+const SVG = 'image/svg+xml';
 
 /** As a terminal would show it: without colours, and with only the last state of a progress bar. */
 function plainText(value: unknown): string {
@@ -17,6 +22,14 @@ function plainText(value: unknown): string {
 
 function fromBundle(data: Record<string, unknown>): Output[] {
   const text = plainText(data['text/plain']);
+  const mediaType = IMAGE_TYPES.find((type) => type in data);
+  if (mediaType) {
+    const content = textOf(data[mediaType]);
+    const encoded = mediaType === SVG ? base64.encode(new TextEncoder().encode(content)) : content.replace(/\s/g, '');
+    return [{ kind: 'image', mediaType, base64: encoded, text: text || 'Image' }];
+  }
+  const html = 'text/html' in data && htmlOutput(textOf(data['text/html']));
+  if (html && html.kind === 'html' && (html.text || !text)) return html.nodes.length > 0 ? [html] : [];
   if (text) return [{ kind: 'value', text }];
   const types = Object.keys(data).join(', ');
   return types ? [{ kind: 'notice', text: `The file has an output here that is not shown (${types}).` }] : [];
@@ -56,11 +69,17 @@ function tableHtml({ columns, rows, timeZone }: TableOutput, caption: string): s
   );
 }
 
+/** The format holds SVG as text, and other images in base64. */
+function imageData({ mediaType, base64: encoded }: ImageOutput): string | string[] {
+  return mediaType === SVG ? linesOf(new TextDecoder().decode(base64.decode(encoded))) : encoded;
+}
+
 function bundleOf(output: Exclude<Output, { kind: 'error' }>): Record<string, unknown> {
+  if (output.kind === 'image') return { [output.mediaType]: imageData(output), 'text/plain': linesOf(output.text) };
   const text = render(output);
   const plain = { 'text/plain': linesOf(text) };
   if (output.kind === 'table') return { 'text/html': linesOf(tableHtml(output, text.split('\n').at(-1)!)), ...plain };
-  return plain;
+  return output.kind === 'html' ? { 'text/html': linesOf(toHtml(output.nodes)), ...plain } : plain;
 }
 
 function writeOutput(output: Output): JupyterOutput {

@@ -1,4 +1,5 @@
 import { createContext, useContext } from 'react';
+import type { Language } from '../../../notebook/cell.ts';
 import type { NotebookRunner } from '../../../notebook/runner/notebook-runner.ts';
 
 export type Ask = NotebookRunner['ask'];
@@ -16,5 +17,5 @@ export const HasWorkers = createContext(false);
 /** The fraction of the sample that a cell's outputs come from, if any. */
 export const SampleFraction = createContext<number | undefined>(undefined);
 
-/** Adds a code cell below the output's own, and runs it. Undefined in a report. */
-export const AddCell = createContext<((source: string) => void) | undefined>(undefined);
+/** Adds a cell in `language` below the output's own, and runs it. Undefined in a report. */
+export const AddCell = createContext<{ language: Language; add(source: string): void } | undefined>(undefined);

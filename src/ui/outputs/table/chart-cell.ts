@@ -1,9 +1,11 @@
 // Chooses a plot for a table from its first rows, and writes the cell that draws it.
 import type { TableOutput, TableSource } from '../../../api/outputs/output.ts';
 import { holdsDecimals } from '../../../engine/sql/browse/shown-types.ts';
+import type { Language } from '../../../notebook/cell.ts';
 import { formatCount } from '../../common/format.ts';
 import { literal } from '../../common/literal.ts';
 import { CATEGORY_COLORS } from '../../common/palette.ts';
+import { DATA, inPython } from './chart-in-python.ts';
 
 const MAX_BARS = 20;
 /** Up to this many rows are a result to be read by name, and more are observations to be compared. */
@@ -27,6 +29,7 @@ interface Column {
 }
 
 interface Data extends TableSource {
+  language: Language;
   totalRows: number;
   /** Whether the columns' `values` are those of every row, before any filter. */
   isWhole: boolean;
@@ -69,11 +72,14 @@ function cell(data: string, mark: Mark, options: string[]): string {
 }
 
 /** A cell whose mark gets every row or, beyond `maxRows`, a sample that the chart declares. */
-function sampledCell({ code, isFrame, totalRows }: Data, maxRows: number, mark: Mark, options: string[]): string {
+function sampledCell({ code, isFrame, language, totalRows }: Data, maxRows: number, mark: Mark, options: string[]): string {
   if (totalRows <= maxRows) return cell(code, mark, options);
   const stride = Math.ceil(totalRows / maxRows);
-  const sample = isFrame ? `sample(1 / ${stride}, { seed: 1 })` : `filter((_, i) => i % ${stride} === 0)`;
-  return cell(`${code}.${sample}`, mark, [`subtitle: 'A sample of 1 in ${formatCount(stride)} rows'`, ...options]);
+  const [ofFrame, ofArray] =
+    language === 'python'
+      ? [`.sample(1 / ${stride}, seed=1)`, `[::${stride}]`]
+      : [`.sample(1 / ${stride}, { seed: 1 })`, `.filter((_, i) => i % ${stride} === 0)`];
+  return cell(code + (isFrame ? ofFrame : ofArray), mark, [`subtitle: 'A sample of 1 in ${formatCount(stride)} rows'`, ...options]);
 }
 
 function lineChart(data: Data, x: Column, y: Column, series: Column | undefined): string {
@@ -141,12 +147,20 @@ interface Arrangement {
 }
 
 /** The source of a cell that plots the rows that the table shows, if anything in them can be plotted. */
-export function chartCell(table: TableOutput, { sortedColumn, filter }: Arrangement = {}): string | undefined {
-  const { source, rows } = table;
+export function chartCell(table: TableOutput, arrangement: Arrangement = {}, language: Language = 'code'): string | undefined {
+  const { source } = table;
+  if (!source) return undefined;
+  if (language === 'code') return chartOf(table, source, arrangement, language);
+  const chart = chartOf(table, { ...source, code: DATA }, arrangement, language);
+  return chart && inPython(chart, source.code);
+}
+
+function chartOf(table: TableOutput, source: TableSource, { sortedColumn, filter }: Arrangement, language: Language): string | undefined {
+  const { rows } = table;
   const totalRows = filter?.rowCount ?? table.totalRows;
-  if (!source || totalRows === 0) return undefined;
+  if (totalRows === 0) return undefined;
   const code = filter ? `filterRows(${source.code}, ${literal(filter.text)})` : source.code;
-  const data = { ...source, code, totalRows, isWhole: rows.length === table.totalRows };
+  const data = { ...source, code, language, totalRows, isWhole: rows.length === table.totalRows };
   const columns = table.columns.map(({ name, type }, i): Column => {
     const values = rows.map((row) => (holdsDecimals({ type }) && row[i] !== null ? Number(row[i]) : row[i]));
     const isAmbiguous = table.columns.some((other, j) => j !== i && other.name === name);

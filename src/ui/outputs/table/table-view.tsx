@@ -143,6 +143,7 @@ function ChartLink({
       chartCell(
         { ...table, totalRows },
         { sortedColumn: order?.column, filter: text ? { text, rowCount } : undefined },
+        addCell.language,
       ),
     [addCell, table, totalRows, order, text, rowCount],
   );
@@ -155,7 +156,7 @@ function ChartLink({
       title="Add a cell that plots this table"
       // Until the rows that pass are counted, it is not known which chart suits them.
       disabled={!isSameFilter(parseFilter(filterText, table.columns), filter)}
-      onClick={() => addCell!(source)}
+      onClick={() => addCell!.add(source)}
     >
       Chart
     </button>
