@@ -36,7 +36,11 @@ interface HostOptions {
 }
 
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
-export async function hostFor(notebook: string, flags: FlagValues, { mongoUrl, isScript }: HostOptions = {}): Promise<ServiceHost> {
+export async function hostFor(
+  notebook: string,
+  flags: FlagValues,
+  { mongoUrl, isScript }: HostOptions = {},
+): Promise<ServiceHost> {
   const folder = isScript ? process.cwd() : dirname(resolve(notebook));
   const dataFolder = String(flags['data-dir'] ?? join(dirname(resolve(notebook)), DATA_FOLDER));
   await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));

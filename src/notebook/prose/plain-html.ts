@@ -10,7 +10,8 @@ export interface LinkWriters {
 }
 
 function attribute(attributes: string, name: string): string {
-  const [, ...quotings] = new RegExp(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)'|([^\\s"']+))`, 'i').exec(attributes) ?? [];
+  const [, ...quotings] =
+    new RegExp(`\\s${name}\\s*=\\s*(?:"([^"]*)"|'([^']*)'|([^\\s"']+))`, 'i').exec(attributes) ?? [];
   return (quotings.find(Boolean) ?? '').replaceAll('&amp;', '&');
 }
 

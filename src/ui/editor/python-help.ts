@@ -57,8 +57,14 @@ async function ask<K extends keyof typeof REPLIES>(
   const position = cells.findIndex(({ id }) => id === cellIdOf(model));
   if (!runner || position < 0) return undefined;
   const above = cells.slice(0, position).filter((cell) => cell.kind === 'python');
-  if (!isWanted && ![...above, cells[position]].some(({ id }) => runner.stateOf(id).run !== undefined)) return undefined;
-  const reply = await runner.assist({ kind, source: model.getValue(), before, above: above.map(({ source }) => source) });
+  if (!isWanted && ![...above, cells[position]].some(({ id }) => runner.stateOf(id).run !== undefined))
+    return undefined;
+  const reply = await runner.assist({
+    kind,
+    source: model.getValue(),
+    before,
+    above: above.map(({ source }) => source),
+  });
   return v.is(REPLIES[kind], reply) && !model.isDisposed() ? reply : undefined;
 }
 

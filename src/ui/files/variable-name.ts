@@ -37,7 +37,12 @@ function isKeyword(word: string): boolean {
  * A name for a file's variable and view: `Sales 2024.csv` gives `sales_2024`. It is no keyword, is not in `reserved`,
  * and hides nothing that `cells` define.
  */
-export function variableFor(file: string, cells: readonly Cell[], reserved: string[], language: Language = 'code'): string {
+export function variableFor(
+  file: string,
+  cells: readonly Cell[],
+  reserved: string[],
+  language: Language = 'code',
+): string {
   const stem = file.slice(file.lastIndexOf('/') + 1).replace(/(\.\w+)?(\.gz)?$/i, '');
   const words: string[] =
     stem

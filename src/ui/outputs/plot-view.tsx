@@ -10,7 +10,7 @@ const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknow
 const XLINK = 'http://www.w3.org/1999/xlink';
 
 /** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
-function replayOptions(call: PlotCall): Plot.PlotOptions {
+export function replayOptions(call: PlotCall): Plot.PlotOptions {
   // Preserves object identity, because Plot facets a mark only if its data is the same array as the facet's.
   const revived = new Map<object, unknown>();
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Output, TableOutput } from '../../api/outputs/output.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { sampleMarkIn, shortfallOf, type Report, type ReportCell } from '../../notebook/report/report.ts';
 import { countOf } from '../common/format.ts';
 import { highlight } from '../components/highlight.ts';
@@ -55,8 +56,15 @@ function viewInReport(output: Output, { cells }: Report): ReactNode {
   }
   if (output.kind !== 'error') return undefined;
   const { site } = output.error.details;
-  const number = cells.find(({ id }) => id === site?.cell)?.number;
-  return <ErrorView error={output.error}>{site && number && `in cell ${number}, line ${site.line}`}</ErrorView>;
+  const placeOf = ({ cell, line }: Site): string | undefined => {
+    const number = cells.find(({ id }) => id === cell)?.number;
+    return number ? `cell ${number}, line ${line}` : undefined;
+  };
+  return (
+    <ErrorView error={output.error} placeOf={placeOf}>
+      {site && placeOf(site) && `in ${placeOf(site)}`}
+    </ErrorView>
+  );
 }
 
 function describeShown(shown: number, total: number, noun: string): string {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { blankSolutions } from '../../../src/notebook/format/blank-solutions.ts';
+import { codeCell, jupyterFile, PNG, printed, proseCell, PYTHON_3 } from '../../support/jupyter-files.ts';
 
 const lines = (...parts: string[]) => `${parts.join('\n')}\n`;
 const code = (...parts: string[]) => ['```ts', ...parts, '```'];
@@ -66,5 +67,61 @@ describe("the students' copy", () => {
     ].map((marker): [string[], RegExp] => [code(marker), /^book.md, line 2: .* looks like a marker/]),
   ])('is refused for a malformed marker (%#)', (source, message) => {
     expect(() => blank(lines(...source))).toThrow(message);
+  });
+});
+
+describe('in Python', () => {
+  /** `<` and `>` stand for the markers. */
+  const marked = (text: string) => text.replace(/^( *)<$/gm, '$1# BEGIN SOLUTION').replace(/^( *)>$/gm, '$1### END SOLUTION');
+  const blankScript = (text: string) => blankSolutions(marked(text), 'job.py').text;
+
+  test.each([
+    ['<\nx = 1\n>\nx', '# Your code here\nx'],
+    ['def f():  # (\n<\n    return ")"\n>', 'def f():  # (\n    pass  # Your code here'],
+    ['def f():\n    """Doc:"""\n    <\n    return 1\n    >', 'def f():\n    """Doc:"""\n    # Your code here'],
+    ['if a:\n  <\n  b\n  >\nelse:\n  c', 'if a:\n  pass  # Your code here\nelse:\n  c'],
+    ['(df\n  <\n  .limit(1)\n  >\n  .count())', '(df\n  # Your code here\n  .count())'],
+    ['f(lambda x:\n  <\n  x,\n  >\n  2)', 'f(lambda x:\n  ...,  # Your code here\n  2)'],
+    ['[\n<\nx\n>\nfor x in y]', '[\n...  # Your code here\nfor x in y]'],
+    ['def f():\n    <\n    return 1\n    # STARTER\n    # return None\n    >\nf()', 'def f():\n    return None\nf()'],
+  ])('what replaces a solution keeps the code valid: %j', (source, expected) => {
+    expect(blankScript(source)).toBe(expected);
+  });
+
+  test.each(['<\nfor x in y:\n>\n  f(x)', '<\nif a:\n  b\n>\nelse:\n  c', 'try:\n  a\n<\nexcept E:\n  b\n>', '<\nf(1,\n>\n2)'])(
+    'a solution that is part of a statement is refused: %j',
+    (source) => expect(() => blankScript(source)).toThrow('would not be valid Python'),
+  );
+
+  test.each(['x = 1  # SOLUTION', '### BEGIN HIDDEN TESTS'])("%s, another tool's marker, is refused", (source) => {
+    expect(() => blankScript(source)).toThrow('looks like a marker');
+  });
+
+  test('a Jupyter notebook keeps its metadata, and loses all that may show an answer', () => {
+    const metadata = { nbgrader: { grade_id: 'q1' } };
+    const pictures = { 'task.png': { 'image/png': PNG }, 'secret.png': { 'image/png': PNG } };
+    const text = jupyterFile(
+      [
+        codeCell('a', marked('<\nx = "secret"\n>'), { metadata, execution_count: 3, outputs: [printed('secret')] }),
+        codeCell('b', 'x', { outputs: [printed('secret')] }),
+        proseCell('c', '![](attachment:task.png)\n<!-- BEGIN SOLUTION -->\n![](attachment:secret.png)', { attachments: pictures }),
+        codeCell('d', '"secret"'),
+        proseCell('e', '<!-- END SOLUTION -->'),
+        codeCell('f', '%%sql\n-- BEGIN SOLUTION\nSELECT secret\n-- END SOLUTION'),
+      ],
+      { ...PYTHON_3, widgets: { state: 'secret' } },
+    );
+    expect(JSON.parse(blankSolutions(text, 'lab.ipynb').text)).toEqual(
+      JSON.parse(
+        jupyterFile([
+          codeCell('a', '# Your code here', { metadata }),
+          codeCell('b', 'x'),
+          proseCell('c', '![](attachment:task.png)', { attachments: { 'task.png': pictures['task.png'] } }),
+          proseCell('e', '*Your answer here.*'),
+          codeCell('f', '%%sql\n-- Your query here'),
+        ]),
+      ),
+    );
+    expect(() => blankSolutions(jupyterFile([codeCell('a', marked('1\n<'))]), 'lab.ipynb')).toThrow('lab.ipynb, cell 1, line 2:');
   });
 });

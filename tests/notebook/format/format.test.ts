@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Cell } from '../../../src/notebook/cell.ts';
 import { parseNotebook } from '../../../src/notebook/format/parse.ts';
+import { keepPythonAsProse } from '../../../src/notebook/format/python-prose.ts';
 import { writeNotebook } from '../../../src/notebook/format/write.ts';
 
 const contents = (cells: Cell[]) =>
@@ -70,4 +71,15 @@ test('any cells are read back as they were, new or moved from elsewhere (seed 2)
     expect(contents(parseNotebook(writeNotebook(cells.flat())))).toEqual(contents(cells.flat()));
   };
   fc.assert(fc.property(groups, roundTrips), { seed: 2, numRuns: 2000 });
+});
+
+test('text from before Python cells keeps the cells that it had (seed 3)', () => {
+  const keepsCells = (text: string) => {
+    // No parser has ever had a cell for this tag.
+    const before = contents(parseNotebook(text.replaceAll('python', 'pascal')));
+    const migrated = keepPythonAsProse(text);
+    expect(contents(parseNotebook(migrated))).toEqual(JSON.parse(JSON.stringify(before).replaceAll('pascal', 'python')));
+    if (!parseNotebook(text).some(({ kind }) => kind === 'python')) expect(migrated).toBe(text);
+  };
+  fc.assert(fc.property(awkwardText('\n', '\r\n'), keepsCells), { seed: 3, numRuns: 1000 });
 });

@@ -39,6 +39,7 @@ describe('prose', () => {
     '[a](javascript:alert(1)) [b](data:text/html,x) [c](//example.org) ![d](picture.png) [e](#open=x)',
     '$\\href{javascript:alert(1)}{x}$ $\\includegraphics{x.png}$ $\\style{position:fixed}{x}$',
     '$\\text{<img src=x>}$ $\\nope<img src=x>$ $\\color{red" onclick="x}{y}$',
+    '<a href="javascript:alert(1)">a</a> <div style="position:fixed" id=x>b</div> <a href="#open=x">c</a>',
     '$\\def\\a{\\a\\a}\\a$',
     '$\\ref{share=1.abc}$ $\\eqref{x}$ $$x\\label{root}\\tag{1}$$',
   ])('%j is inert', (text) => {
@@ -48,11 +49,19 @@ describe('prose', () => {
     expect(tags).not.toMatch(/<(script|img)|\s(href|src|id|on\w+)=|position/);
   });
 
-  test('details fold, and their summary stays text', () => {
+  test('HTML formats text, and has no attributes but the addresses that Markdown may have', () => {
     expect(renderMarkdown('<details>\n<summary><b>Why</b></summary>\n\n*So.*\n\n</details>')).toBe(
-      '<details><summary>&lt;b&gt;Why&lt;/b&gt;</summary><p><em>So.</em></p>\n</details>',
+      '<details>\n<summary><b>Why</b></summary>\n<p><em>So.</em></p>\n</details>',
     );
-    expect(renderMarkdown('<details ontoggle=x><summary>a</summary>')).not.toContain('<details');
+    expect(renderMarkdown('<details ontoggle=x><summary>a</summary>')).toBe('<details><summary>a</summary>');
+    expect(renderMarkdown('<center style="a>b"><font color=red>List<T> &amp; <BR/></font> <b onclick=x')).toBe(
+      '<center><font>List&lt;T&gt; &amp; <br></font> &lt;b onclick=x',
+    );
+    expect(renderMarkdown('<img src="https://example.org/a.png" alt="A <" width=5>')).not.toContain('<img');
+    expect(renderMarkdown('See <a href=\'https://example.org/?a&amp;b\' id=x>it</a>')).toBe(
+      '<p>See <a href="https://example.org/?a&amp;b" target="_blank" rel="noopener noreferrer">it</a></p>\n',
+    );
+    expect(headingsOf('# <font size=5>Lab <b>1</b></font>: List<T>')).toEqual([{ level: 1, text: 'Lab 1: List<T>' }]);
   });
 
   test('a link with no scheme leads where the caller says, if that is safe', () => {

@@ -29,7 +29,7 @@ function fromBundle(data: Record<string, unknown>): Output[] {
     return [{ kind: 'image', mediaType, base64: encoded, text: text || 'Image' }];
   }
   const html = 'text/html' in data && htmlOutput(textOf(data['text/html']));
-  if (html && html.kind === 'html' && (html.text || !text)) return html.nodes.length > 0 ? [html] : [];
+  if (html && html.kind === 'html' && (html.text || toHtml(html.nodes).includes('<img'))) return [html];
   if (text) return [{ kind: 'value', text }];
   const types = Object.keys(data).join(', ');
   return types ? [{ kind: 'notice', text: `The file has an output here that is not shown (${types}).` }] : [];
@@ -90,7 +90,11 @@ function writeOutput(output: Output): JupyterOutput {
   if (output.kind !== 'log' && output.kind !== 'notice')
     return { data: bundleOf(output), metadata: {}, output_type: 'display_data' };
   const name = output.kind === 'log' && output.level === 'log' ? 'stdout' : 'stderr';
-  return { name, output_type: 'stream', text: linesOf(output.text + (output.kind === 'log' && output.isPartial ? '' : '\n')) };
+  return {
+    name,
+    output_type: 'stream',
+    text: linesOf(output.text + (output.kind === 'log' && output.isPartial ? '' : '\n')),
+  };
 }
 
 /** Prints that follow one another become one stream, as in Jupyter. */

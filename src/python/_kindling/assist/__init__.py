@@ -1,7 +1,7 @@
 """Help for the editor: completions, signatures, explanations and syntax errors.
 
-A name means what it is in the live namespace, or else what the cells' text suggests. Nothing is evaluated: attributes are
-looked up in dictionaries and calls are followed by their annotations, so none of the user's code runs.
+A name means what it is in the live namespace, or else what the cells' text suggests. Nothing is evaluated: attributes
+are looked up in dictionaries and calls are followed by their annotations, so none of the user's code runs.
 """
 
 import warnings
@@ -41,7 +41,11 @@ def _syntax_error(code: str) -> dict[str, Any] | None:
 
         start = place(error.lineno, error.offset)
         has_end = (error.end_offset or 0) > 0
-        return {"message": error.msg, "start": start, "end": place(error.end_lineno, error.end_offset) if has_end else start}
+        return {
+            "message": error.msg,
+            "start": start,
+            "end": place(error.end_lineno, error.end_offset) if has_end else start,
+        }
     except (RecursionError, MemoryError):
         pass
     return None

@@ -1,4 +1,4 @@
-"""Finds where a cell's text gives names their values. Statements are parsed one by one, so an error hides only itself."""
+"""Finds where a cell's text gives names their values. Statements are parsed singly, so errors hide little."""
 
 import ast
 from collections.abc import Iterator, Sequence

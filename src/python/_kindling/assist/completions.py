@@ -18,7 +18,7 @@ _IMPORTED_MEMBER = re.compile(r"from\s+([\w.]+)\s+import\s*(?:[\s(]|.*,)\s*\w*\Z
 _DECLARING = {"def", "class", "as", "for", "lambda"}
 
 # Names by their kind, with the likeliest kind first.
-type Groups = list[dict[str, str]]
+Groups = list[dict[str, str]]
 
 
 def complete(cursor: Cursor, scope: Scope) -> dict[str, Any]:

@@ -33,7 +33,11 @@ class Token(NamedTuple):
 
     @property
     def ends_operand(self) -> bool:
-        return self.kind == "string" or self.text in (")", "]", "}") or (self.kind == "name" and not keyword.iskeyword(self.text))
+        return (
+            self.kind == "string"
+            or self.text in (")", "]", "}")
+            or (self.kind == "name" and not keyword.iskeyword(self.text))
+        )
 
 
 class Statement(NamedTuple):
@@ -126,7 +130,9 @@ class Cursor:
         tokens = self.levels[0].tokens
         # A magic or a shell line need not balance its brackets.
         if tokens and (len(self.levels) == 1 or tokens[0].text in ("%", "!")):
-            self.statements.append(Statement(self._column(tokens[0].start), self.text[tokens[0].start : tokens[-1].end]))
+            self.statements.append(
+                Statement(self._column(tokens[0].start), self.text[tokens[0].start : tokens[-1].end])
+            )
             self.levels = [Level("")]
 
     def _add(self, token: Token) -> None:

@@ -34,9 +34,14 @@ def callee_of(value: Value) -> Callee | None:
     thing = value.thing
     if is_a(thing, type):
         initializer = find(thing, "__init__")
-        signature, is_bound = signature_of(initializer if is_a(initializer, FunctionType) else find(thing, "__new__")), True
+        signature, is_bound = (
+            signature_of(initializer if is_a(initializer, FunctionType) else find(thing, "__new__")),
+            True,
+        )
     elif signature := signature_of(thing) if thing is not NOTHING else None:
-        is_bound = value.cls in (MethodType, classmethod) or (value.receiver is not None and not is_a(value.receiver.thing, type))
+        is_bound = value.cls in (MethodType, classmethod) or (
+            value.receiver is not None and not is_a(value.receiver.thing, type)
+        )
     else:
         signature, is_bound = signature_of(find(value.cls, "__call__")), True
     if not signature:
@@ -60,7 +65,9 @@ def _parameter(parameter: inspect.Parameter) -> Parameter:
     # Any other value's `repr` may be the user's code.
     shown = "" if default is parameter.empty else repr(default) if type(default) in _PLAIN_TYPES else "..."
     keyword = "" if stars or kind is parameter.POSITIONAL_ONLY else parameter.name
-    return Parameter(_label(stars + parameter.name, _annotation(parameter.annotation), shown), keyword, kind < parameter.KEYWORD_ONLY)
+    return Parameter(
+        _label(stars + parameter.name, _annotation(parameter.annotation), shown), keyword, kind < parameter.KEYWORD_ONLY
+    )
 
 
 def _written(definition: ast.FunctionDef | ast.AsyncFunctionDef) -> Callee:
@@ -77,7 +84,11 @@ def _written(definition: ast.FunctionDef | ast.AsyncFunctionDef) -> Callee:
         ("**", args.kwarg, None, False),
     ]
     parameters = [
-        Parameter(_label(stars + arg.arg, text(arg.annotation), text(default)), "" if stars or arg in args.posonlyargs else arg.arg, is_positional)
+        Parameter(
+            _label(stars + arg.arg, text(arg.annotation), text(default)),
+            "" if stars or arg in args.posonlyargs else arg.arg,
+            is_positional,
+        )
         for stars, arg, default, is_positional in declared
         if arg
     ]
@@ -108,7 +119,9 @@ def describe(name: str, value: Value) -> dict[str, str]:
     if value.cls is type:
         return {"signature": f"class {name}", "documentation": documentation}
     if value.columns and value.thing is not NOTHING:
-        documentation = f"Columns: {', '.join(value.columns[:_MAX_COLUMNS])}{', ...' * (len(value.columns) > _MAX_COLUMNS)}"
+        documentation = (
+            f"Columns: {', '.join(value.columns[:_MAX_COLUMNS])}{', ...' * (len(value.columns) > _MAX_COLUMNS)}"
+        )
     return {"signature": f"{name}: {name_of(value.cls)}", "documentation": documentation}
 
 
@@ -126,7 +139,9 @@ def keywords_in(level: Level) -> list[str]:
 
 
 def help_for_call(cursor: Cursor, scope: Scope) -> dict[str, Any] | None:
-    called, level = next(((text, level) for text, level in cursor.enclosing() if text and level.bracket == "("), ("", None))
+    called, level = next(
+        ((text, level) for text, level in cursor.enclosing() if text and level.bracket == "("), ("", None)
+    )
     value = scope.value_of(called)
     callee = value and callee_of(value)
     if not value or not callee or not level or cursor.is_in_comment:
@@ -137,7 +152,12 @@ def help_for_call(cursor: Cursor, scope: Scope) -> dict[str, Any] | None:
         spans.append([start, start + len(parameter.label)])
         start += len(parameter.label) + 2
     active = _active(callee.parameters, keywords_in(level))
-    return {"label": _heading(name, callee), "documentation": _documentation(value), "parameters": spans, "active": active}
+    return {
+        "label": _heading(name, callee),
+        "documentation": _documentation(value),
+        "parameters": spans,
+        "active": active,
+    }
 
 
 def _active(parameters: list[Parameter], keywords: list[str]) -> int:

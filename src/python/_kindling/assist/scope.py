@@ -12,9 +12,24 @@ from _kindling.assist.cursor import Cursor
 from _kindling.assist.objects import NOTHING, find, is_missing, is_ours, load_module, names_in
 from _kindling.assist.values import Value
 
-_LITERALS = {ast.JoinedStr: str, ast.List: list, ast.ListComp: list, ast.Dict: dict, ast.DictComp: dict, ast.Tuple: tuple, ast.Set: set, ast.SetComp: set}
+_LITERALS = {
+    ast.JoinedStr: str,
+    ast.List: list,
+    ast.ListComp: list,
+    ast.Dict: dict,
+    ast.DictComp: dict,
+    ast.Tuple: tuple,
+    ast.Set: set,
+    ast.SetComp: set,
+}
 # The positions of the arguments by which these methods name new columns.
-_NAMING_ARGUMENTS = {"withColumn": slice(1), "withColumnRenamed": slice(1, 2), "alias": slice(None), "toDF": slice(None), "createDataFrame": slice(1, 2)}
+_NAMING_ARGUMENTS = {
+    "withColumn": slice(1),
+    "withColumnRenamed": slice(1, 2),
+    "alias": slice(None),
+    "toDF": slice(None),
+    "createDataFrame": slice(1, 2),
+}
 
 
 @dataclass(frozen=True)
@@ -76,7 +91,11 @@ class Scope:
             case "definition", ast.ClassDef() as node:
                 return Value(type, definition=node)
             case "definition", (ast.FunctionDef() | ast.AsyncFunctionDef()) as node:
-                return Value(FunctionType, definition=node, result=node.returns and values.annotated(node.returns, self.look_up, None))
+                return Value(
+                    FunctionType,
+                    definition=node,
+                    result=node.returns and values.annotated(node.returns, self.look_up, None),
+                )
             case "module", str(name):
                 module = load_module(name)
                 return module and values.known(module)
@@ -104,7 +123,9 @@ class Scope:
                 return self._infer(operand)
             case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
                 kinds = (found.cls for found in map(self._infer, (left, right)) if found)
-                return next((Value(cls) for cls in kinds if is_ours(cls) or (cls is str and isinstance(node, ast.BinOp))), None)
+                return next(
+                    (Value(cls) for cls in kinds if is_ours(cls) or (cls is str and isinstance(node, ast.BinOp))), None
+                )
         return Value(_LITERALS[type(node)]) if type(node) in _LITERALS else None
 
     def _result(self, node: ast.Call) -> Value | None:
@@ -112,7 +133,11 @@ class Scope:
         result = callee and values.call(callee)
         if not result or find(result.cls, "withColumn") is NOTHING:
             return result
-        others = [self._infer(arg) for arg in node.args[:1] if isinstance(node.func, ast.Attribute) and node.func.attr in ("join", "crossJoin")]
+        others = [
+            self._infer(arg)
+            for arg in node.args[:1]
+            if isinstance(node.func, ast.Attribute) and node.func.attr in ("join", "crossJoin")
+        ]
         joined = [name for other in others if other for name in other.columns]
         return replace(result, columns=_merged(result.columns, (*joined, *_named_in(node))))
 
@@ -131,7 +156,11 @@ def _named_in(node: ast.Call) -> list[str]:
         if method in _NAMING_ARGUMENTS and not (method == "alias" and each is node):
             for arg in each.args[_NAMING_ARGUMENTS[method]]:
                 is_schema = method == "createDataFrame" and isinstance(arg, ast.Constant)
-                texts = [part.value for part in (arg.elts if isinstance(arg, ast.List | ast.Tuple) else [arg]) if isinstance(part, ast.Constant) and isinstance(part.value, str)]
+                texts = [
+                    part.value
+                    for part in (arg.elts if isinstance(arg, ast.List | ast.Tuple) else [arg])
+                    if isinstance(part, ast.Constant) and isinstance(part.value, str)
+                ]
                 names += _fields_in(texts[0]) if is_schema and texts else texts
     return names
 

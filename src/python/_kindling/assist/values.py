@@ -1,6 +1,5 @@
 """What is known of an expression, and what follows for its attributes, its items and the result of calling it."""
 
-import annotationlib
 import ast
 import builtins
 import contextlib
@@ -11,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
+
+import annotationlib
 
 from _kindling.assist.objects import NOTHING, find, function_of, is_a, is_ours, library_class, load_module, name_of
 
@@ -147,7 +148,9 @@ def _names_of(namespace: dict[str, Any]) -> Callable[[str], Value | None]:
     return look_up
 
 
-def annotated(annotation: str | ast.expr, look_up: Callable[[str], Value | None], receiver: Value | None) -> Value | None:
+def annotated(
+    annotation: str | ast.expr, look_up: Callable[[str], Value | None], receiver: Value | None
+) -> Value | None:
     """A value that has this annotation. Of a union, it is the first kind."""
 
     def named(node: ast.expr) -> Value | None:

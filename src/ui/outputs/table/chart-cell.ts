@@ -72,14 +72,22 @@ function cell(data: string, mark: Mark, options: string[]): string {
 }
 
 /** A cell whose mark gets every row or, beyond `maxRows`, a sample that the chart declares. */
-function sampledCell({ code, isFrame, language, totalRows }: Data, maxRows: number, mark: Mark, options: string[]): string {
+function sampledCell(
+  { code, isFrame, language, totalRows }: Data,
+  maxRows: number,
+  mark: Mark,
+  options: string[],
+): string {
   if (totalRows <= maxRows) return cell(code, mark, options);
   const stride = Math.ceil(totalRows / maxRows);
   const [ofFrame, ofArray] =
     language === 'python'
       ? [`.sample(1 / ${stride}, seed=1)`, `[::${stride}]`]
       : [`.sample(1 / ${stride}, { seed: 1 })`, `.filter((_, i) => i % ${stride} === 0)`];
-  return cell(code + (isFrame ? ofFrame : ofArray), mark, [`subtitle: 'A sample of 1 in ${formatCount(stride)} rows'`, ...options]);
+  return cell(code + (isFrame ? ofFrame : ofArray), mark, [
+    `subtitle: 'A sample of 1 in ${formatCount(stride)} rows'`,
+    ...options,
+  ]);
 }
 
 function lineChart(data: Data, x: Column, y: Column, series: Column | undefined): string {
@@ -147,7 +155,11 @@ interface Arrangement {
 }
 
 /** The source of a cell that plots the rows that the table shows, if anything in them can be plotted. */
-export function chartCell(table: TableOutput, arrangement: Arrangement = {}, language: Language = 'code'): string | undefined {
+export function chartCell(
+  table: TableOutput,
+  arrangement: Arrangement = {},
+  language: Language = 'code',
+): string | undefined {
   const { source } = table;
   if (!source) return undefined;
   if (language === 'code') return chartOf(table, source, arrangement, language);
@@ -155,7 +167,12 @@ export function chartCell(table: TableOutput, arrangement: Arrangement = {}, lan
   return chart && inPython(chart, source.code);
 }
 
-function chartOf(table: TableOutput, source: TableSource, { sortedColumn, filter }: Arrangement, language: Language): string | undefined {
+function chartOf(
+  table: TableOutput,
+  source: TableSource,
+  { sortedColumn, filter }: Arrangement,
+  language: Language,
+): string | undefined {
   const { rows } = table;
   const totalRows = filter?.rowCount ?? table.totalRows;
   if (totalRows === 0) return undefined;
