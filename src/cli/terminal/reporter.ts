@@ -107,7 +107,9 @@ export class Reporter {
   private placeOf({ cell, file, line }: Frame): string {
     const number = this.numberOf(cell);
     if (number === 0) return `${file}:${line}`;
-    return this.cells[number - 1].written ? `${this.file}:${this.lineInFile(number, line)}` : `cell ${number}, line ${line}`;
+    return this.cells[number - 1].written
+      ? `${this.file}:${this.lineInFile(number, line)}`
+      : `cell ${number}, line ${line}`;
   }
 
   private describeError(failedCell: string, error: ErrorData): string {
@@ -140,7 +142,8 @@ export class Reporter {
   }
 
   private print(stream: NodeJS.WriteStream, text: string): void {
-    for (const other of this.unfinished) if (other === stream || (other.isTTY && stream.isTTY)) this.unfinished.delete(other);
+    for (const other of this.unfinished)
+      if (other === stream || (other.isTTY && stream.isTTY)) this.unfinished.delete(other);
     if (!text.endsWith('\n')) this.unfinished.add(stream);
     this.held.push([stream, text]);
     if (!this.isProvisional()) this.flush();

@@ -33,7 +33,8 @@ export async function saveAsJupyter(
     const position = jupyter?.positions.get(cell.id);
     const executionCount = notebook.numberOf(cell.id);
     const { run, outputs } = runner.stateOf(cell.id);
-    if (run !== undefined) return { ...cell, position, executionCount, outputs: writeOutputs(outputs.map(withPlotDrawn)) };
+    if (run !== undefined)
+      return { ...cell, position, executionCount, outputs: writeOutputs(outputs.map(withPlotDrawn)) };
     const original = opened?.cells[position ?? -1];
     if (original && !results.superseded.has(cell.id) && sameContent(original, cell)) return { ...cell, position };
     const earlier = results.earlier.get().get(cell.id);

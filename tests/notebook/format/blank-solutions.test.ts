@@ -72,7 +72,8 @@ describe("the students' copy", () => {
 
 describe('in Python', () => {
   /** `<` and `>` stand for the markers. */
-  const marked = (text: string) => text.replace(/^( *)<$/gm, '$1# BEGIN SOLUTION').replace(/^( *)>$/gm, '$1### END SOLUTION');
+  const marked = (text: string) =>
+    text.replace(/^( *)<$/gm, '$1# BEGIN SOLUTION').replace(/^( *)>$/gm, '$1### END SOLUTION');
   const blankScript = (text: string) => blankSolutions(marked(text), 'job.py').text;
 
   test.each([
@@ -88,9 +89,13 @@ describe('in Python', () => {
     expect(blankScript(source)).toBe(expected);
   });
 
-  test.each(['<\nfor x in y:\n>\n  f(x)', '<\nif a:\n  b\n>\nelse:\n  c', 'try:\n  a\n<\nexcept E:\n  b\n>', '<\nf(1,\n>\n2)'])(
-    'a solution that is part of a statement is refused: %j',
-    (source) => expect(() => blankScript(source)).toThrow('would not be valid Python'),
+  test.each([
+    '<\nfor x in y:\n>\n  f(x)',
+    '<\nif a:\n  b\n>\nelse:\n  c',
+    'try:\n  a\n<\nexcept E:\n  b\n>',
+    '<\nf(1,\n>\n2)',
+  ])('a solution that is part of a statement is refused: %j', (source) =>
+    expect(() => blankScript(source)).toThrow('would not be valid Python'),
   );
 
   test.each(['x = 1  # SOLUTION', '### BEGIN HIDDEN TESTS'])("%s, another tool's marker, is refused", (source) => {
@@ -104,7 +109,9 @@ describe('in Python', () => {
       [
         codeCell('a', marked('<\nx = "secret"\n>'), { metadata, execution_count: 3, outputs: [printed('secret')] }),
         codeCell('b', 'x', { outputs: [printed('secret')] }),
-        proseCell('c', '![](attachment:task.png)\n<!-- BEGIN SOLUTION -->\n![](attachment:secret.png)', { attachments: pictures }),
+        proseCell('c', '![](attachment:task.png)\n<!-- BEGIN SOLUTION -->\n![](attachment:secret.png)', {
+          attachments: pictures,
+        }),
         codeCell('d', '"secret"'),
         proseCell('e', '<!-- END SOLUTION -->'),
         codeCell('f', '%%sql\n-- BEGIN SOLUTION\nSELECT secret\n-- END SOLUTION'),
@@ -122,6 +129,8 @@ describe('in Python', () => {
         ]),
       ),
     );
-    expect(() => blankSolutions(jupyterFile([codeCell('a', marked('1\n<'))]), 'lab.ipynb')).toThrow('lab.ipynb, cell 1, line 2:');
+    expect(() => blankSolutions(jupyterFile([codeCell('a', marked('1\n<'))]), 'lab.ipynb')).toThrow(
+      'lab.ipynb, cell 1, line 2:',
+    );
   });
 });

@@ -78,8 +78,10 @@ test('text from before Python cells keeps the cells that it had (seed 3)', () =>
     // No parser has ever had a cell for this tag.
     const before = contents(parseNotebook(text.replaceAll('python', 'pascal')));
     const migrated = keepPythonAsProse(text);
-    expect(contents(parseNotebook(migrated))).toEqual(JSON.parse(JSON.stringify(before).replaceAll('pascal', 'python')));
-    if (!parseNotebook(text).some(({ kind }) => kind === 'python')) expect(migrated).toBe(text);
+    expect(contents(parseNotebook(migrated))).toEqual(
+      JSON.parse(JSON.stringify(before).replaceAll('pascal', 'python')),
+    );
+    expect(migrated !== text).toBe(parseNotebook(text).some(({ kind }) => kind === 'python'));
   };
   fc.assert(fc.property(awkwardText('\n', '\r\n'), keepsCells), { seed: 3, numRuns: 1000 });
 });

@@ -7,16 +7,28 @@ import { writeJupyter } from '../../../src/notebook/format/jupyter/write.ts';
 import { cellsWithPictures, loadNotebook } from '../../../src/notebook/format/load.ts';
 import { parseNotebook } from '../../../src/notebook/format/parse.ts';
 import { writeNotebook } from '../../../src/notebook/format/write.ts';
-import { FROM_COLAB, FROM_JUPYTER, FROM_KAGGLE, fromDatabricks, jupyterFile, PNG, printed } from '../../support/jupyter-files.ts';
+import {
+  FROM_COLAB,
+  FROM_JUPYTER,
+  FROM_KAGGLE,
+  fromDatabricks,
+  jupyterFile,
+  PNG,
+  printed,
+} from '../../support/jupyter-files.ts';
 
-const contents = (cells: Cell[]) => cells.map(({ kind, source, name }) => (name ? [kind, source, name] : [kind, source]));
+const contents = (cells: Cell[]) =>
+  cells.map(({ kind, source, name }) => (name ? [kind, source, name] : [kind, source]));
 const load = (text: string, name = 'a.ipynb') => contents(loadNotebook(name, text).cells);
 
 /** As the page does it, which stores the cells as Markdown. */
 function saved(text: string, edit = (cell: Cell): Cell => cell): string {
   const opened = readJupyter(text);
   const cells = parseNotebook(writeNotebook(opened.cells));
-  return writeJupyter(cells.map((cell, position) => ({ ...edit(cell), position })), opened);
+  return writeJupyter(
+    cells.map((cell, position) => ({ ...edit(cell), position })),
+    opened,
+  );
 }
 
 describe('opening', () => {
@@ -28,24 +40,45 @@ describe('opening', () => {
       ['sql', 'SELECT 1', 'best'],
       ['python', '%sql SELECT 1\nx = 2'],
     ]);
-    expect(cellsWithPictures(loadNotebook('download', FROM_JUPYTER))[0].source).toContain(`![plan](data:image/png;base64,${PNG})`);
+    expect(cellsWithPictures(loadNotebook('download', FROM_JUPYTER))[0].source).toContain(
+      `![plan](data:image/png;base64,${PNG})`,
+    );
     expect(load(FROM_COLAB)[1]).toEqual(['python', '!pip install pyspark\n1']);
-    expect(load(FROM_KAGGLE)).toEqual([['markdown', 'a\nb'], ['python', 'x = 1\nx']]);
+    expect(load(FROM_KAGGLE)).toEqual([
+      ['markdown', 'a\nb'],
+      ['python', 'x = 1\nx'],
+    ]);
   });
 
   test("follows Databricks' languages, in both of its formats", () => {
     const sources = ['%md # Lab', '%sql\nSELECT 1', '%sql SELECT 2', '_sqldf.show()', '%sh ls'];
-    const expected = [['markdown', '# Lab'], ['sql', 'SELECT 1'], ['sql', 'SELECT 2', '_sqldf'], ['python', '_sqldf.show()'], ['python', '%sh ls']];
+    const expected = [
+      ['markdown', '# Lab'],
+      ['sql', 'SELECT 1'],
+      ['sql', 'SELECT 2', '_sqldf'],
+      ['python', '_sqldf.show()'],
+      ['python', '%sh ls'],
+    ];
     expect(load(fromDatabricks('python', ...sources))).toEqual(expected);
-    const commands = sources.map((source) => (source.startsWith('%') ? source.replace(/^/gm, '# MAGIC ') : `# DBTITLE 1,A\n${source}`));
-    const { cells } = loadNotebook('a.py', `# Databricks notebook source\n${commands.join('\n\n# COMMAND ----------\n\n')}\n`);
+    const commands = sources.map((source) =>
+      source.startsWith('%') ? source.replace(/^/gm, '# MAGIC ') : `# DBTITLE 1,A\n${source}`,
+    );
+    const { cells } = loadNotebook(
+      'a.py',
+      `# Databricks notebook source\n${commands.join('\n\n# COMMAND ----------\n\n')}\n`,
+    );
     expect(contents(cells)).toEqual(expected);
     expect(cells.map(({ written }) => written!.firstSourceLine)).toEqual([2, 7, 11, 16, 20]);
-    expect(load(fromDatabricks('sql', 'SELECT 1', '%python\nx'))).toEqual([['sql', 'SELECT 1'], ['python', 'x']]);
+    expect(load(fromDatabricks('sql', 'SELECT 1', '%python\nx'))).toEqual([
+      ['sql', 'SELECT 1'],
+      ['python', 'x'],
+    ]);
   });
 
   test('a script is one cell', () => {
-    expect(load('# %%\r\nprint("""\r\n```ts\r\n""")\r\n', 'a.py')).toEqual([['python', '# %%\nprint("""\n```ts\n""")']]);
+    expect(load('# %%\r\nprint("""\r\n```ts\r\n""")\r\n', 'a.py')).toEqual([
+      ['python', '# %%\nprint("""\n```ts\n""")'],
+    ]);
   });
 
   test.each([
@@ -74,19 +107,31 @@ describe('saving', () => {
     for (const text of [FROM_JUPYTER, fromDatabricks('python', '%md # Lab 1', '%sql\nSELECT 1', '_sqldf')]) {
       const { cells } = JSON.parse(text);
       const expected = cells.map((cell) => ({ ...cell, source: cell.source.join('').replace(/1|newpage/, '9') }));
-      expect(JSON.parse(saved(text, edit)).cells.map((cell) => ({ ...cell, source: cell.source.join('') }))).toEqual(expected);
+      expect(JSON.parse(saved(text, edit)).cells.map((cell) => ({ ...cell, source: cell.source.join('') }))).toEqual(
+        expected,
+      );
     }
   });
 
   test('a cell whose kind changed loses only the keys that its new type may not have', () => {
-    const { cells } = JSON.parse(saved(FROM_JUPYTER, (cell) => ({ ...cell, kind: cell.kind === 'markdown' ? 'python' : 'markdown' })));
+    const { cells } = JSON.parse(
+      saved(FROM_JUPYTER, (cell) => ({ ...cell, kind: cell.kind === 'markdown' ? 'python' : 'markdown' })),
+    );
     expect(Object.keys(cells[0])).toEqual(['cell_type', 'execution_count', 'id', 'metadata', 'outputs', 'source']);
-    expect(cells[3]).toEqual({ cell_type: 'markdown', id: 'sum', metadata: JSON.parse(FROM_JUPYTER).cells[3].metadata, source: expect.any(Array) });
+    expect(cells[3]).toEqual({
+      cell_type: 'markdown',
+      id: 'sum',
+      metadata: JSON.parse(FROM_JUPYTER).cells[3].metadata,
+      source: expect.any(Array),
+    });
   });
 
   test("what nbformat's schema refuses is repaired", () => {
     const colab = JSON.parse(saved(FROM_COLAB));
-    expect(colab).toMatchObject({ nbformat_minor: 5, cells: [{ id: 'aB3' }, { id: expect.stringMatching(/^\w{8}$/), execution_count: null }] });
+    expect(colab).toMatchObject({
+      nbformat_minor: 5,
+      cells: [{ id: 'aB3' }, { id: expect.stringMatching(/^\w{8}$/), execution_count: null }],
+    });
     expect(colab.cells[1].outputs[0].execution_count).toBeNull();
     const kaggle = JSON.parse(saved(FROM_KAGGLE));
     expect(kaggle.cells[0]).toEqual({ cell_type: 'markdown', source: 'a\nb', metadata: {} });

@@ -58,7 +58,7 @@ describe('prose', () => {
       '<center><font>List&lt;T&gt; &amp; <br></font> &lt;b onclick=x',
     );
     expect(renderMarkdown('<img src="https://example.org/a.png" alt="A <" width=5>')).not.toContain('<img');
-    expect(renderMarkdown('See <a href=\'https://example.org/?a&amp;b\' id=x>it</a>')).toBe(
+    expect(renderMarkdown("See <a href='https://example.org/?a&amp;b' id=x>it</a>")).toBe(
       '<p>See <a href="https://example.org/?a&amp;b" target="_blank" rel="noopener noreferrer">it</a></p>\n',
     );
     expect(headingsOf('# <font size=5>Lab <b>1</b></font>: List<T>')).toEqual([{ level: 1, text: 'Lab 1: List<T>' }]);

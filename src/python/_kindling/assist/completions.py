@@ -48,7 +48,9 @@ def _names(cursor: Cursor, scope: Scope) -> Groups:
         return [{"import": "keyword", "as": "keyword"}]
     preceding = cursor.preceding
     last = preceding[-1] if preceding else None
-    if cursor.line.startswith(("%", "!")) or (last and (last.text in _DECLARING or (last.kind == "number" and last.end == len(cursor.text)))):
+    if cursor.line.startswith(("%", "!")) or (
+        last and (last.text in _DECLARING or (last.kind == "number" and last.end == len(cursor.text)))
+    ):
         return []
     if last and last.text == ".":
         owner = scope.value_of(cursor.operand(preceding[:-1]))
@@ -74,10 +76,18 @@ def _members(owner: Value) -> dict[str, str]:
     # A library's module also holds what it has imported for itself.
     if type(listed) is list and find(owner.thing, "__dir__") is find(ModuleType, "__dir__"):
         found = {name: found.get(name, NOTHING) for name in listed} | {
-            name: thing for name, thing in found.items() if is_a(thing, ModuleType) and name_of(thing).startswith(f"{name_of(owner.thing)}.")
+            name: thing
+            for name, thing in found.items()
+            if is_a(thing, ModuleType) and name_of(thing).startswith(f"{name_of(owner.thing)}.")
         }
-    kinds = {name: "function" if thing is NOTHING else _kind(thing) for name, thing in found.items() if not is_missing(thing)}
-    return kinds if is_module else {name: {"function": "method", "variable": "field"}.get(kind, kind) for name, kind in kinds.items()}
+    kinds = {
+        name: "function" if thing is NOTHING else _kind(thing) for name, thing in found.items() if not is_missing(thing)
+    }
+    return (
+        kinds
+        if is_module
+        else {name: {"function": "method", "variable": "field"}.get(kind, kind) for name, kind in kinds.items()}
+    )
 
 
 def _kind(thing: object) -> str:
@@ -91,7 +101,11 @@ def _keyword_arguments(cursor: Cursor, scope: Scope) -> dict[str, str]:
         value = scope.value_of(called) if level.bracket == "(" else None
         if callee := value and callee_of(value):
             given = keywords_in(level)
-            unused = callee.parameters[given[:-1].count("") :] if not any(each.label.startswith("*") for each in callee.parameters) else callee.parameters
+            unused = (
+                callee.parameters[given[:-1].count("") :]
+                if not any(each.label.startswith("*") for each in callee.parameters)
+                else callee.parameters
+            )
             return {f"{each.keyword}=": "parameter" for each in unused if each.keyword and each.keyword not in given}
     return {}
 

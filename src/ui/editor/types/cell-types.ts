@@ -6,7 +6,7 @@ import {
   type LanguageService,
   type Span,
 } from 'monaco-editor/languages/features/typescript/lib/typescriptServices';
-import { isRunnable, sameContent, type Cell } from '../../../notebook/cell.ts';
+import { sameContent, type Cell } from '../../../notebook/cell.ts';
 import { moduleOf, pathOf, shapeOf, type CellModule, type CellShape } from './cell-modules.ts';
 
 export type { Span };
@@ -91,10 +91,12 @@ export class CellTypes {
 
   setCells(cells: readonly Cell[]): void {
     const known = new Map(this.cells.map((entry) => [entry[0].id, entry]));
-    this.cells = cells.filter(isRunnable).map((cell) => {
-      const old = known.get(cell.id);
-      return old && sameContent(old[0], cell) ? old : [cell, shapeOf(cell)];
-    });
+    this.cells = cells
+      .filter(({ kind }) => kind === 'code' || kind === 'sql')
+      .map((cell) => {
+        const old = known.get(cell.id);
+        return old && sameContent(old[0], cell) ? old : [cell, shapeOf(cell)];
+      });
     this.modules.clear();
     for (const [i, [cell, shape]] of this.cells.entries()) {
       this.modules.set(pathOf(cell.id), moduleOf(cell, shape, this.cells.slice(0, i)));
