@@ -4,6 +4,7 @@ import { KindlingError, suggest } from '../engine/core/common/errors.ts';
 import { helpFor, parseCommandLine, UsageError, type Command } from './arguments/command.ts';
 import { blankCommand } from './commands/blank.ts';
 import { exportCommand } from './commands/export.ts';
+import { packagesCommand } from './commands/packages.ts';
 import { runCommand } from './commands/run.ts';
 import { serveCommand } from './commands/serve.ts';
 import { submitCommand } from './commands/submit.ts';
@@ -15,6 +16,7 @@ const COMMANDS = new Map<string, Command>([
   ['blank', blankCommand],
   ['export', exportCommand],
   ['submit', submitCommand],
+  ['packages', packagesCommand],
 ]);
 
 const HELP = [

@@ -8,6 +8,7 @@ import { fileLog } from '../../src/io/documents/file-log.ts';
 import { nodeFiles } from '../../src/engine/core/host/node-files.ts';
 import { nodeHost } from '../../src/workers/node/host.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
+import type { ServiceHost } from '../../src/io/services.ts';
 import { newCellId, type Cell } from '../../src/notebook/cell.ts';
 import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './spark.ts';
@@ -27,14 +28,17 @@ function textOf(output: Output) {
   return 'text' in output ? output.text : `[${output.kind}]`;
 }
 
+type NotebookOptions = ClusterOptions & { oneThread?: boolean; host?: Partial<ServiceHost> };
+
 /** A notebook on a real kernel and real executors, with a scratch folder for files. Call `stop` when done. */
-export function startNotebook({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
+export function startNotebook({ oneThread = false, host: overrides, ...options }: NotebookOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
   const host = {
     ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder), {
       log: fileLog(join(folder, 'db')),
     }),
     sharesMemory: !oneThread,
+    ...overrides,
   };
   const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options } });
   let cells: Cell[] = [];

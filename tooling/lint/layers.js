@@ -62,7 +62,7 @@ export const LAYERS = {
   ],
   'src/algorithms/recommend/training': ['ease', '.'],
 
-  'src/io': ['.', 'documents files tables', 'locking sockets'],
+  'src/io': ['.', 'documents files packages tables', 'locking sockets'],
   'src/io/documents': ['embedded', 'query', '.'],
   'src/io/files': [
     'inspect write',

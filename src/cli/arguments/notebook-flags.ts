@@ -5,6 +5,7 @@ import { removeAbandonedFiles } from '../../engine/core/host/temporary-files.ts'
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { fileLog } from '../../io/documents/file-log.ts';
 import type { DocumentHost } from '../../io/documents/host.ts';
+import { nodeWheels } from '../../io/packages/node-wheels.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import { storageIn, storageOn } from '../../io/tables/nodes/disk-storage.ts';
 import type { StorageHost } from '../../io/tables/nodes/storage-host.ts';
@@ -45,7 +46,14 @@ export async function hostFor(
   const dataFolder = String(flags['data-dir'] ?? join(dirname(resolve(notebook)), DATA_FOLDER));
   await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));
   const files = nodeFiles(folder, SAMPLES_FOLDER);
-  return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(mongoUrl, dataFolder));
+  const wheels = nodeWheels(WORKERS_FOLDER, { mayDownload: flags['download-packages'] === true });
+  return nodeHost(
+    WORKERS_FOLDER,
+    files,
+    chooseStorage(flags, dataFolder),
+    await chooseDocuments(mongoUrl, dataFolder),
+    wheels,
+  );
 }
 
 export const SAMPLE_FLAGS: Command['flags'] = {

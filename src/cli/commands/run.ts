@@ -44,6 +44,9 @@ export const runCommand: Command = {
       description: `Keeps spark.db in this MongoDB. If it has a password, set ${MONGO_URL_VARIABLE} instead: others can see arguments.`,
     },
     html: { value: 'OUT', description: 'Also writes a report, as one HTML file, whether or not the run succeeds.' },
+    'download-packages': {
+      description: "Downloads the packages that Python imports, such as pandas, from Pyodide's site.",
+    },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
   async run([file, ...args], flags) {

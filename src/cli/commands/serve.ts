@@ -5,6 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import sirv from 'sirv';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { packagesFolder } from '../../io/packages/node-wheels.ts';
+import { HOSTED_FOLDER } from '../../io/packages/wheel-store.ts';
 import { securityHeaders } from '../../notebook/trust/policies.ts';
 import { integerFlag, type Command } from '../arguments/command.ts';
 import { APP_FOLDER } from '../process/installation.ts';
@@ -17,11 +19,13 @@ const LOOPBACK = '127.0.0.1';
 /** Any other Host header means DNS rebinding: a site has pointed its own name at loopback. */
 const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
+const WHEEL_ENDING = /\.(?:whl|zip)$/;
+
 function refuse(response: ServerResponse, status: number, reason: string): void {
   response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
 }
 
-/** Serves the files in `folder` to this machine alone. */
+/** Serves the files in `folder`, and the wheels that the command line has kept, to this machine alone. */
 export async function serveApp(folder: string, port: number): Promise<Server> {
   if (!existsSync(join(folder, 'index.html'))) {
     throw new KindlingError(
@@ -30,6 +34,7 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
   }
   // `dev` looks for each file when it is asked for, so that a rebuild needs no restart.
   const sendFile = sirv(folder, { dev: true, etag: true, extensions: ['html'] });
+  const sendWheel = sirv(packagesFolder(), { dev: true, etag: true, extensions: [] });
   const server = createServer((request, response) => {
     const { headers, method, url = '/' } = request;
     response.setHeaders(new Headers(securityHeaders(url.split('?')[0])));
@@ -38,7 +43,11 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
       return refuse(response.setHeader('Allow', 'GET, HEAD'), 405, 'Read only.');
     // The app asks for no ranges, and sirv throws on a malformed one.
     delete headers.range;
-    sendFile(request, response, () => refuse(response, 404, 'Not found.'));
+    sendFile(request, response, () => {
+      const notFound = (): void => refuse(response, 404, 'Not found.');
+      if (!url.startsWith(`/${HOSTED_FOLDER}/`) || !WHEEL_ENDING.test(url)) return notFound();
+      sendWheel(Object.assign(request, { url: url.slice(url.lastIndexOf('/')) }), response, notFound);
+    });
   });
   try {
     await once(server.listen(port, LOOPBACK), 'listening');

@@ -14,7 +14,7 @@ export function interpreter(): Promise<Interpreter> {
       const advice =
         error instanceof RangeError
           ? 'The device is short of memory: close other tabs or programs, or use fewer executors.'
-          : 'It is downloaded when it is first used, so check the connection. Then restart the kernel.';
-      throw new KindlingError(`Python could not start (${error.message}). ${advice}`);
+          : 'Python is downloaded when it is first used, so check the connection.';
+      throw new KindlingError(`${error.message.replace(/\.$/, '')}. ${advice}`);
     }));
 }

@@ -4,4 +4,9 @@ import { threads } from './threads.ts';
 import { requireConsent } from './url-access.ts';
 
 /** The page's workers, files and storage. */
-export const host = browserHost(threads, fileStore, requireConsent);
+export const host = browserHost(
+  threads,
+  fileStore,
+  requireConsent,
+  async () => (await import('./packages.ts')).packageLoader,
+);

@@ -13,6 +13,7 @@ export function browserHost(
   threads: ThreadHost<WorkerRole>,
   files: FileStore,
   requireConsent: (url: URL) => Promise<void>,
+  packages: ServiceHost['packages'],
 ): ServiceHost {
   const { deviceMemory = ASSUMED_DEVICE_GIB } = navigator as { deviceMemory?: number };
   return {
@@ -23,6 +24,7 @@ export function browserHost(
     storage: browserStorage(() => threads.spawn('writer')),
     documents: { log: browserLog },
     listenToSocket: listenInBrowser(requireConsent),
+    packages,
     cores: navigator.hardwareConcurrency,
     deviceMemoryBytes: deviceMemory * 2 ** 30,
     sharesMemory: globalThis.crossOriginIsolated && typeof SharedArrayBuffer === 'function',

@@ -17,6 +17,7 @@ import { deploy, forwardJobs, type Deployment, type DeploymentStart, type Deploy
 import type { JobRunner } from './driver-server.ts';
 import { DRAFT_SERVICE, OpenDrafts, type DraftRequest, type KernelForDrafts } from './open-drafts.ts';
 import type { Service } from './service.ts';
+import { maxInterpreters } from '../scheduler/interpreter-hosts.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
 
 /** What a kernel may ask of the main thread, besides its services' methods. An untrusted notebook can call all of it. */
@@ -216,7 +217,12 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   private async deploy(): Promise<Running> {
     if (this.shutDownCause) throw new KindlingError(`The cluster has shut down: ${this.shutDownCause}.`);
     const { currentSettings: settings, lastIds, kernel, memory } = this;
-    const start = { settings, firstJobId: lastIds.job + 1, firstExecutorId: lastIds.executor + 1 };
+    const start = {
+      settings,
+      firstJobId: lastIds.job + 1,
+      firstExecutorId: lastIds.executor + 1,
+      maxInterpreters: maxInterpreters(this.host.deviceMemoryBytes),
+    };
     if (memory && settings.mode !== 'local') {
       if (settings.mode === 'client') await this.host.loadOperators();
       return { deployment: await deploy({ ...start, memory }, this.host, this.callbacks()), isLocal: false };

@@ -3,6 +3,7 @@ import type { Emit, EngineEvent } from '../events/events.ts';
 import { Executor, THREAD_TIMING } from '../executor/executor.ts';
 import { MIN_SHIFT_MS } from '../executor/loop-shift.ts';
 import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
+import { deliverReply, type ServiceRelay } from '../executor/service-calls.ts';
 import { nextTurn, systemClock, type Clock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
@@ -92,11 +93,12 @@ export interface DriverStart {
   memory: SharedMemory;
   settings: DriverSettings;
   firstJobId: number;
+  maxInterpreters: number;
 }
 
 /** A driver on this thread, behind plain methods that can also be served to another. */
 export function createDriverServer(
-  { memory, settings, firstJobId }: DriverStart,
+  { memory, settings, firstJobId, maxInterpreters }: DriverStart,
   callbacks: Reachable<DriverCallbacks>,
 ): DriverServer & { addInlineExecutor(id: number, readFile: ReadFile): void } {
   const heap = new Heap(memory);
@@ -105,6 +107,7 @@ export function createDriverServer(
     (bundle) => callbacks.record(bundle),
     () => driver.emitMetrics(),
   );
+  const callService = async (name: string, request: unknown): Promise<unknown> => callbacks.callService(name, request);
   const driver: Driver = new Driver(settings, {
     heap,
     firstJobId,
@@ -113,7 +116,8 @@ export function createDriverServer(
     emit: events.emit,
     logBacklog: () => events.backlog(),
     openFile: async (name) => callbacks.openFile(name),
-    callService: async (name, request) => callbacks.callService(name, request),
+    callService,
+    maxInterpreters,
     terminateExecutor: (id, cause) => void callbacks.terminateExecutor(id, cause),
   });
   const ports = new Map<number, MessagePort>();
@@ -147,7 +151,10 @@ export function createDriverServer(
     },
     connectExecutor(id, port, speed) {
       const provider = driver.addExecutor(id, connect<ExecutorLink>(port), speed);
-      serve<MemoryProvider>(port, { requestMemory: (...request) => provider.requestMemory(...request) });
+      serve<MemoryProvider & ServiceRelay>(port, {
+        requestMemory: (...request) => provider.requestMemory(...request),
+        relayCall: (name, request, buffer) => void deliverReply(callService(name, request), buffer),
+      });
       ports.set(id, port);
     },
     addInlineExecutor(id, readFile) {

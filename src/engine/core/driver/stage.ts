@@ -2,6 +2,7 @@ import { fromErrorData } from '../common/errors.ts';
 import { statusOfError, type Ending } from '../events/events.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
 import { bytesIn } from '../memory/slice.ts';
+import { needsInterpreter } from '../scheduler/interpreter-hosts.ts';
 import { SharedInput } from '../scheduler/shared-input.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, outlastsJobs, type Block, type Dataset, type StageRecipe } from './dataset.ts';
@@ -164,6 +165,7 @@ export class Stage {
         name,
         task: recipe.task,
         input: new SharedInput(locks.resolve(recipe.shared)),
+        needsInterpreter: needsInterpreter(recipe.shared),
         tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], locks)),
         commit,
         print: (partition, printed) => job.printout.add(this.log.id!, partition, printed),

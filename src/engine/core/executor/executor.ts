@@ -10,6 +10,7 @@ import { Printout } from './printout.ts';
 import { Control } from './protocol.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
 import type { Order, ShiftOrder, ShiftReply } from './protocol.ts';
+import { connectServices, type ServiceRelay } from './service-calls.ts';
 import { TaskMemory } from './task-memory.ts';
 import { countBytesRead, findTask, type TaskContext } from './task.ts';
 
@@ -218,7 +219,8 @@ export function runExecutorThread(port: MessagePort, readFile: ReadFile): void {
   let executor: Executor;
   serve<ExecutorThread>(port, {
     start(memory, driverPort) {
-      const driver = connect<MemoryProvider>(driverPort);
+      const driver = connect<MemoryProvider & ServiceRelay>(driverPort);
+      connectServices({ relayCall: (...call) => void driver.relayCall(...call) });
       const provider: MemoryProvider = { requestMemory: (...request) => void driver.requestMemory(...request) };
       executor = new Executor(new Heap(memory), provider, readFile);
       serve<ExecutorLink>(driverPort, {

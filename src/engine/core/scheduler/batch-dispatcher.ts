@@ -33,7 +33,9 @@ export class BatchDispatcher {
     const { roster } = this;
     const tasks = set.waiting.slice(0, MAX_TASKS_OFFERED);
     const { random } = this.environment;
-    const offer = { tasks, executors: this.offers(set), batchWeight: this.batchWeight(set), random };
+    const all = this.offers(set);
+    const executors = set.spec.needsInterpreter ? roster.interpreters.admit(all, tasks.length) : all;
+    const offer = { tasks, executors, batchWeight: this.batchWeight(set), random };
     for (const [id, chosen] of POLICIES[roster.policy](offer)) {
       const executor = roster.executors.get(id)!;
       if (chosen.length > 0) this.begin(set, executor, this.send(set, executor, chosen));
@@ -80,6 +82,7 @@ export class BatchDispatcher {
 
   private send(set: TaskSetManager, executor: ExecutorHandle, tasks: PendingTask[]): SentBatch {
     set.noteSent(tasks);
+    if (set.spec.needsInterpreter) this.roster.interpreters.ids.add(executor.id);
     const sentAt = this.environment.clock.now();
     const reply = executor.sendBatch(set.spec, tasks, sentAt).catch((error): BatchReply => ({
       start: sentAt,

@@ -36,7 +36,7 @@ export class TaskScheduler {
     policy: SchedulerName,
     private readonly environment: SchedulerEnvironment,
   ) {
-    this.roster = new Roster(policy);
+    this.roster = new Roster(policy, environment.maxInterpreters);
     this.speeds = this.roster.speeds;
     this.batches = new BatchDispatcher(this.roster, environment, (batch) => this.endRun(batch));
     this.shifts = new ShiftDispatcher(this.roster, environment, (shift) => this.endRun(shift));
@@ -118,6 +118,7 @@ export class TaskScheduler {
   executorGone(id: number): void {
     const run = this.roster.running.get(id);
     this.roster.executors.delete(id);
+    this.roster.interpreters.ids.delete(id);
     this.memory.releaseReservation(id);
     if (run) this.endRun(run);
   }

@@ -23,6 +23,7 @@ export interface TaskSet {
   name: string;
   task: string;
   input: SharedInput;
+  needsInterpreter?: boolean;
   tasks: PendingTask[];
   commit(partition: number, output: TaskOutput, executor: number): void;
   print(partition: number, printed: Printed): void;

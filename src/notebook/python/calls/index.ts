@@ -1,6 +1,7 @@
 import type { CallContext } from './context.ts';
 import { rddCalls } from './rdds.ts';
 import { functionCalls } from './functions.ts';
+import { packageCalls } from './packages.ts';
 import { richCalls } from './rich.ts';
 import { valueCalls } from './values.ts';
 
@@ -10,6 +11,7 @@ export function pythonCalls(context: CallContext): Record<string, unknown> {
     ...context.api,
     rdds: rddCalls(context),
     functions: functionCalls,
+    packages: packageCalls(context),
     rich: richCalls,
     values: valueCalls(context),
   };
