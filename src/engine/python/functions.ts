@@ -3,6 +3,7 @@ import type { Lazy } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
 import { upload, type Payload } from '../core/driver/payload.ts';
 import type { Slice } from '../core/memory/slice.ts';
+import type { Interpreted } from '../core/scheduler/interpreter-hosts.ts';
 
 /** Anything larger goes to shared memory once, instead of to each executor with every stage. */
 const MAX_INLINE_BYTES = 8 * 1024;
@@ -25,8 +26,8 @@ export interface ShippedBytes {
   data: Payload | Slice<'u8'>;
 }
 
-/** A Python function in a task's input. */
-export interface ShippedPython {
+/** A Python function in the input that a stage's tasks share. */
+export interface ShippedPython extends Interpreted {
   identity: Identity;
   pickle: ShippedBytes;
   attachments: ShippedBytes[];
@@ -38,5 +39,5 @@ export function shipPython(job: Job, { pickle, attachments, ...identity }: Pytho
     key: payload.$fingerprint,
     data: payload.bytes.length > MAX_INLINE_BYTES ? upload(job, payload) : payload,
   });
-  return { identity, pickle: ship(pickle), attachments: attachments.map(ship) };
+  return { $interpreted: true, identity, pickle: ship(pickle), attachments: attachments.map(ship) };
 }

@@ -1,9 +1,11 @@
 // Runs shipped Python functions in a task. `_kindling/tasks.py` is the other end.
 import { fromErrorData, KindlingError, type ErrorData } from '../core/common/errors.ts';
 import { formatBytes } from '../core/common/format.ts';
+import { callServiceAndWait } from '../core/executor/service-calls.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import type { ShippedBytes, ShippedPython } from './functions.ts';
 import { interpreter, type Interpreter } from './interpreter.ts';
+import { PACKAGE_SERVICE } from './package-requests.ts';
 
 const SIGINT = 2;
 
@@ -45,6 +47,9 @@ function connect(python: Interpreter): Runtime {
     set 0(_cleared: number) {},
   };
   python.setInterruptBuffer(signal as unknown as Int32Array);
+  python.pyimport('_kindling.packages').ask_through((request: string) =>
+    callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
+  );
   const { start, load, call, iterate, advance, updates, end, probe } = python.pyimport('_kindling.tasks');
   const memoryBytes = (): number => {
     const view = probe.getBuffer();
