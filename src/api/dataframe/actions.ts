@@ -43,7 +43,8 @@ function asObjects(table: ComputedTable, heap: Heap): Row[] {
   return readRows(table, heap, (batch) => rowReader(heap, batch, table.schema));
 }
 
-function asTexts(table: ComputedTable, heap: Heap): string[][] {
+/** The names of the columns, and then each row, as `show` writes them. */
+export function asTexts(table: ComputedTable, heap: Heap): string[][] {
   const rows = readRows(table, heap, ({ columns }) => {
     const readers = table.schema.map(({ type }, i) => valueReader(heap, columns[i], type));
     return (row) => readers.map((valueAt, i) => shownText(valueAt(row), table.schema[i].type));

@@ -12,6 +12,7 @@ import type { Query, QueryOf, RecursionLimits, UdfDefinition } from '../../engin
 import { errorAt } from '../../engine/sql/syntax/place.ts';
 import { checkDepth } from '../../engine/sql/syntax/chains.ts';
 import { toInstant, zoneNamed } from '../../engine/sql/values/zones.ts';
+import { planOf, type PlanHandle } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { findTable } from './catalog.ts';
 import { CLOCK, readClock } from './clock.ts';
@@ -53,13 +54,19 @@ export function buildPlan<Options extends object>(
   const inputs = [...ownInputs];
   const now = Date.now();
   const { timeZone } = session.settings;
+  const { sparkRules } = session;
   const isUnresolved = (value: object): value is Unresolved => needsResolving(session, value);
   const resolve = (part: Unresolved): unknown => {
     switch (part.kind) {
       case 'literal':
         return part.local === undefined ? part : { ...part, value: toInstant(part.local, zoneNamed(timeZone)) };
-      case 'view':
-        return { ...part, input: inputs.push(findTable(session, part)) - 1 };
+      case 'view': {
+        const { frame, ...view } = part;
+        return {
+          ...view,
+          input: inputs.push(frame ? planOf(frame as PlanHandle<Table>) : findTable(session, part)) - 1,
+        };
+      }
       case 'draw':
         return { ...part, seed: part.seed ?? session.nextSeed() };
       case 'recursion limits': {
@@ -86,7 +93,7 @@ export function buildPlan<Options extends object>(
     }
   };
   const resolved = replaceAll(options, isUnresolved, resolve) as Options;
-  return operator(inputs, { ...resolved, timeZone });
+  return operator(inputs, { ...resolved, timeZone, ...(sparkRules && { sparkRules }) });
 }
 
 export function queryPlan(session: Session, query: Query): Plan<Table> {

@@ -19,7 +19,7 @@ export function findView(session: Session, name: string, place?: Place): Plan<Ta
   if (plan) return plan as Plan<Table>;
   const known = [...session.views.keys()];
   const advice = known.length > 0 ? suggest(name, known) : `Make one with df.createOrReplaceTempView('${name}').`;
-  throw errorAt(place, `There is no view "${name}". ${advice}`);
+  throw errorAt(place, `There is no view "${name}". ${advice}`, { condition: 'TABLE_OR_VIEW_NOT_FOUND' });
 }
 
 export function defineView(session: Session, name: string, plan: Plan<Table>, replace: boolean, place?: Place): void {
@@ -28,6 +28,7 @@ export function defineView(session: Session, name: string, plan: Plan<Table>, re
     throw errorAt(
       place,
       `There is already a view "${name}". Use createOrReplaceTempView, or CREATE OR REPLACE TEMP VIEW.`,
+      { condition: 'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS' },
     );
   }
   session.views.set(name.toLowerCase(), plan);

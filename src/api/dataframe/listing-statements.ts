@@ -3,6 +3,7 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { LISTED_FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
 import { unknownFunction } from '../../engine/sql/analysis/typing.ts';
+import { GLOBAL_VIEWS } from '../../engine/sql/syntax/ast.ts';
 import { matchesPattern } from '../../engine/sql/syntax/name-pattern.ts';
 import type { StatementOf } from '../../engine/sql/syntax/parse-statement.ts';
 import { showTables } from '../../io/tables/operators/catalog.ts';
@@ -17,7 +18,7 @@ function tableOf(session: Session, schema: string, rows: unknown[]): Plan<Table>
 export function show(session: Session, { what, pattern }: StatementOf<'show'>): Plan<Table> {
   const namesIn = (map: ReadonlyMap<string, unknown>): string[] =>
     Array.from(map.entries(), ([name]) => name)
-      .filter((name) => matchesPattern(name, pattern))
+      .filter((name) => !name.startsWith(GLOBAL_VIEWS) && matchesPattern(name, pattern))
       .sort();
   switch (what) {
     case 'tables':

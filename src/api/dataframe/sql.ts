@@ -18,7 +18,7 @@ import { describeFunction, listSettings, show } from './listing-statements.ts';
 import { cache, clearCache, createTable, drop, insert, truncate, uncache } from './table-statements.ts';
 
 /** Gives the statement's result, if it has one. */
-function runStatement(session: Session, statement: Statement): Plan<Table> | void {
+export function runStatement(session: Session, statement: Statement): Plan<Table> | void {
   const { settings } = session;
   switch (statement.kind) {
     case 'query':

@@ -16,6 +16,7 @@ import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import type { Sample } from '../../engine/sampling/sample-names.ts';
+import type { SparkRules } from '../../engine/sql/spark-rules.ts';
 import type { UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 import type { SampleOutput } from '../outputs/output.ts';
@@ -93,6 +94,8 @@ export class Session {
   readonly statements = new StatementQueue();
   /** The settings that the running cell sees. */
   settings = new Settings();
+  /** Set while a PySpark program builds a plan. */
+  sparkRules: SparkRules | undefined;
   /** What the user has set the running cell's controls to. */
   choices = new Choices();
   /** The number of actions in progress, including those that nobody awaits. */

@@ -41,7 +41,7 @@ function settingNamed(key: string): Setting {
 /** The session's settings, as `spark.conf` and SET see them. */
 export class Settings {
   /** `values` holds those that have been set. */
-  constructor(private readonly values = new Map<string, string>()) {}
+  constructor(readonly values = new Map<string, string>()) {}
 
   get timeZone(): string {
     return this.get(TIME_ZONE);

@@ -114,8 +114,15 @@ type LogicalStep =
       mark?: Attribute;
       isCommaJoin?: boolean;
     }
-  /** With `top`, only that many of the first rows are wanted. */
-  | { kind: 'sort'; child: Logical; keys: SortKey<Attribute>[]; withinPartitions?: boolean; top?: number }
+  /** With `top`, only that many of the first rows are wanted. With `partitions`, there must be that many ranges. */
+  | {
+      kind: 'sort';
+      child: Logical;
+      keys: SortKey<Attribute>[];
+      withinPartitions?: boolean;
+      top?: number;
+      partitions?: number;
+    }
   | { kind: 'limit'; child: Logical; count: number; offset: number }
   | { kind: 'union'; inputs: { node: Logical; columns: Attribute[] }[]; columns: Attribute[] }
   /** With `limit`, a filter above keeps only each partition's first rows, so the window need not be given the others. */
@@ -129,7 +136,15 @@ type LogicalStep =
     }
   | { kind: 'explode'; child: Logical; list: Bound; outer: boolean; position: Attribute; element: Attribute }
   | { kind: 'sample'; child: Logical; by: Bound[]; sampling: Sampling }
-  | { kind: 'repartition'; child: Logical; partitions: number | undefined; keys: Bound[]; shuffle: boolean };
+  /** With `isById`, the one key is the number of the row's partition. */
+  | {
+      kind: 'repartition';
+      child: Logical;
+      partitions: number | undefined;
+      keys: Bound[];
+      shuffle: boolean;
+      isById?: boolean;
+    };
 
 export type LogicalOf<Kind extends Logical['kind']> = Extract<Logical, { kind: Kind }>;
 

@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+from _kindling import missing_modules
 from _kindling.missing import stand_ins
 from pyspark.accumulators import Accumulator, AccumulatorParam
 from pyspark.conf import SparkConf
@@ -13,6 +14,8 @@ from pyspark.core.rdd import RDD
 from pyspark.storagelevel import StorageLevel
 from pyspark.taskcontext import TaskContext
 from pyspark.version import __version__
+
+missing_modules.install()
 
 _MISSING = stand_ins(
     __name__,

@@ -39,6 +39,12 @@ export interface ErrorDetails {
   file?: { name: string; line?: number };
   /** A query named a column or a field that there is not. */
   isUnknownColumn?: boolean;
+  /** Spark's name for what went wrong, such as `DIVIDE_BY_ZERO`. */
+  condition?: string;
+  /** The kind of type that a value could not be cast to. */
+  targetType?: string;
+  /** Whether SQL could not be parsed, an argument was refused, or a task failed. */
+  category?: 'syntax' | 'argument' | 'task';
   /** The job lost its driver or a block, and may succeed if it is sent again. */
   isRetryable?: boolean;
 }
@@ -83,6 +89,12 @@ export function fromErrorData({ name, message, stack, details }: ErrorData): Kin
   error.name = name;
   if (stack) error.stack = stack;
   return error;
+}
+
+/** For an error that ends a task. */
+export function taskErrorData(thrown: unknown): ErrorData {
+  const error = toErrorData(thrown);
+  return { ...error, details: { ...error.details, category: 'task' } };
 }
 
 /** Blames `site`, unless the error already knows a better place. */

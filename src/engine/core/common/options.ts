@@ -52,7 +52,9 @@ export const is = {
 /** `what` names it for the user, as in "The count given to take". */
 export function checkArgument(what: string, value: unknown, rule: Rule): void {
   if (!rule.accepts(value))
-    throw new KindlingError(`${what} must be ${rule.expected}, but it is ${describeValue(value)}.`);
+    throw new KindlingError(`${what} must be ${rule.expected}, but it is ${describeValue(value)}.`, {
+      category: 'argument',
+    });
 }
 
 /** A column, a Map or a promise has no fields, and would pass for no options. */

@@ -1,5 +1,5 @@
 import { toErrorData, type ErrorData } from '../common/errors.ts';
-import { statusOfError, type JobOrigin } from '../events/events.ts';
+import { statusOfError, type Emit, type EventBody, type JobOrigin } from '../events/events.ts';
 import type { Printed } from '../executor/printout.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { MemoryUse } from '../memory/memory-manager.ts';
@@ -35,6 +35,18 @@ export type JobOutcome = JobEnding & {
   accumulatorUpdates: AccumulatorUpdate[];
 };
 
+/** Holds a job's events back until it starts a stage. */
+function fromFirstStage(emit: Emit): Emit {
+  let held: EventBody[] | undefined = [];
+  return (event) => {
+    if (!held || !('job' in event)) return emit(event);
+    held.push(event);
+    if (event.type !== 'stage-started') return;
+    for (const earlier of held) emit(earlier);
+    held = undefined;
+  };
+}
+
 /** Takes each job through its attempts, and holds its result until that has been read. */
 export class JobRunner {
   private readonly running = new Map<JobState, JobOrigin>();
@@ -48,8 +60,9 @@ export class JobRunner {
   ) {}
 
   async run(plan: Plan, request: JobRequest): Promise<JobOutcome> {
-    const { emit, accumulatorUpdates } = this.state;
-    let job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
+    const { accumulatorUpdates } = this.state;
+    const emit = plan.isLookUp ? fromFirstStage(this.state.emit) : this.state.emit;
+    let job = new JobState(this.nextJobId++, { ...this.state, emit }, request.origin.isQuestion);
     const { memory } = this.state.store;
     const before = memory.use;
     if (this.running.size === 0) memory.peak = memory.use;

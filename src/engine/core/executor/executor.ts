@@ -1,4 +1,4 @@
-import { CancelledError, toErrorData } from '../common/errors.ts';
+import { CancelledError, taskErrorData } from '../common/errors.ts';
 import { nextTurn } from '../host/clock.ts';
 import type { ReadFile } from '../host/host.ts';
 import { connect, serve } from '../host/rpc.ts';
@@ -117,7 +117,11 @@ export class Executor implements ExecutorLink {
         results.push({ output, milliseconds: performance.now() - start, printed: context.printout });
       } catch (error) {
         this.memory.finishTask(undefined);
-        results.push({ error: toErrorData(error), milliseconds: performance.now() - start, printed: context.printout });
+        results.push({
+          error: taskErrorData(error),
+          milliseconds: performance.now() - start,
+          printed: context.printout,
+        });
         break;
       }
     }

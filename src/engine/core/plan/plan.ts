@@ -12,6 +12,8 @@ export interface Plan<Lowered = unknown, Options = unknown> {
   cached: boolean;
   /** It reads one micro-batch of a stream. No later job can reuse its blocks, so they are kept only if it is cached. */
   readonly isTransient: boolean;
+  /** Of an action that only looks something up: its job is logged only if it runs a stage. */
+  readonly isLookUp?: boolean;
   /** Of a checkpoint: the plan that computed it, which holds no checkpoint itself. It stays in the kernel, and is never run. */
   readonly provenance?: Plan;
   /** Never present: it only carries the type. */

@@ -10,9 +10,10 @@ import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { locate } from '../sites.ts';
+import { sparkRulesOf } from '../spark-rules.ts';
 import type { Call, Expression, Query } from '../syntax/ast.ts';
 import { timeZoneOf } from '../values/session-zone.ts';
-import type { Correlation } from './correlation.ts';
+import { NewOuterColumn, type Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
 
 /** The scope in which a part of a plan node is analysed. */
@@ -26,8 +27,16 @@ export interface Environment {
   outer?: Correlation;
   /** Whether this part of the subquery may use outer columns. Its rows then carry the domain's columns. */
   isDirect?: boolean;
+  /** Whether a PySpark program built the node. */
+  followsSpark?: boolean;
   /** The column that each call of `window` or `session_window` in the SELECT stands for. */
   timeWindows?: ReadonlyMap<Expression, Attribute>;
+}
+
+interface SubqueryScope {
+  outer: Correlation;
+  /** Analyses the first input, whose rows must carry the domain's columns. */
+  relationOf(input: Plan): Promise<Relation>;
 }
 
 type Analyse<Options> = (
@@ -37,6 +46,10 @@ type Analyse<Options> = (
 ) => Relation | Promise<Relation>;
 
 const analysers = new Map<string, { arity: number; analyse: Analyse<never> }>();
+
+export function isRelational(plan: Plan): boolean {
+  return analysers.has(plan.operator);
+}
 
 /** The query behind each table that a relational plan was lowered to, for when that plan is cached. */
 const queries = new WeakMap<Table, Relation>();
@@ -83,7 +96,7 @@ export class Analysis {
 
   async relationOf(plan: Plan): Promise<Relation> {
     const isInZone = timeZoneOf(plan) === timeZoneOf(this.job.plan);
-    if (analysers.has(plan.operator) && !plan.cached && isInZone) return this.expand(plan);
+    if (isRelational(plan) && !plan.cached && isInZone) return this.expand(plan);
     const lowered = await this.job.lower(plan as Plan<Table>);
     const query = queries.get(lowered);
     const table = plan.cached ? withoutSource(lowered) : lowered;
@@ -98,21 +111,26 @@ export class Analysis {
     );
   }
 
-  /** Analyses a relational plan itself, even if it is cached. */
-  async expand(plan: Plan): Promise<Relation> {
+  /** Analyses a relational plan itself, even if it is cached. With `subquery`, it may use an outer query's columns. */
+  async expand(plan: Plan, subquery?: SubqueryScope): Promise<Relation> {
     // Awaiting unwinds the stack, which a long chain of plans would otherwise overflow.
     await Promise.resolve();
     this.countStep();
     const { arity, analyse } = analysers.get(plan.operator)!;
     const inputs: Relation[] = [];
-    for (const input of plan.inputs.slice(0, arity)) inputs.push(await this.relationOf(input));
+    for (const input of plan.inputs.slice(0, arity))
+      inputs.push(await (subquery && inputs.length === 0 ? subquery.relationOf(input) : this.relationOf(input)));
+    const environment: Environment = {
+      analysis: this,
+      inputs: plan.inputs,
+      definitions: new Map(),
+      followsSpark: sparkRulesOf(plan) !== undefined,
+      ...(subquery && { outer: subquery.outer, isDirect: true }),
+    };
     try {
-      return recordOrigin(
-        await analyse(inputs, plan.options as never, { analysis: this, inputs: plan.inputs, definitions: new Map() }),
-        plan,
-      );
+      return recordOrigin(await analyse(inputs, plan.options as never, environment), plan);
     } catch (error) {
-      throw withSite(error, plan.site);
+      throw error instanceof NewOuterColumn ? error : withSite(error, plan.site);
     }
   }
 

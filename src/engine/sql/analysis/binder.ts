@@ -236,7 +236,7 @@ export class Binder {
     if (counting) return castTo(await this.resolve(counting), INT);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
-      return apply(name, coerceJoinKeys(args[0], args[1]), place);
+      return apply(name, coerceJoinKeys(args[0], args[1], this.environment), place);
     const shorthand = SHORTHANDS.get(name);
     if (!shorthand) return apply(name, args, place);
     const written = allowsCount(shorthand, args.length) && shorthand.definition(args, place);

@@ -85,6 +85,7 @@ export class Grouping {
       throw errorAt(
         place,
         `The column "${part.name}" is neither grouped nor aggregated. Group by it, or take first(${part.name}) or another aggregate.`,
+        { condition: 'MISSING_AGGREGATION' },
       );
     });
   }

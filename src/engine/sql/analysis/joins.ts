@@ -30,7 +30,7 @@ function joinUsing(
   const names = using === 'natural' ? left.columns.filter(isShared).map(({ name }) => name) : using!;
   const pairs = names.map((name) => [left, right].map((side) => columnNamed(side.columns, name, place)));
   const keyPairs = pairs.map(([a, b]) =>
-    coerceJoinKeys({ ...a.attribute, name: a.name }, { ...b.attribute, name: b.name }),
+    coerceJoinKeys({ ...a.attribute, name: a.name }, { ...b.attribute, name: b.name }, environment),
   );
   const conditions = keyPairs.map((pair) => apply('=', pair, place));
   const binder = new Binder(environment, {

@@ -51,7 +51,11 @@ function namedValue(value: Value, type: DataType, { analysis }: Environment): Se
   return { name, value: constant(value, type) };
 }
 
-async function distinctValues(child: Logical, column: Attribute, environment: Environment): Promise<SelectItem[]> {
+export async function distinctValues(
+  child: Logical,
+  column: Attribute,
+  environment: Environment,
+): Promise<SelectItem[]> {
   checkOrderable(column, undefined);
   const keys = [{ expression: column, descending: false, nullsFirst: true }];
   const node: Logical = { kind: 'sort', child: distinctRows(child, [column]), keys, top: MAX_PIVOT_VALUES + 1 };

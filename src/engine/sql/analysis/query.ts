@@ -1,3 +1,5 @@
+import { KindlingError, withSite } from '../../core/common/errors.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { filter, numberRows } from '../logical.ts';
@@ -11,6 +13,7 @@ import { filtered } from './filters.ts';
 import { bindGenerator, explode, isGenerator, unpack } from './generators.ts';
 import { join } from './joins.ts';
 import { aliased, sameName, type Relation } from './relation.ts';
+import { keepsOuterRows, usesOuterColumns } from './outer-plans.ts';
 import { analysePivot } from './pivot.ts';
 import { analyseRecursion } from './recursion.ts';
 import { addColumns } from './select-list.ts';
@@ -110,9 +113,9 @@ async function analyseJoin({ left, right, criteria }: QueryOf<'join'>, environme
 }
 
 /** In a correlated subquery the limit applies to each outer row, so it becomes a filter on `row_number()`. */
-function limit(
+export function limit(
   input: Relation,
-  { count, offset }: QueryOf<'limit'>,
+  { count, offset }: { count: number; offset: number },
   { analysis, outer, isDirect }: Environment,
 ): Relation {
   if (!isDirect || !outer?.domain) return { ...input, node: { kind: 'limit', child: input.node, count, offset } };
@@ -154,6 +157,16 @@ export async function analyseQuery(query: Query, environment: Environment): Prom
   return relation;
 }
 
+/** A view, or a DataFrame that is a subquery. */
+async function analysePlan(plan: Plan, environment: Environment): Promise<Relation> {
+  const { analysis, outer, isDirect } = environment;
+  if (!outer || !isDirect || !usesOuterColumns(plan)) return withDomain(await analysis.relationOf(plan), environment);
+  if (keepsOuterRows(plan))
+    return analysis.expand(plan, { outer, relationOf: (input) => analysePlan(input, environment) });
+  const message = `${plan.operator} is not supported at or after a subquery's use of an outer column. Do it before that use.`;
+  throw withSite(new KindlingError(message), plan.site);
+}
+
 /** These kinds of query may use outer columns, and keep the rows of different outer rows apart. */
 async function analyseByKind(query: Query, environment: Environment): Promise<Relation> {
   switch (query.kind) {
@@ -174,6 +187,8 @@ async function analyseByKind(query: Query, environment: Environment): Promise<Re
         environment,
       );
     }
+    case 'view':
+      return analysePlan(environment.inputs[query.input!], environment);
     case 'sort':
       return analyseSort(query, environment);
     case 'limit':
@@ -184,13 +199,11 @@ async function analyseByKind(query: Query, environment: Environment): Promise<Re
 }
 
 async function analyseUncorrelated(
-  query: QueryOf<'view' | 'cte' | 'values' | 'range' | 'join' | 'sample' | 'pivot' | 'unpivot'>,
+  query: QueryOf<'cte' | 'values' | 'range' | 'join' | 'sample' | 'pivot' | 'unpivot'>,
   environment: Environment,
 ): Promise<Relation> {
   const { analysis, definitions } = environment;
   switch (query.kind) {
-    case 'view':
-      return analysis.relationOf(environment.inputs[query.input!]);
     case 'cte':
       return definitions.get(query.name.toLowerCase())!();
     case 'values':

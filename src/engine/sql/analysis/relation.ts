@@ -59,7 +59,7 @@ export function unknownColumn(name: string, columns: readonly ScopeColumn[], pla
   const known = columns.map((column) => (name.includes('.') ? displayName(column) : column.name));
   const hint = /[\s()*+/<>=]/.test(name) ? ' For an expression, use F.expr or selectExpr.' : '';
   const message = `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`;
-  return errorAt(place, message, { isUnknownColumn: true });
+  return errorAt(place, message, { isUnknownColumn: true, condition: 'UNRESOLVED_COLUMN.WITH_SUGGESTION' });
 }
 
 /** The only matching column, with a preference for the exact case. Throws if the name is ambiguous. */
@@ -72,7 +72,9 @@ export function onlyMatch(matches: ScopeColumn[], name: string, place: Place | u
     choices.length > 1
       ? `Write ${choices.join(' or ')}.`
       : `Give the tables aliases, as in df.alias('a'), and write a.${name}; or rename one.`;
-  throw errorAt(place, `The name "${name}" is ambiguous: ${candidates.length} columns have it. ${advice}`);
+  throw errorAt(place, `The name "${name}" is ambiguous: ${candidates.length} columns have it. ${advice}`, {
+    condition: 'AMBIGUOUS_REFERENCE',
+  });
 }
 
 const nameIndexes = new WeakMap<readonly ScopeColumn[], Map<string, ScopeColumn[]>>();
@@ -116,11 +118,9 @@ export function findColumn(
   const { path, origin, place } = reference;
   const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
   if (origin !== undefined) {
-    return findColumn(
-      { columns: nearestTo(origin, [...columns, ...reachable]), hidden: [] },
-      { ...reference, origin: undefined },
-      false,
-    );
+    const names = new Set([path[0], path[1] ?? path[0], path.join('.')].map((name) => name.toLowerCase()));
+    const named = [...names].flatMap((name) => [...allNamed(columns, name), ...allNamed(reachable, name)]);
+    return findColumn({ columns: nearestTo(origin, named), hidden: [] }, { ...reference, origin: undefined }, false);
   }
   const search = (
     among: ScopeColumn[],

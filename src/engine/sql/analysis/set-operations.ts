@@ -22,6 +22,7 @@ function align(relations: Relation[], operator: SetOperator, environment: Enviro
     throw errorAt(
       place,
       `Both sides of ${operator} need as many columns, but the first has ${left.length} and the second has ${right.length}.`,
+      { condition: 'NUM_COLUMNS_MISMATCH' },
     );
   }
   const types = left.map(({ name, type }, i) => {
@@ -30,6 +31,7 @@ function align(relations: Relation[], operator: SetOperator, environment: Enviro
     throw errorAt(
       place,
       `Column ${i + 1} of ${operator} ("${name}") is ${typeName(type)} on one side and ${typeName(right[i].type)} on the other. Cast one.`,
+      { condition: 'INCOMPATIBLE_COLUMN_TYPE' },
     );
   });
   return relations.map((relation) => {

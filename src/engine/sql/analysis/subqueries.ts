@@ -99,7 +99,9 @@ export async function bindSubquery(
     binder.node = { kind: 'join', type: 'single', left: binder.node, right, conditions };
     return columns[0];
   }
-  const pairs = operands.map((operand, i) => coerceJoinKeys(binder.materialise(operand), values[i]));
+  const pairs = operands.map((operand, i) =>
+    coerceJoinKeys(binder.materialise(operand), values[i], binder.environment),
+  );
   const equalities = pairs.map((pair) => apply('=', pair, place));
   // A selected value that may fail is computed only for the rows that pass the subquery's own conditions.
   const isFound = markMatches(binder, node, direct ? [...conditions, ...equalities] : [...equalities, ...conditions]);

@@ -35,6 +35,7 @@ export function cast(operand: Bound, target: DataType, orNull: boolean, place?: 
     throw errorAt(
       place,
       `${boundText(operand)} is of type ${typeName(from)}, which cannot be cast to ${typeName(target)}.`,
+      { condition: 'DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION' },
     );
   }
   const risk = !orNull && castMayFail(from, target) ? 'may fail' : 'safe';
@@ -110,7 +111,9 @@ export function tuple(values: readonly Bound[]): Bound {
 export function unknownFunction(name: string, known: string[], place: Place | undefined): Error {
   const nearest = suggest(name, known);
   const advice = nearest.startsWith('Did') ? `${nearest} Otherwise` : 'You can';
-  return errorAt(place, `The function ${name} is not supported. ${advice} write it in JavaScript, with F.udf.`);
+  return errorAt(place, `The function ${name} is not supported. ${advice} write it in JavaScript, with F.udf.`, {
+    condition: 'UNRESOLVED_ROUTINE',
+  });
 }
 
 /** Binds `IN`. A list of constants becomes a set lookup. */
@@ -130,12 +133,17 @@ export function applyIn(args: Bound[], place?: Place): Bound {
 
 /**
  * An integer column and a text column are compared as text, with text that is an integer in its plain form. So 10 joins
- * to '10' and to '010', as in Spark, while other text matches nothing, where Spark fails.
+ * to '10' and to '010', as in Spark, while other text matches nothing, where Spark fails. With `followsSpark`, it fails here too.
  */
-export function coerceJoinKeys(a: Bound, b: Bound): Bound[] {
+export function coerceJoinKeys(a: Bound, b: Bound, { followsSpark }: { followsSpark?: boolean }): Bound[] {
   const keys = [a, b];
   const isTextAndInteger = keys.some(({ type }) => type.kind === 'string') && keys.some(({ type }) => isIntegral(type));
   if (!isTextAndInteger || keys.some(({ kind }) => kind === 'constant')) return keys;
+  // Spark computes a key for every row of its side. Calling the cast safe lets the join hash it wherever it is written.
+  if (followsSpark)
+    return keys.map((key) =>
+      isIntegral(key.type) ? castTo(key, LONG) : ({ ...cast(key, LONG, false), risk: 'safe' } as Bound),
+    );
   return keys.map((key) =>
     isIntegral(key.type) ? castTo(key, STRING) : apply('coalesce', [castTo(cast(key, LONG, true), STRING), key]),
   );

@@ -65,6 +65,7 @@ export function caster(from: DataType, to: DataType, orNull: boolean): (value: V
     throw new ValueError(
       `The ${typeName(from)} ${from.kind === 'string' ? `'${text}'` : text} cannot be cast to ${typeName(to)}. ` +
         'Correct the value, or use try_cast to get null instead.',
+      { condition: from.kind === 'string' ? 'CAST_INVALID_INPUT' : 'CAST_OVERFLOW', targetType: to.kind },
     );
   };
 }

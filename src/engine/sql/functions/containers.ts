@@ -16,7 +16,10 @@ function fieldPosition(fields: Field[], name: string): number {
   const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
   if (position >= 0) return position;
   const names = fields.map((field) => field.name);
-  throw new KindlingError(`There is no field "${name}". ${suggest(name, names)}`, { isUnknownColumn: true });
+  throw new KindlingError(`There is no field "${name}". ${suggest(name, names)}`, {
+    isUnknownColumn: true,
+    condition: 'FIELD_NOT_FOUND',
+  });
 }
 
 /** A field of a struct, or that field of each struct in an array. */
@@ -36,6 +39,7 @@ function elementAt(array: Value[], position: number, index: Long): Value {
   if (position >= 0 && position < array.length) return array[position];
   throw new ValueError(
     `The index ${index} is outside an array of ${array.length} elements. Use get or try_element_at to get null instead.`,
+    { condition: 'INVALID_ARRAY_INDEX' },
   );
 }
 

@@ -63,6 +63,7 @@ function byPattern(returns: DataType, finish: (micros: Long) => Value = (micros)
         );
       throw new ValueError(
         `'${text}' is no date of the pattern '${pattern}'. Correct either, or use try_to_timestamp to get null instead.`,
+        { condition: 'CANNOT_PARSE_TIMESTAMP' },
       );
     };
     return fixed([STRING, STRING], returns, run, { ...MAY_FAIL, optional: 1 })(types, args);
@@ -89,7 +90,9 @@ function formatting(type: DataType, toMicros: (value: Long) => Long, optional: n
 function makeDate(year: number, month: number, day: number): number {
   const days = validDays(year, month, day);
   if (days !== undefined) return days;
-  throw new ValueError(`There is no date with the year ${year}, month ${month} and day ${day}.`);
+  throw new ValueError(`There is no date with the year ${year}, month ${month} and day ${day}.`, {
+    condition: 'DATETIME_FIELD_OUT_OF_BOUNDS.WITH_SUGGESTION',
+  });
 }
 
 /** A second of exactly 60 is the start of the next minute. */

@@ -94,7 +94,9 @@ const caseWhen: Definition = (types) => {
 const nullTest: Definition = (types) => (types.length === 1 ? { params: types, returns: BOOLEAN } : undefined);
 
 function raise(_partition: number, _row: number, message: string | null): never {
-  throw new KindlingError(message ?? 'raise_error was reached, with null for its message.');
+  throw new KindlingError(message ?? 'raise_error was reached, with null for its message.', {
+    condition: 'USER_RAISED_EXCEPTION',
+  });
 }
 
 export const LOGIC_FUNCTIONS: Definitions = {

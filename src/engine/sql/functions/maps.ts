@@ -22,7 +22,9 @@ export function checkedMap(entries: Entries, keyType: DataType): Entries {
   for (const [key] of entries) {
     if (key === null) throw new ValueError('The key of a map cannot be null. Filter such entries out first.');
     if (seen.size === seen.add(lookupKey(key)).size)
-      throw new ValueError(`A map was given the key ${valueText(key, keyType)} twice. Keep one entry for each key.`);
+      throw new ValueError(`A map was given the key ${valueText(key, keyType)} twice. Keep one entry for each key.`, {
+        condition: 'DUPLICATED_MAP_KEY',
+      });
   }
   return entries;
 }

@@ -77,6 +77,7 @@ class Join {
     if (type === 'single' && pairs.probe.length > probe.count) {
       throw new KindlingError(
         'A subquery that is used as a value gave more than one row. Aggregate it, or use IN or EXISTS.',
+        { condition: 'SCALAR_SUBQUERY_TOO_MANY_ROWS' },
       );
     }
     return (isOneEach ? probe : probe.pick(space, pairs.probe)).with(build.pick(space, pairs.build).columns);

@@ -39,11 +39,11 @@ export type Step =
 export type Source =
   | { kind: 'batches' }
   | { kind: 'shuffle'; maps: ShuffleBatch[] }
-  | { kind: 'range'; runs: Batch[]; keys: Keys; ranges: number };
+  | { kind: 'range'; runs: Batch[]; keys: Keys; ranges: number; roundsUp?: boolean };
 
 export type Sink =
   | { kind: 'batch' }
-  | { kind: 'shuffle'; keys: Bound[]; partitions: number }
+  | { kind: 'shuffle'; keys: Bound[]; partitions: number; isById?: boolean }
   | { kind: 'join table'; keys: JoinKey[]; range?: JoinRange };
 
 export interface Pipeline {
@@ -105,7 +105,7 @@ function runStep(space: Workspace, rows: Rows, step: Step, position: number): Ro
 function readSource(space: Workspace, { source, types }: Pipeline, batches: Batch[]): Batch {
   if (source.kind === 'batches') return concatBatches(space, types, batches);
   if (source.kind === 'shuffle') return readShuffle(space, source.maps, types);
-  return readRange(space, source.runs, types, source.keys, source.ranges);
+  return readRange(space, source.runs, types, source.keys, source.ranges, source.roundsUp);
 }
 
 function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batch {
@@ -114,7 +114,8 @@ function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batc
   const rows = pipeline.steps.reduce((current, step, i) => runStep(space, current, step, i), input);
   const { sink } = pipeline;
   if (sink.kind === 'join table') return buildJoinTable(space, rows, sink.keys, sink.range);
-  const output = sink.kind === 'shuffle' ? writeShuffle(space, rows, sink.keys, sink.partitions) : rows.toBatch();
+  const output =
+    sink.kind === 'shuffle' ? writeShuffle(space, rows, sink.keys, sink.partitions, sink.isById) : rows.toBatch();
   return trimDictionaries(space, output);
 }
 

@@ -44,10 +44,20 @@ function byDestination(space: Workspace, rows: Rows, ids: Slice<'i32'>, partitio
   };
 }
 
-/** Partitions rows by the hash of their keys, or round robin if there are no keys. */
-export function writeShuffle(space: Workspace, rows: Rows, keys: readonly Bound[], partitions: number): ShuffleBatch {
+/** Partitions rows by the hash of their keys, or round robin if there are no keys. With `isById`, the key is the partition. */
+export function writeShuffle(
+  space: Workspace,
+  rows: Rows,
+  keys: readonly Bound[],
+  partitions: number,
+  isById = false,
+): ShuffleBatch {
   const [ids, slice] = allocateArray(space, 'i32', rows.count);
-  if (keys.length > 0) {
+  if (isById) {
+    const [{ column, type }] = evaluateTyped(space, rows, keys);
+    const idAt = valueReader(space.heap, column, type);
+    for (let i = 0; i < ids.length; i++) ids[i] = idAt(i) as number;
+  } else if (keys.length > 0) {
     const hashes = hashRows(space, evaluateTyped(space, rows, keys), rows.count);
     // The high bits choose the partition, so that the low bits still vary in that partition's hash tables.
     for (let i = 0; i < ids.length; i++) ids[i] = ((hashes[i] >>> 16) * partitions) >>> 16;
@@ -106,6 +116,7 @@ export function readRange(
   types: readonly DataType[],
   keys: Keys,
   ranges: number,
+  roundsUp = false,
 ): Batch {
   const comparators = keys.map((key) => comparator(key.expression.type, key.descending, key.nullsFirst));
   const compare = (a: Value[], b: Value[]): number =>
@@ -121,8 +132,8 @@ export function readRange(
 
   const startOfRange = (range: number, run: number): number => {
     if (range === 0) return 0;
-    if (range === ranges) return runs[run].rows;
-    const boundary = sample[Math.floor((sample.length * range) / ranges)];
+    const boundary = sample[(roundsUp ? Math.ceil : Math.floor)((sample.length * range) / ranges)];
+    if (!boundary) return runs[run].rows;
     let [low, high] = [0, runs[run].rows];
     while (low < high) {
       const middle = (low + high) >>> 1;

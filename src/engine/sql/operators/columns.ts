@@ -39,37 +39,37 @@ export const withColumns = defineRelational(
       { items: [...input.columns.map((column) => replacing(column.name) ?? itemOf(column)), ...added] },
       environment,
     );
-    return withoutReplaced(result);
+    // The rows of a correlated subquery carry columns that no name reaches.
+    return environment.outer ? result : withoutReplaced(result);
   },
 );
 
 export const rename = defineRelational(
   'withColumnsRenamed',
   1,
-  ([input], { names }: { names: [from: string, to: string][] }) => {
+  ([input], { names }: { names: [from: string, to: string][] }, { followsSpark }) => {
     let { columns } = input;
     for (const [from, to] of names) {
-      if (!columns.some(({ name }) => sameName(name, from))) columnNamed(columns, from);
+      if (!followsSpark && !columns.some(({ name }) => sameName(name, from))) columnNamed(columns, from);
       columns = columns.map((column) => (sameName(column.name, from) ? newColumn(column.attribute, to) : column));
     }
     return withVisibleColumns(input, input.node, columns);
   },
 );
 
-/** A name drops every column of that name. A column reference drops only the column that it resolves to. */
+/** A name drops every column of that name. A column reference drops only the column that it resolves to. Spark passes over unknown ones. */
 export const drop = defineRelational(
   'drop',
   1,
-  ([input], { columns }: { columns: (string | ExpressionOf<'column'>)[] }) => {
+  ([input], { columns }: { columns: (string | ExpressionOf<'column'>)[] }, { followsSpark }) => {
     const dropped = columns.flatMap((column) => {
       const named = typeof column === 'string' ? input.columns.filter(({ name }) => sameName(name, column)) : [];
-      if (named.length > 0) return named;
+      if (named.length > 0 || (followsSpark && typeof column === 'string')) return named;
       const reference: ExpressionOf<'column'> =
         typeof column === 'string' ? { kind: 'column', path: column.split('.') } : column;
       const found = findColumn(input, reference, false);
-      return found?.fields.length === 0
-        ? found.column
-        : columnNamed(input.columns, reference.path.join('.'), reference.place);
+      if (found?.fields.length === 0) return found.column;
+      return followsSpark ? [] : columnNamed(input.columns, reference.path.join('.'), reference.place);
     });
     return withVisibleColumns(
       input,

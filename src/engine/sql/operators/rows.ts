@@ -2,6 +2,7 @@ import { defineRelational } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { filtered } from '../analysis/filters.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
+import { limit as limited } from '../analysis/query.ts';
 import { columnNamed, visibleAttributes } from '../analysis/relation.ts';
 import type { Attribute } from '../bound.ts';
 import type { Sampling } from '../logical.ts';
@@ -23,18 +24,20 @@ export const sort = defineRelational(
   },
 );
 
-export const limit = defineRelational('limit', 1, ([input], { count, offset }: { count: number; offset: number }) => ({
-  ...input,
-  node: { kind: 'limit', child: input.node, count, offset },
-}));
+export const limit = defineRelational('limit', 1, ([input], rows: { count: number; offset: number }, environment) =>
+  limited(input, rows, environment),
+);
 
 /** With a subset, keeps the first of the rows that are equal in those columns. */
 export const dropDuplicates = defineRelational(
   'dropDuplicates',
   1,
-  ([input], { subset }: { subset?: string[] }, { analysis }) => {
-    if (!subset) return { ...input, node: distinctRows(input.node, visibleAttributes(input)), hidden: [] };
+  ([input], { subset }: { subset?: string[] }, { analysis, outer }) => {
+    const outerColumns = outer?.columns ?? [];
+    if (!subset)
+      return { ...input, node: distinctRows(input.node, [...visibleAttributes(input), ...outerColumns]), hidden: [] };
     const grouping = new Grouping(analysis);
+    for (const column of outerColumns) grouping.addKey(column);
     for (const name of subset) grouping.addKey(columnNamed(input.columns, name).attribute);
     const columns = input.columns.map((column) => {
       if (grouping.hasKey(column.attribute)) return column;

@@ -24,6 +24,8 @@ export interface AggregateContext {
   expectedGroups: number;
   /** An attribute id that nothing else has. */
   newId: () => number;
+  /** If set, groups are always shuffled, into this many partitions. */
+  partitions?: number;
 }
 
 /** A task's hash table of this many groups stays in the cache. */
@@ -45,7 +47,7 @@ function mergingTasks(shuffledShare: number, { expectedRows, expectedGroups }: A
 }
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
-function planInTwoPhases(node: Aggregate, child: Physical, partitions: number): Physical {
+function planInTwoPhases(node: Aggregate, child: Physical, partitions: number, alwaysShuffles = false): Physical {
   const keys = attributesOf(node.keys);
   const calls = node.calls.map((call) => ({
     ...call,
@@ -59,7 +61,7 @@ function planInTwoPhases(node: Aggregate, child: Physical, partitions: number): 
     { kind: 'aggregate', phase: 'partial', keys: node.keys.map((key) => bindReferences(key.expression, child)), calls },
     { name: 'PartialAggregate', detail, layout: [...keys, ...states] },
   );
-  const isSpread = keys.length > 0 && child.partitions > 1;
+  const isSpread = keys.length > 0 && (child.partitions > 1 || alwaysShuffles);
   const exchange = isSpread ? shuffled(partial, keys, partitions) : gathered(partial);
   const merging = { kind: 'aggregate', keys: keys.map((key) => bindReferences(key, partial)), calls } as const;
   const input = withCombine(exchange, partial, { ...merging, phase: 'combine' });
@@ -109,10 +111,10 @@ function inOrderOfAppearance(node: Aggregate, id: number, plan: (node: Aggregate
 }
 
 export function planAggregate(node: Aggregate, child: Physical, context: AggregateContext): Physical {
-  const partitions = mergingTasks(SHARE_PER_KEY * node.keys.length, context);
+  const partitions = context.partitions ?? mergingTasks(SHARE_PER_KEY * node.keys.length, context);
   const isLarge = child.partitions > 1 && context.expectedRows >= MIN_ROWS_TO_SPREAD_DISTINCT;
   const args = isLarge && sharedDistinctArguments(node.calls);
-  if (!args) return planInTwoPhases(node, child, partitions);
+  if (!args) return planInTwoPhases(node, child, partitions, context.partitions !== undefined);
   const spread = (aggregate: Aggregate): Physical => {
     const [inner, outer] = splitDistinct(aggregate, args, context);
     return planInTwoPhases(outer, planInTwoPhases(inner, child, mergingTasks(1, context)), partitions);

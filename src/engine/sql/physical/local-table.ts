@@ -91,6 +91,8 @@ export interface Range {
   partitions?: number;
 }
 
+export const RANGE_SCHEMA: Schema = [{ name: 'id', type: LONG }];
+
 const countUp = defineTask(
   'sql.range',
   (task, step: number, { first, rows }: { first: number; rows: number }): Batch => {
@@ -112,7 +114,7 @@ export function rangeTable(
     rows: part.end - part.start,
   }));
   const table = {
-    schema: [{ name: 'id', type: LONG }],
+    schema: RANGE_SCHEMA,
     partitions: planner.dataset({
       name: 'Range',
       operators: [{ name: 'range', site: place?.site }],

@@ -27,9 +27,9 @@ export type Physical = {
   | { kind: 'step'; step: Step }
   | { kind: 'join'; spec: JoinSpec }
   | { kind: 'broadcast'; keys: JoinKey[]; range: JoinRange | undefined }
-  | { kind: 'shuffle'; keys: Bound[] }
-  /** A range shuffle. Each partition of its input is already sorted. */
-  | { kind: 'range'; keys: Keys }
+  | { kind: 'shuffle'; keys: Bound[]; isById?: boolean }
+  /** A range shuffle. Each partition of its input is already sorted. With `roundsUp`, the earlier ranges get the odd rows. */
+  | { kind: 'range'; keys: Keys; roundsUp?: boolean }
   /** Coalesces neighbouring partitions. With `minRows`, it computes only enough of the first to hold that many rows. */
   | { kind: 'gather'; minRows?: number }
   | { kind: 'union' }
@@ -75,14 +75,15 @@ export function projected(input: Physical, kept: Attribute[], computed: NamedExp
   );
 }
 
-export function shuffled(input: Physical, keys: Bound[], partitions: number): Physical {
-  const detail = `${keys.length > 0 ? `by hash of ${keys.map(boundText).join(', ')}` : 'round robin'}, into ${partitions} partitions`;
+export function shuffled(input: Physical, keys: Bound[], partitions: number, isById?: boolean): Physical {
+  const detail = `${keys.length > 0 ? `by ${isById ? '' : 'hash of '}${keys.map(boundText).join(', ')}` : 'round robin'}, into ${partitions} partitions`;
   return {
     kind: 'shuffle',
     name: 'Shuffle',
     detail,
     inputs: [input],
     keys: keys.map((key) => bindReferences(key, input)),
+    isById,
     layout: input.layout,
     partitions,
   };

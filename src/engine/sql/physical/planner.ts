@@ -5,6 +5,7 @@ import { allOf, type Bound } from '../bound.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Step } from '../kernels/pipeline.ts';
 import { type LogicalOf, type Logical } from '../logical.ts';
+import type { SparkRules } from '../spark-rules.ts';
 import { planAggregate } from './aggregate-strategy.ts';
 import { describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
@@ -46,6 +47,7 @@ export class PhysicalPlanner {
   constructor(
     private readonly planner: Planner,
     private readonly timeZone: string,
+    private readonly rules: SparkRules = {},
   ) {
     this.estimates = new RowEstimates(planner);
     this.budget = { $fingerprint: '', bytes: planner.memoryBudget };
@@ -92,16 +94,22 @@ export class PhysicalPlanner {
           expectedRows: await this.estimates.of(node.child),
           expectedGroups: await this.estimates.of(node),
           newId: () => --this.lastKeyId,
+          partitions: this.rules.shufflePartitions,
         });
       case 'sort':
         return this.planSort(node, input);
       case 'limit':
         return this.planLimit(node, input);
       case 'window':
-        return planWindow(node, input, () => this.estimates.of(node));
+        return planWindow(node, input, () => this.estimates.of(node), this.rules.shufflePartitions);
       case 'repartition':
         if (!node.shuffle) return gathered(input, node.partitions);
-        return shuffled(input, node.keys, node.partitions ?? defaultPartitionCount(await this.estimates.of(node)));
+        return shuffled(
+          input,
+          node.keys,
+          node.partitions ?? this.rules.shufflePartitions ?? defaultPartitionCount(await this.estimates.of(node)),
+          node.isById,
+        );
     }
   }
 
@@ -117,7 +125,7 @@ export class PhysicalPlanner {
       const blocks = await new StageBuilder(this.planner, true, this.timeZone).blocksOf(plan, 'recent');
       return sumOf(await firstSizes(this.planner, blocks, most));
     });
-    const context = { budget: this.budget, newId: (): number => --this.lastKeyId };
+    const context = { ...this.rules, budget: this.budget, newId: (): number => --this.lastKeyId };
     return planStreamedJoin(node, left, right, context) ?? planJoin(node, left, right, context);
   }
 
@@ -141,13 +149,14 @@ export class PhysicalPlanner {
         { kind: 'sort', keys, top },
         { name: top === undefined ? 'Sort' : 'TopK', detail: describeNode(node) },
       );
-    if (node.withinPartitions || input.partitions === 1) return sorted(input);
+    const stated = top === undefined ? (node.partitions ?? this.rules.shufflePartitions) : undefined;
+    if (node.withinPartitions || (input.partitions === 1 && !stated)) return sorted(input);
     if (top !== undefined) {
       const partial = sorted(input);
       return sorted(withCombine(gathered(partial), partial, { kind: 'sort', keys, top }));
     }
     this.planner.adviseOnRefusal('A sort keeps every row, unless limit(n) follows it.');
-    const partitions = partitionsForRows(await this.estimates.of(node));
+    const partitions = stated ?? partitionsForRows(await this.estimates.of(node));
     const detail = `by range, into ${partitions} partitions`;
     return sorted({
       kind: 'range',
@@ -155,6 +164,7 @@ export class PhysicalPlanner {
       detail,
       inputs: [sorted(input)],
       keys,
+      roundsUp: stated !== undefined,
       layout: input.layout,
       partitions,
     });

@@ -4,6 +4,7 @@ import type { Table } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import { optimize } from '../optimizer/optimize.ts';
+import { sparkRulesOf } from '../spark-rules.ts';
 import { timeZoneOf } from '../values/session-zone.ts';
 import { explanationOf, type Explanation } from './explain.ts';
 import { projected, type Physical } from './physical.ts';
@@ -24,7 +25,10 @@ export interface QueryRequest {
 async function plan(job: Job, { node, columns, isDryRun }: QueryRequest): Promise<[Logical, Physical]> {
   const runLevel = (level: QueryRequest): Promise<Table> => toTable(job, { ...level, isDryRun, retention: 'kept' });
   const optimised = await withRecursionsComputed(job, runLevel, await optimize(node, columns));
-  return [optimised, projected(await new PhysicalPlanner(job, timeZoneOf(job.plan)).plan(optimised), columns)];
+  return [
+    optimised,
+    projected(await new PhysicalPlanner(job, timeZoneOf(job.plan), sparkRulesOf(job.plan)).plan(optimised), columns),
+  ];
 }
 
 export async function toTable(job: Job, request: QueryRequest): Promise<Table> {

@@ -95,7 +95,7 @@ export class StageBuilder {
   }
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Lazy<ShuffleBatch[]>> {
-    const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
+    const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions, isById: plan.isById };
     if (mayPileUp(this.planner, plan)) return this.combined<ShuffleBatch>(plan, sink);
     const [input] = plan.inputs;
     const isDirect = input.partitions <= MERGED_OUTPUTS || input.partitions * plan.partitions <= MAX_DIRECT_PIECES;
@@ -124,7 +124,10 @@ export class StageBuilder {
       return { source: { kind: 'shuffle', maps: await this.shuffleOutput(plan) }, partitions: noBatches };
     if (plan.kind === 'range') {
       const runs = await this.stage(input, { kind: 'batch' }, 'recent', plan);
-      return { source: { kind: 'range', runs, keys: plan.keys, ranges: plan.partitions }, partitions: noBatches };
+      return {
+        source: { kind: 'range', runs, keys: plan.keys, ranges: plan.partitions, roundsUp: plan.roundsUp },
+        partitions: noBatches,
+      };
     }
     if (plan.kind !== 'gather') {
       const blocks = plan.kind === 'scan' ? plan.table.partitions : await this.blocksOf(plan);

@@ -9,6 +9,7 @@ export async function planWindow(
   node: LogicalOf<'window'>,
   child: Physical,
   estimateRows: () => Promise<number>,
+  partitions?: number,
 ): Promise<Physical> {
   const { limit } = node;
   const keys = {
@@ -22,9 +23,9 @@ export async function planWindow(
         { name: 'WindowGroupLimit', detail: `rows that may rank among the first ${limit.maxRank}` },
       )
     : child;
-  const isSpread = node.partitionBy.length > 0 && child.partitions > 1;
+  const isSpread = node.partitionBy.length > 0 && (child.partitions > 1 || partitions !== undefined);
   const input = isSpread
-    ? shuffled(limited, node.partitionBy, partitionsForRows(await estimateRows()))
+    ? shuffled(limited, node.partitionBy, partitions ?? partitionsForRows(await estimateRows()))
     : gathered(limited);
   const calls = node.calls.map(
     (call) =>

@@ -56,8 +56,8 @@ export type Expression =
       /** A timestamp that was written with no zone has `local`, and gets its value when the plan is built. */
       (
         | { kind: 'literal'; value: Value; type: DataType; local?: Long }
-        /** `origin` is the id of the plan on which `col` was called. */
-        | { kind: 'column'; path: string[]; origin?: number }
+        /** `origin` is the id of the plan on which `col` was called. With `isOuter`, the column may be an outer query's. */
+        | { kind: 'column'; path: string[]; origin?: number; isOuter?: boolean }
         | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
         | { kind: 'alias'; operand: Expression; names: string[] }
         | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
@@ -119,6 +119,9 @@ export interface RecursionLimits {
   maxRows?: number;
 }
 
+/** What the name of a global temporary view begins with. */
+export const GLOBAL_VIEWS = 'global_temp.';
+
 /** The name of a view or a saved table. */
 export interface Reference {
   name: string;
@@ -140,9 +143,9 @@ export type Query =
   | Select
   | NamedQuery
   | ({ place?: Place } &
-      /** `input` is the view's position among the plan's inputs, set when the plan is built. */
+      /** `input` is the view's position among the plan's inputs, set when the plan is built. Until then, `frame` may hold a DataFrame that has no name. */
       (
-        | { kind: 'view'; name: string; isSaved?: boolean; input?: number }
+        | { kind: 'view'; name: string; isSaved?: boolean; frame?: object; input?: number }
         | { kind: 'cte'; name: string }
         | { kind: 'with'; name: string; definition: NamedQuery; body: Query; recursion?: RecursionLimits }
         | { kind: 'values'; rows: Expression[][] }

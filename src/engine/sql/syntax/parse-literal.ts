@@ -75,16 +75,19 @@ function parseBinary(reader: TokenReader): Expression {
 }
 
 function parseParameter(reader: TokenReader): Expression {
-  const { place } = reader.next();
-  const name = reader.name('the name of a parameter');
+  const { place, text } = reader.next();
+  const name = text === '?' ? reader.positionOfMark() : reader.name('the name of a parameter');
   reader.usedParameters.add(name);
   const value = reader.parameters.get(name);
   if (value) return { ...value, place };
+  const condition = 'UNBOUND_SQL_PARAMETER';
+  if (text === '?')
+    throw errorAt(place, 'This ? has no value. Give spark.sql one for each ?, or a name, as in :limit.', { condition });
   const advice =
     reader.parameters.size > 0
       ? suggest(name, [...reader.parameters.keys()])
-      : `Give it one with spark.sql(query, { ${name}: ... }).`;
-  throw errorAt(place, `The parameter :${name} has no value. ${advice}`);
+      : `Give it one with spark.sql(query, { '${name}': ... }).`;
+  throw errorAt(place, `The parameter :${name} has no value. ${advice}`, { condition });
 }
 
 /** A constant, if one comes next. */
@@ -95,7 +98,7 @@ export function parseLiteral(reader: TokenReader): Expression | undefined {
   if (reader.accept('NULL')) return literal(null, NULL, place);
   if (reader.accept('TRUE')) return literal(true, BOOLEAN, place);
   if (reader.accept('FALSE')) return literal(false, BOOLEAN, place);
-  if (reader.sees(':')) return parseParameter(reader);
+  if (reader.sees(':') || reader.sees('?')) return parseParameter(reader);
   if (reader.sees('X') && reader.peek(1).kind === 'string') return parseBinary(reader);
   return parseTimeLiteral(reader);
 }

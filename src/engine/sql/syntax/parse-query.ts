@@ -1,5 +1,5 @@
 import { isIntegral } from '../../data/columns/data-types.ts';
-import { refersTo } from './ast.ts';
+import { GLOBAL_VIEWS, refersTo } from './ast.ts';
 import type {
   Call,
   Expression,
@@ -76,8 +76,9 @@ function parseTableFunction(reader: TokenReader): Query {
 export function parseReference(reader: TokenReader): Reference {
   const { place } = reader;
   const isSaved = reader.accept('DEFAULT .');
+  const prefix = !isSaved && reader.accept('GLOBAL_TEMP .') ? GLOBAL_VIEWS : '';
   if (!reader.seesName()) throw reader.unexpected('the name of a view or a table');
-  const name = reader.name();
+  const name = prefix + reader.name();
   if (!reader.sees('.')) return { name, isSaved, place };
   throw errorAt(
     place,
@@ -92,7 +93,7 @@ function parseTableName(reader: TokenReader): NamedQuery {
   return {
     kind: 'named',
     input: isDefined ? { kind: 'cte', name, place } : { kind: 'view', ...reference },
-    name,
+    name: name.replace(GLOBAL_VIEWS, ''),
     place,
   };
 }

@@ -1,6 +1,6 @@
 import { NULL } from '../../data/columns/data-types.ts';
 import type { Field } from '../../data/columns/types.ts';
-import { literal, type Expression, type Query, type Reference } from './ast.ts';
+import { GLOBAL_VIEWS, literal, type Expression, type Query, type Reference } from './ast.ts';
 import { parseQuery, parseReference } from './parse-query.ts';
 import { parseTimeZone } from './parse-time.ts';
 import { parseType } from './parse-type.ts';
@@ -40,13 +40,13 @@ function isAtEnd(reader: TokenReader): boolean {
   return reader.sees(';') || reader.peek().kind === 'end';
 }
 
-function parseCreateView(reader: TokenReader, replace: boolean): Statement {
+function parseCreateView(reader: TokenReader, replace: boolean, prefix = ''): Statement {
   const { place } = reader;
   const name = reader.name();
   const columns = reader.sees('(') ? reader.namesInParentheses() : undefined;
   reader.expect('AS');
   const query = { kind: 'named', input: parseQuery(reader), name, columns, place } as const;
-  return { kind: 'create view', name, replace, query, place };
+  return { kind: 'create view', name: prefix + name, replace, query, place };
 }
 
 function parseColumnDefinition(reader: TokenReader): Field {
@@ -89,6 +89,8 @@ function parseCreateTable(reader: TokenReader, replace: boolean, place: Place): 
 function parseCreate(reader: TokenReader, place: Place): Statement {
   const replace = reader.accept('OR REPLACE');
   if (reader.acceptOneOf('TEMP VIEW', 'TEMPORARY VIEW')) return parseCreateView(reader, replace);
+  if (reader.acceptOneOf('GLOBAL TEMP VIEW', 'GLOBAL TEMPORARY VIEW'))
+    return parseCreateView(reader, replace, GLOBAL_VIEWS);
   if (reader.accept('TABLE')) return parseCreateTable(reader, replace, place);
   throw errorAt(
     place,
@@ -209,7 +211,7 @@ const STATEMENTS: Record<string, Parse> = {
     kind: 'drop view',
     ifExists: reader.accept('IF EXISTS'),
     place: reader.place,
-    name: reader.name(),
+    name: parseReference(reader).name,
   }),
   'DROP TABLE'(reader, place) {
     const [ifExists, table] = [reader.accept('IF EXISTS'), parseReference(reader)];

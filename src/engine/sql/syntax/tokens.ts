@@ -20,6 +20,8 @@ const PATTERNS: [Token['kind'] | 'space', RegExp][] = [
   ['symbol', /<=>|<>|!=|<=|>=|===?|<<|>>>?|\|\||\|>|&&|::|->|=>|\/(?!\*)|[-+*%=<>()[\],.;:&|^~!?]/y],
 ];
 
+const SYNTAX = { condition: 'PARSE_SYNTAX_ERROR' };
+
 const ESCAPES: Record<string, string> = {
   0: '\0',
   b: '\b',
@@ -76,7 +78,7 @@ export function tokenize(text: string, within: 'query' | 'expression', site: Sit
   };
   while (offset < text.length) {
     const match = matchAt(text, offset);
-    if (!match) throw errorAt(here(), describeStray(String.fromCodePoint(text.codePointAt(offset)!)));
+    if (!match) throw errorAt(here(), describeStray(String.fromCodePoint(text.codePointAt(offset)!)), SYNTAX);
     const [kind, source] = match;
     if (kind !== 'space') tokens.push({ kind, text: contentOf(kind, source), place: here() });
     for (let i = source.indexOf('\n'); i >= 0; i = source.indexOf('\n', i + 1)) {
@@ -168,8 +170,9 @@ export class TokenReader {
 
   unexpected(expected: string): KindlingError {
     const { kind, text, place } = this.peek();
-    if (kind === 'end') return errorAt(place, `Expected ${expected}, but the ${place.position?.within} ends here.`);
-    return errorAt(place, `Expected ${expected}, but found ${kind === 'string' ? `'${text}'` : `"${text}"`}.`);
+    if (kind === 'end')
+      return errorAt(place, `Expected ${expected}, but the ${place.position?.within} ends here.`, SYNTAX);
+    return errorAt(place, `Expected ${expected}, but found ${kind === 'string' ? `'${text}'` : `"${text}"`}.`, SYNTAX);
   }
 
   /** Whether a name comes next that cannot be the start of the next clause. */
@@ -186,6 +189,12 @@ export class TokenReader {
     const { kind } = this.peek();
     if (kind !== 'word' && kind !== 'quoted') throw this.unexpected(what);
     return this.next().text;
+  }
+
+  /** The name of the parameter that the `?` just read stands for: the number of those before it. */
+  positionOfMark(): string {
+    const isMark = ({ kind, text }: Token): boolean => kind === 'symbol' && text === '?';
+    return String(this.tokens.slice(0, this.position - 1).filter(isMark).length);
   }
 
   wholeNumber(): number {

@@ -39,6 +39,7 @@ export function checkedDecimal(value: Long, scale: number, type: DecimalType): L
   if (result !== undefined) return result;
   throw new ValueError(
     `The result ${decimalText(value, scale)} overflows a ${typeName(type)}. Cast to double first, if it need not be exact.`,
+    { condition: 'NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION' },
   );
 }
 

@@ -58,7 +58,9 @@ export function bitsOf({ kind }: AnsiInterval): number {
 /** A count of months or days has 32 bits, and one of microseconds 64. */
 export function checkedInterval<T extends Long>(count: T | undefined, bits: number): T {
   if (count !== undefined && fitsBits(count, bits)) return count;
-  throw new ValueError('The result overflows an interval. Use a try_ function, such as try_add, to get null instead.');
+  throw new ValueError('The result overflows an interval. Use a try_ function, such as try_add, to get null instead.', {
+    condition: 'INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION',
+  });
 }
 
 /** Drops what is shorter than the type's last field. */

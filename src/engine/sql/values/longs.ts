@@ -10,7 +10,9 @@ export class ValueError extends KindlingError {}
 
 function overflow(value: Long, bits: number): ValueError {
   const advice = bits < 64 ? 'Cast to bigint first.' : 'Cast to decimal(38,0) or double first.';
-  return new ValueError(`The result ${value} overflows ${bits === 8 ? 'an' : 'a'} ${bits}-bit integer. ${advice}`);
+  return new ValueError(`The result ${value} overflows ${bits === 8 ? 'an' : 'a'} ${bits}-bit integer. ${advice}`, {
+    condition: 'ARITHMETIC_OVERFLOW',
+  });
 }
 
 export function checkedLong(value: bigint): Long {
@@ -25,7 +27,9 @@ export function checkedInteger(value: Long, bits: number): Long {
 
 export function checkDivisor(divisor: Long): void {
   if (divisor === 0)
-    throw new ValueError('Division by zero. Use try_divide, or nullif(divisor, 0), to get null instead.');
+    throw new ValueError('Division by zero. Use try_divide, or nullif(divisor, 0), to get null instead.', {
+      condition: 'DIVIDE_BY_ZERO',
+    });
 }
 
 export function addLongs(a: Long, b: Long): Long {

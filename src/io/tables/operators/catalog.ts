@@ -1,5 +1,6 @@
 // What SQL's statements ask of the catalogue. None of it reads a table's rows.
 import { suggest } from '../../../engine/core/common/errors.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { BOOLEAN, STRING } from '../../../engine/data/columns/data-types.ts';
 import { smallTable } from '../../../engine/sql/physical/local-table.ts';
@@ -21,9 +22,18 @@ export const emptyCopy = defineOperator(
       return smallTable(job, current.unit.tables[0].schema, []);
     const known = await savedTableNames(job);
     const advice = known.length > 0 ? suggest(name, known) : 'Make one with CREATE TABLE.';
-    throw errorAt(place, `There is no saved table "${name}". ${advice}`);
+    throw errorAt(place, `There is no saved table "${name}". ${advice}`, { condition: 'TABLE_OR_VIEW_NOT_FOUND' });
   },
 );
+
+function namesIfStored(job: Job): Promise<string[]> {
+  return savedTableNames(job).catch((error: Error) => {
+    if (error.name !== NO_STORAGE) throw error;
+    return [];
+  });
+}
+
+export const savedNames = defineOperator<[], null, string[]>('listTables', namesIfStored);
 
 const TABLE_LIST = [
   { name: 'namespace', type: STRING },
@@ -35,10 +45,7 @@ const TABLE_LIST = [
 export const showTables = defineOperator(
   'SHOW_TABLES',
   async (job, _: [], { views, pattern }: { views: string[]; pattern?: string }) => {
-    const saved = await savedTableNames(job).catch((error: Error) => {
-      if (error.name !== NO_STORAGE) throw error;
-      return [];
-    });
+    const saved = await namesIfStored(job);
     const listed = (names: string[]): string[] => names.filter((name) => matchesPattern(name, pattern)).sort();
     return smallTable(job, TABLE_LIST, [
       ...listed(saved).map((name) => ['default', name, false]),

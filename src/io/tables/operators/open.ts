@@ -84,7 +84,9 @@ async function unknownTable(job: Job, { name, views, place }: TableReference, ca
   const advice =
     known.length > 0 ? suggest(name, known) : 'Make one with df.createOrReplaceTempView or df.write.saveAsTable.';
   const message = `There is no view or saved table "${name}". ${advice}`;
-  return errorAt(place, cause.name === NO_STORAGE ? `${message} ${cause.message}` : message);
+  return errorAt(place, cause.name === NO_STORAGE ? `${message} ${cause.message}` : message, {
+    condition: 'TABLE_OR_VIEW_NOT_FOUND',
+  });
 }
 
 export const openTable = defineOperator('table', async (job, _: [], reference: TableReference) => {

@@ -2,6 +2,7 @@ import { CancelledError, fromErrorData, toErrorData, type ErrorData } from '../.
 import { calledFrom, type Site } from '../../../engine/core/common/site.ts';
 import type { Thread } from '../../../engine/core/host/host.ts';
 import { Conversation, type PythonListener } from './conversation.ts';
+import { inPython } from './spellings.ts';
 import { decode, encode, type References } from './wire.ts';
 
 type Members = Record<string, unknown>;
@@ -77,7 +78,8 @@ export class Bridge {
   }
 
   private failure(error: unknown): Uint8Array {
-    return encode([false, toErrorData(error)] satisfies Outcome, this.references);
+    const data = toErrorData(error);
+    return encode([false, { ...data, message: inPython(data.message) }] satisfies Outcome, this.references);
   }
 }
 

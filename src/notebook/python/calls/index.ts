@@ -1,5 +1,6 @@
 import type { CallContext } from './context.ts';
 import { rddCalls } from './rdds.ts';
+import { frameCalls } from './frames.ts';
 import { functionCalls } from './functions.ts';
 import { packageCalls } from './packages.ts';
 import { richCalls } from './rich.ts';
@@ -10,6 +11,7 @@ export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
     rdds: rddCalls(context),
+    frames: frameCalls(context),
     functions: functionCalls,
     packages: packageCalls(context),
     rich: richCalls,

@@ -1,0 +1,116 @@
+import { asTexts } from '../../../api/dataframe/actions.ts';
+import type { SplitOptions } from '../../../api/dataframe/arguments.ts';
+import { Column } from '../../../api/dataframe/column/column.ts';
+import { contentsOf, expressionOf, here } from '../../../api/dataframe/column/expressions.ts';
+import { DataFrame } from '../../../api/dataframe/dataframe.ts';
+import { planOf } from '../../../api/session/plan-handle.ts';
+import { suggest } from '../../../engine/core/common/errors.ts';
+import { takeCheckpoint } from '../../../engine/core/driver/checkpoint.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { isNumeric } from '../../../engine/data/columns/data-types.ts';
+import type { Schema } from '../../../engine/data/columns/types.ts';
+import { usesOuterColumns } from '../../../engine/sql/analysis/outer-plans.ts';
+import { findColumn, sameName } from '../../../engine/sql/analysis/relation.ts';
+import { explainPlan, showRows } from '../../../engine/sql/operators/actions.ts';
+import { countPartitions, inputFiles, semanticsOf } from '../../../engine/sql/operators/inspection.ts';
+import { inSessionZone } from '../../../engine/sql/values/session-zone.ts';
+import type { CallContext } from './context.ts';
+import { FrameBuilder, type Own } from './frame-builder.ts';
+import { FRAME_PARTS, FRAME_STEPS, SUBQUERIES } from './frame-steps.ts';
+import { sessionCalls } from './sessions.ts';
+
+type Steps = Record<string, (...args: unknown[]) => DataFrame>;
+
+/** What `DataFrame` and `SparkSession` are made of. */
+export function frameCalls({ session }: CallContext): Record<string, unknown> {
+  const builder = new FrameBuilder(session);
+  const cached = new Set<WeakRef<Plan>>();
+  const schemaOf = async (frame: DataFrame): Promise<Schema> =>
+    (await builder.shapeOf(frame)).columns.map(({ name, attribute }) => ({ name, type: attribute.type }));
+  const columnsOf = async (frame: DataFrame): Promise<string[]> =>
+    (await builder.shapeOf(frame)).columns.map(({ name }) => name);
+
+  return {
+    ...FRAME_PARTS,
+    ...SUBQUERIES,
+    ...sessionCalls(builder),
+    columns: columnsOf,
+    schema: schemaOf,
+
+    firstNonNumeric: async (frame: DataFrame): Promise<string | undefined> =>
+      (await schemaOf(frame)).find(({ type }) => !isNumeric(type))?.name,
+
+    /** The parts of a plain column's name. */
+    pathOf(column: Column): string[] | undefined {
+      const { expression } = contentsOf(column);
+      return expression.kind === 'column' ? expression.path : undefined;
+    },
+
+    randomSplit: (own: Own, frame: DataFrame, weights: number[], options: SplitOptions): DataFrame[] =>
+      builder.asSpark(() => frame.randomSplit(weights, options), own),
+
+    cache(frame: DataFrame): void {
+      if (!planOf(frame).cached) cached.add(new WeakRef(planOf(frame.cache())));
+    },
+
+    unpersistAll(): void {
+      for (const plan of Array.from(cached, (reference) => reference.deref()))
+        if (plan?.cached) session.unpersist(plan);
+      cached.clear();
+    },
+
+    /** Calls a method of the DataFrame, which may be a path such as `na.drop`. */
+    derive(own: Own, frame: DataFrame, method: string, args: unknown[]): Promise<DataFrame> {
+      const [name, group] = method.split('.').reverse();
+      const owner = (group ? Reflect.get(frame, group) : frame) as Steps;
+      return builder.build(() => owner[name](...args), own);
+    },
+
+    step: (own: Own, frame: DataFrame, name: keyof typeof FRAME_STEPS, args: unknown[]): Promise<DataFrame> =>
+      builder.build(() => (FRAME_STEPS as unknown as Steps)[name](frame, ...args), own),
+
+    async column(frame: DataFrame, name: string): Promise<Column> {
+      const column = frame.col(name);
+      const reference = expressionOf(column);
+      if (usesOuterColumns(planOf(frame))) return column;
+      const shape = await builder.shapeOf(frame);
+      const isPlain = reference.kind === 'column' && findColumn(shape, reference, false)?.fields.length === 0;
+      if (!isPlain) await builder.build(() => frame.select(name));
+      return column;
+    },
+
+    allColumnsBut: (frame: DataFrame, except: string[]): Column =>
+      new Column({ kind: 'star', qualifier: [], origin: planOf(frame).id, except, place: here() }),
+
+    /** Spark passes over a name that no column has, which hides a slip of the pen. */
+    async noteUnknown(frame: DataFrame, method: string, names: string[]): Promise<void> {
+      if (usesOuterColumns(planOf(frame))) return;
+      const known = await columnsOf(frame);
+      for (const name of names.filter((given) => !known.some((other) => sameName(given, other))))
+        session.notify(
+          `${method} passed over "${name}", as Spark does, since there is no such column. ${suggest(name, known)}`,
+        );
+    },
+
+    /** The names of the columns, and then the first rows. */
+    texts(own: Own, frame: DataFrame, count: number): Promise<string[][]> {
+      const { timeZone } = own?.settings ?? session.settings;
+      return session.run(showRows([planOf(frame)], count), (table, heap) =>
+        inSessionZone(timeZone, () => asTexts(table, heap)),
+      );
+    },
+
+    async checkpoint(frame: DataFrame): Promise<DataFrame> {
+      const plan = planOf(frame);
+      const copy = await session.checkpoint(plan, { name: 'checkpoint' }, (id) => takeCheckpoint([plan], id!));
+      return new DataFrame(session, copy.plan);
+    },
+
+    isCached: (frame: DataFrame): boolean => planOf(frame).cached,
+    explain: async (frame: DataFrame): Promise<string> =>
+      (await builder.lookUp(explainPlan([planOf(frame)], null))).text,
+    partitionCount: (frame: DataFrame) => builder.lookUp(countPartitions([planOf(frame)], null)),
+    inputFiles: (frame: DataFrame) => builder.lookUp(inputFiles([planOf(frame)], null)),
+    semantics: (frame: DataFrame) => builder.lookUp(semanticsOf([planOf(frame)], null)),
+  };
+}

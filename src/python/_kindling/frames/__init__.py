@@ -1,0 +1,1 @@
+"""The parts of `DataFrame`, by topic, and what `SparkSession` needs beside it."""

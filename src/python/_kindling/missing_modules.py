@@ -1,0 +1,45 @@
+"""Makes the import of a module that Kindling lacks say what to use."""
+
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+from pyspark.errors import PySparkImportError
+
+_INTERNAL = "It is part of PySpark's own machinery, which programs do not need."
+
+_ADVICE = {
+    "pyspark.ml pyspark.mllib": "For ratings, use kindling.ALS. Write other models with DataFrames or RDDs.",
+    "pyspark.streaming pyspark.sql.streaming": "Streams are in TypeScript cells, from spark.readStream.",
+    "pyspark.pandas": "Use the DataFrames of pyspark.sql, and toPandas for a small result.",
+    "pyspark.sql.pandas": "Use udf from pyspark.sql.functions, and toPandas for a small result.",
+    "graphframes": "Use kindling.Graph, which has PageRank, components, triangles, shortest paths and more.",
+    "delta pyspark.pipelines pyspark.sql.merge": "Save tables with write.saveAsTable, or files with write.parquet.",
+    "pyspark.sql.avro pyspark.sql.protobuf": "Use JSON, with from_json and to_json, or Parquet.",
+    "pyspark.sql.connect": "The cluster here is in this process. Import from pyspark.sql.",
+    "pyspark.sql.datasource": "Read the data in Python, and give it to createDataFrame.",
+    "pyspark.sql.udtf pyspark.sql.table_arg": "Use a udf that gives an array, and explode it.",
+    "pyspark.sql.classic": "Import the same classes from pyspark.sql.",
+    "pyspark.resource": "Executors have no GPUs or other resources to ask for.",
+    "pyspark.profiler pyspark.sql.profiler pyspark.sql.metrics": "The cell's timeline has each task's time.",
+    "pyspark.logger": "Use Python's logging.",
+    "pyspark.cloudpickle pyspark.serializers": "Functions are pickled for you. For your own data, use pickle.",
+    "pyspark.shell": "spark and sc are in scope already.",
+    "pyspark.util pyspark.rddsampler pyspark.shuffle pyspark.join pyspark.worker pyspark.java_gateway": _INTERNAL,
+}
+
+
+class MissingModuleError(PySparkImportError, ModuleNotFoundError):
+    """It is a `ModuleNotFoundError` too, for programs that try an import."""
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
+        for names, advice in _ADVICE.items():
+            if name in names.split():
+                raise MissingModuleError(f"Kindling does not have the module {name}. {advice}")
+
+
+def install() -> None:
+    """The finder comes last, so a module that is added to the notebook's files is still found."""
+    sys.meta_path.append(_Finder())
