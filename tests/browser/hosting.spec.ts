@@ -1,7 +1,8 @@
-import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { App, expect, test } from './support/app.ts';
 import { expectCellsConfined } from './support/confinement.ts';
+import { release } from './support/release.ts';
 import { serveApp } from './support/static-server.ts';
 
 test.use({ serviceWorkers: 'allow' });
@@ -34,19 +35,6 @@ test('a service worker that never takes control costs one reload, not a loop', a
   await new App(page).visit(server.url);
   expect(loads).toBe(2);
 });
-
-/** Makes the folder another build, as a host sees it: the scripts have new names, and the old ones are gone. */
-async function release(folder: string): Promise<void> {
-  const scripts = (await readdir(`${folder}/assets`)).filter((name) => name.endsWith('.js'));
-  const renamed = new RegExp(`(${scripts.map((name) => name.slice(0, -'.js'.length)).join('|')})(?=\\.js)`, 'g');
-  const files = (await readdir(folder, { recursive: true })).filter((path) => /\.(js|html)$/.test(path));
-  for (const path of files) {
-    const text = await readFile(`${folder}/${path}`, 'utf8');
-    await rm(`${folder}/${path}`);
-    const next = text.replace(renamed, '$1-next').replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
-    await writeFile(`${folder}/${path.replace(renamed, '$1-next')}`, next);
-  }
-}
 
 test('the app is installable, and an update leaves open tabs working', async ({ page, context }, { outputDir }) => {
   await cp('dist/app', outputDir, { recursive: true });

@@ -14,7 +14,7 @@ export function interpreter(): Promise<Interpreter> {
       const advice =
         error instanceof RangeError
           ? 'The device is short of memory: close other tabs or programs, or use fewer executors.'
-          : 'Python is downloaded when it is first used, so check the connection.';
+          : 'Python is downloaded when it is first used, so check the connection, and apply any update that is ready.';
       throw new KindlingError(`${error.message.replace(/\.$/, '')}. ${advice}`);
     }));
 }

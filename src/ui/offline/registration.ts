@@ -5,6 +5,8 @@ const ACTIVATION_TIMEOUT_MS = 20_000;
 
 export const offlineState = new Store<'incomplete' | 'ready' | 'update-ready'>('incomplete');
 
+export const isPythonKept = new Store(false);
+
 /**
  * Makes the service worker control the page. It adds the headers for cross-origin isolation and the workers' content
  * security policy. That takes one reload on a first visit and after a hard reload. Resolves when the app should start,
@@ -33,7 +35,7 @@ export async function registerServiceWorker(): Promise<void> {
 
 function postToWorker(
   worker: ServiceWorker | null | undefined,
-  command: 'complete-offline-copy' | 'take-over',
+  command: 'complete-offline-copy' | 'keep-python' | 'take-over',
 ): Promise<boolean> {
   const { port1, port2 } = new MessageChannel();
   worker?.postMessage(command, [port2]);
@@ -44,8 +46,16 @@ function postToWorker(
 export function completeOfflineCopy(): void {
   addEventListener('online', completeOfflineCopy);
   void postToWorker(navigator.serviceWorker?.controller, 'complete-offline-copy').then(
-    () => offlineState.get() === 'incomplete' && offlineState.set('ready'),
+    (isDone) => isDone && offlineState.get() === 'incomplete' && offlineState.set('ready'),
   );
+}
+
+/** Adds Python to the offline copy, now and in every later version. It resumes after a lost connection. */
+export async function keepPython(): Promise<void> {
+  const worker = navigator.serviceWorker?.controller;
+  if (!worker || isPythonKept.get()) return;
+  if (await postToWorker(worker, 'keep-python')) isPythonKept.set(true);
+  else addEventListener('online', () => void keepPython(), { once: true });
 }
 
 /** Reloads the page as the new version. Returns false instead while the app is open in another tab. */

@@ -1,3 +1,4 @@
+import { PYTHON_FOLDER } from '../../engine/python/folders.ts';
 import { securityHeaders } from '../../notebook/trust/policies.ts';
 
 interface ExtendableEvent extends Event {
@@ -32,6 +33,11 @@ const FILES = new Map(
   }),
 );
 
+/** An entry of the cache that says Python has been wanted here, so that every later version keeps it too. */
+const PYTHON_MARK = `${scope}?keeps-python`;
+
+const isPython = ({ url }: AppFile): boolean => url.startsWith(scope + PYTHON_FOLDER);
+
 function fileAt(url: string): AppFile | undefined {
   const { origin, pathname } = new URL(url);
   return FILES.get(origin + pathname === scope ? PAGE : origin + pathname);
@@ -39,8 +45,17 @@ function fileAt(url: string): AppFile | undefined {
 
 const openCache = (): Promise<Cache> => caches.open(`kindling ${scope}`);
 
+/** By key. Python's threads and the offline copy ask for the same large files at once. */
+const latestLoads = new Map<string, Promise<unknown>>();
+
+function load(file: AppFile): Promise<Response> {
+  const loading = Promise.resolve(latestLoads.get(file.key)).then(() => loadNow(file));
+  latestLoads.set(file.key, loading.then(() => {}, () => {}));
+  return loading;
+}
+
 /** Serves a file from the cache, or else fetches and caches it. */
-async function load({ url, key }: AppFile): Promise<Response> {
+async function loadNow({ url, key }: AppFile): Promise<Response> {
   const cache = await openCache();
   const cached = await cache.match(key);
   if (cached) return cached;
@@ -60,9 +75,18 @@ async function precache(files: AppFile[]): Promise<void> {
 }
 
 /** Caches code before samples: after an update the host lacks the old code, which an open tab may still need. */
-function precacheAll(): Promise<void> {
+async function precacheAll(): Promise<void> {
+  const keepsPython = await (await openCache()).match(PYTHON_MARK);
+  const files = [...FILES.values()].filter((file) => keepsPython || !isPython(file));
   const isSample = ({ url }: AppFile): number => Number(url.startsWith(`${scope}samples/`));
-  return precache([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
+  return precache(files.sort((a, b) => isSample(a) - isSample(b)));
+}
+
+async function keepPython(): Promise<void> {
+  await (await openCache()).put(PYTHON_MARK, new Response());
+  // An update that is already installed may have to start with no network.
+  self.registration.waiting?.postMessage('complete-offline-copy');
+  await precache([...FILES.values()].filter(isPython));
 }
 
 /** Activates a waiting update if only one tab is open. That tab reloads, but others would lose their files. */
@@ -75,7 +99,7 @@ async function takeOverIfAlone(): Promise<boolean> {
 
 async function dropOtherVersions(): Promise<void> {
   const cache = await openCache();
-  const wanted = new Set([...FILES.values()].map(({ key }) => key));
+  const wanted = new Set([PYTHON_MARK, ...[...FILES.values()].map(({ key }) => key)]);
   for (const request of await cache.keys()) if (!wanted.has(request.url)) await cache.delete(request);
 }
 
@@ -93,8 +117,9 @@ self.oninstall = (event) => event.waitUntil(self.registration.active ? precacheA
 self.onactivate = (event) => event.waitUntil(dropOtherVersions());
 
 self.onmessage = (event) => {
-  const work = event.data === 'take-over' ? takeOverIfAlone() : precacheAll().then(() => true);
-  event.waitUntil(work.then((isDone) => event.ports[0].postMessage(isDone)));
+  const copy = event.data === 'keep-python' ? keepPython : precacheAll;
+  const work = event.data === 'take-over' ? takeOverIfAlone() : copy().then(() => true);
+  event.waitUntil(work.catch(() => false).then((isDone) => event.ports[0]?.postMessage(isDone)));
 };
 
 self.onfetch = (event) => {

@@ -1,4 +1,4 @@
-import { Download, Ellipsis, Eraser, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
+import { CloudDownload, Download, Ellipsis, Eraser, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
@@ -9,7 +9,7 @@ import { Menu, MenuItem } from '../components/menu.tsx';
 import { refreshPublishedFiles } from '../host/file-store.ts';
 import { resetToPublished, fetchUpdate } from '../workspace/published.ts';
 import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { ExportDialog, HistoryDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
+import { ExportDialog, HistoryDialog, OfflineDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
 
 /** The actions on the whole notebook that are too rare for a button of their own. */
 export function NotebookMenu(): ReactNode {
@@ -37,6 +37,7 @@ export function NotebookMenu(): ReactNode {
       <MenuItem icon={Server} label="Export for Spark" onSelect={() => openDialog.set(ExportDialog)} />
       <hr />
       <MenuItem icon={History} label="History" onSelect={() => openDialog.set(HistoryDialog)} />
+      <MenuItem icon={CloudDownload} label="Keep Python for offline use" onSelect={() => openDialog.set(OfflineDialog)} />
       {origin && (
         <>
           <MenuItem icon={RefreshCw} label="Check for an update" onSelect={() => checkForUpdate(workspace)} />

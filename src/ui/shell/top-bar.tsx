@@ -1,11 +1,11 @@
 import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useStore, useStoreSelector } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { isRunning } from '../monitor/model/runs.ts';
 import { MonitorButtons } from '../monitor/monitor-dock.tsx';
 import { useLog } from '../monitor/state/log-hooks.ts';
-import { offlineState } from '../offline/registration.ts';
+import { isPythonKept, keepPython, offlineState } from '../offline/registration.ts';
 import { SampleDial } from '../sampling/sample-dial.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { RenameDialog, openDialog } from './dialogs.ts';
@@ -17,7 +17,10 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const notebook = useNotebook();
   const title = useStoreSelector(notebook.cells, () => notebook.title);
   const { stored, failure, removal } = useStore(notebook.autosave.state);
-  const isOfflineReady = useStore(offlineState) !== 'incomplete';
+  const hasPython = useStoreSelector(notebook.cells, (cells) => cells.some(({ kind }) => kind === 'python'));
+  useEffect(() => void (hasPython && keepPython()), [hasPython]);
+  const lacksPython = !useStore(isPythonKept) && hasPython;
+  const isOfflineReady = useStore(offlineState) !== 'incomplete' && !lacksPython;
   const isBusy = useRunner(({ busy }) => busy);
   const hasBackgroundWork = useRunner((current) => current.hasBackgroundWork);
   const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);

@@ -21,12 +21,13 @@ export async function listen(handler: RequestListener): Promise<LocalServer> {
   };
 }
 
-/** Serves the production build as the plainest host would: from a sub-path, and by default with no security headers. */
+/** Serves the production build as the plainest host would: from a sub-path, and by default with no security headers. `replace` sees each request, and may answer it. */
 export async function serveApp({
   folder = 'dist/app',
   setsHeaders = false,
   isolates = false,
   workerPrelude = '',
+  replace = (_path: string): string | Buffer | undefined => undefined,
 } = {}): Promise<LocalServer> {
   const files = sirv(folder, { dev: true });
   const server = await listen((request, response) => {
@@ -34,6 +35,8 @@ export async function serveApp({
     request.url = request.url.slice(SUB_PATH.length);
     if (setsHeaders) response.setHeaders(new Headers(securityHeaders(request.url.split('?')[0])));
     if (isolates) response.setHeaders(new Headers(ISOLATION_HEADERS));
+    const replacement = replace(request.url);
+    if (replacement) return void response.end(replacement);
     if (!workerPrelude || !request.url.startsWith('/worker.js')) return files(request, response);
     response
       .setHeader('Content-Type', 'text/javascript')
