@@ -1,6 +1,7 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
+import { HOSTED_FOLDER } from './src/io/packages/wheel-store.ts';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
@@ -44,6 +45,8 @@ const serviceWorker = VitePWA({
   manifest: false,
   injectManifest: {
     globPatterns: ['**/*'],
+    // The page keeps the wheels that it uses.
+    globIgnores: [`${HOSTED_FOLDER}/**`],
     maximumFileSizeToCacheInBytes: 16 * 2 ** 20,
     rollupFormat: 'iife',
     buildPlugins: { vite: [buildProgress('the service worker'), licenses.collect()] },

@@ -1,6 +1,7 @@
 import { cp } from 'node:fs/promises';
 import { fileOf, serveWheels } from '../support/wheels.ts';
 import { App, expect, test } from './support/app.ts';
+import { dumpStorage } from './support/browser-storage.ts';
 import { release } from './support/release.ts';
 import { listen, serveApp } from './support/static-server.ts';
 
@@ -64,7 +65,7 @@ test('HTML and images show, run nothing and load nothing, also when kept and in 
   const script = `<script>top.document.title = 'ran'; fetch('${other.url}script')</script>`;
   await app.openMarkdown(
     notebookOf(
-      `from IPython.display import HTML, SVG
+      `from _kindling.rich_objects import HTML, SVG
 HTML("""<style>#hot { background-color: #ff0; background: url(${other.url}style) } body { display: none }</style>
 <table><tr><th colspan=2>Total<tr><td id=hot onclick="alert(1)">7<td><a href="javascript:alert(1)">8</a></table>
 <img src="${other.url}picture" alt="remote"><iframe src="${other.url}frame"></iframe>${script}""")`,
@@ -84,7 +85,7 @@ HTML("""<style>#hot { background-color: #ff0; background: url(${other.url}style)
   const [report] = await Promise.all([page.waitForEvent('download'), app.chooseFromMenu('Export HTML report')]);
   await report.saveAs(`${outputDir}/report.html`);
 
-  await expect.poll(() => keptResultCount(page)).toBe(2);
+  await expect.poll(async () => JSON.stringify(await dumpStorage(page))).toContain('image/svg+xml');
   await page.reload();
   await expect(page.getByRole('group', { name: 'Earlier results' })).toHaveCount(2);
   await expectShown();

@@ -68,15 +68,16 @@ async function served(cwd: string, command: string, ...args: string[]) {
 const THE_APP = {
   page: expect.stringContaining('<title>Kindling'),
   isolation: 'require-corp',
-  licenses: expect.stringMatching(/== acorn .*== monaco-editor .*== react /s),
+  licenses: expect.stringMatching(/== acorn .*== monaco-editor .*== pyodide .*-- CPython --.*== react /s),
 };
 
 const ROUTES = readFileSync(join(CHECKOUT, 'public/samples/flights/routes.csv'), 'utf8').trimEnd().split('\n').slice(1);
-const WORKING = { printed: `${ROUTES.length}\n`, app: THE_APP };
+const WORKING = { printed: `${ROUTES.length}\n[1, 2]\n`, app: THE_APP };
 
-/** Runs a notebook that counts a sample's rows, and serves the app. */
+/** Runs a notebook that counts a sample's rows and has Python, and serves the app. */
 async function tryOut(kindling: string, folder: string) {
-  writeFileSync(join(folder, 'book.md'), "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n");
+  const python = '```python\nsc.range(2).map(lambda n: n + 1).collect()\n```\n';
+  writeFileSync(join(folder, 'book.md'), "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n" + python);
   return {
     printed: run(folder, kindling, 'run', 'book.md'),
     app: await served(folder, kindling, 'serve', '--port', '0'),

@@ -73,3 +73,16 @@ test('what is kept is not downloaded again', async () => {
   await loaderThat(true).load('abacus');
   expect(site.requests.filter((name) => name === fileOf('abacus'))).toHaveLength(1);
 });
+
+test('tasks load what they import, and what they unpickle', async () => {
+  expect(await run('import abacus\nsums = [abacus.Sum(n) for n in range(4)]')).toBe('');
+  expect(await run('sc.parallelize(sums, 4).map(lambda each: each.value).collect()')).toBe('[0, 10, 20, 30]');
+  const code = `def names(_):
+    import intask
+    try:
+        import remote
+    except ModuleNotFoundError as error:
+        return intask.NAME, "has not been downloaded" in str(error)
+set(sc.range(0, 4, 1, 4).map(names).collect())`;
+  expect(await run(code)).toBe("{('intask', True)}");
+});
