@@ -51,7 +51,9 @@ print(probe("${other.url}"))`;
   expect(requests).toEqual(['/page']);
 }
 
-test('with workers made from blobs, and executors that the kernel starts, Python runs and is confined', async ({ page }) => {
+test('with workers made from blobs, and executors that the kernel starts, Python runs and is confined', async ({
+  page,
+}) => {
   const server = await serveApp({ isolates: true });
   const app = new App(page);
   await app.visit(server.url);
@@ -59,7 +61,9 @@ test('with workers made from blobs, and executors that the kernel starts, Python
   await server.stop();
 });
 
-test('HTML and images show, run nothing and load nothing, also when kept and in a report', async ({ app, page }, { outputDir }) => {
+test('HTML and images show, run nothing and load nothing, also when kept and in a report', async ({ app, page }, {
+  outputDir,
+}) => {
   const requests: string[] = [];
   const other = await listen((request, response) => response.end(void requests.push(request.url!)));
   const script = `<script>top.document.title = 'ran'; fetch('${other.url}script')</script>`;
@@ -101,7 +105,9 @@ test.describe('with a service worker', () => {
 
   test('Python reaches neither another server nor the storage of the page', ({ app }) => expectPythonConfined(app));
 
-  test('Python and its packages load only when wanted, and then work offline, also after an update', async ({ page }, { outputDir }) => {
+  test('Python and its packages load only when wanted, and then work offline, also after an update', async ({ page }, {
+    outputDir,
+  }) => {
     await cp('dist/app', outputDir, { recursive: true });
     const site = await serveWheels();
     const requests: string[] = [];
@@ -136,7 +142,11 @@ test.describe('with a service worker', () => {
 
     await test.step('a task imports a package that the host lacks, once the user agrees', async () => {
       await app.openMarkdown(
-        notebookOf(SHUFFLE, 'sc.range(0, 2, 1, 2).map(lambda _: __import__("remote").NAME).collect()', 'import abacus\nabacus.ANSWER'),
+        notebookOf(
+          SHUFFLE,
+          'sc.range(0, 2, 1, 2).map(lambda _: __import__("remote").NAME).collect()',
+          'import abacus\nabacus.ANSWER',
+        ),
       );
       await app.button('Run all').click();
       await expect(page.getByRole('dialog')).toContainText(`${site.origin}/${fileOf('remote')}`, { timeout: 100_000 });

@@ -141,7 +141,8 @@ console.log('Several:', new Set(tasks.map((task) => task.executor)).size > 1)`;
 
     test('Python runs in cells and tasks, and is confined there', async () => {
       const sums = 'sorted(sc.range(0, 10, 1, 2).map(lambda n: (n % 2, n)).reduceByKey(lambda a, b: a + b).collect())';
-      const storage = 'import js\nhasattr(js, "caches"), sc.range(1).map(lambda _: hasattr(__import__("js"), "caches")).first()';
+      const storage =
+        'import js\nhasattr(js, "caches"), sc.range(1).map(lambda _: hasattr(__import__("js"), "caches")).first()';
       await tab.open('Python', fence(sums, 'python') + fence(storage, 'python'));
       expect(await tab.run(1)).toContain('[(0, 20), (1, 25)]');
       expect(await tab.run(2)).toContain('(False, False)');

@@ -77,7 +77,10 @@ const WORKING = { printed: `${ROUTES.length}\n[1, 2]\n`, app: THE_APP };
 /** Runs a notebook that counts a sample's rows and has Python, and serves the app. */
 async function tryOut(kindling: string, folder: string) {
   const python = '```python\nsc.range(2).map(lambda n: n + 1).collect()\n```\n';
-  writeFileSync(join(folder, 'book.md'), "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n" + python);
+  writeFileSync(
+    join(folder, 'book.md'),
+    "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n" + python,
+  );
   return {
     printed: run(folder, kindling, 'run', 'book.md'),
     app: await served(folder, kindling, 'serve', '--port', '0'),

@@ -50,7 +50,13 @@ const latestLoads = new Map<string, Promise<unknown>>();
 
 function load(file: AppFile): Promise<Response> {
   const loading = Promise.resolve(latestLoads.get(file.key)).then(() => loadNow(file));
-  latestLoads.set(file.key, loading.then(() => {}, () => {}));
+  latestLoads.set(
+    file.key,
+    loading.then(
+      () => {},
+      () => {},
+    ),
+  );
   return loading;
 }
 

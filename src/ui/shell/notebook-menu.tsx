@@ -1,4 +1,16 @@
-import { CloudDownload, Download, Ellipsis, Eraser, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
+import {
+  CloudDownload,
+  Download,
+  Ellipsis,
+  Eraser,
+  FileCode,
+  History,
+  Link,
+  RefreshCw,
+  RotateCcw,
+  Server,
+  Undo2,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
@@ -37,7 +49,11 @@ export function NotebookMenu(): ReactNode {
       <MenuItem icon={Server} label="Export for Spark" onSelect={() => openDialog.set(ExportDialog)} />
       <hr />
       <MenuItem icon={History} label="History" onSelect={() => openDialog.set(HistoryDialog)} />
-      <MenuItem icon={CloudDownload} label="Keep Python for offline use" onSelect={() => openDialog.set(OfflineDialog)} />
+      <MenuItem
+        icon={CloudDownload}
+        label="Keep Python for offline use"
+        onSelect={() => openDialog.set(OfflineDialog)}
+      />
       {origin && (
         <>
           <MenuItem icon={RefreshCw} label="Check for an update" onSelect={() => checkForUpdate(workspace)} />

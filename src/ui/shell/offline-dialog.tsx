@@ -13,7 +13,8 @@ async function keepAll(packages: string[]): Promise<void> {
   if (!navigator.serviceWorker?.controller)
     throw new KindlingError('This page has no offline copy, which takes HTTPS or localhost, and a service worker.');
   await keepPython();
-  if (!isPythonKept.get()) throw new KindlingError('Python could not be kept. Check the connection and the free space.');
+  if (!isPythonKept.get())
+    throw new KindlingError('Python could not be kept. Check the connection and the free space.');
   for (const name of packages) {
     const wheels = await packageLoader.load(name).catch((error: Error) => {
       throw new KindlingError(`Python is kept, but ${name} is not. ${error.message}`);

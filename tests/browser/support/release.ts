@@ -10,7 +10,10 @@ export async function release(folder: string): Promise<void> {
   for (const path of files) {
     const text = await readFile(`${folder}/${path}`, 'utf8');
     await rm(`${folder}/${path}`);
-    const next = text.replaceAll(library, `next-${library}`).replace(renamed, '$1-next').replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
+    const next = text
+      .replaceAll(library, `next-${library}`)
+      .replace(renamed, '$1-next')
+      .replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
     await writeFile(`${folder}/${path.replace(renamed, '$1-next')}`, next);
   }
 }
