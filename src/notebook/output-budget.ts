@@ -79,6 +79,15 @@ export class OutputBudget {
     };
   }
 
+  /** Gives back the room of what was printed and displayed. */
+  clear(): void {
+    for (const category of ['printed lines', 'results'] as const) {
+      this.spent.delete(category);
+      this.exhausted.delete(category);
+    }
+    this.liveKeys.clear();
+  }
+
   hasRoomFor(category: Category): boolean {
     return !this.exhausted.has(category);
   }

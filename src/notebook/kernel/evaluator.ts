@@ -1,23 +1,21 @@
-import { createApi, type Api } from '../../api/index.ts';
+import { createApi } from '../../api/index.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import { Choices } from '../../api/session/choices.ts';
 import { Session } from '../../api/session/session.ts';
 import { Settings } from '../../api/session/settings.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
-import { currentSite, type Site } from '../../engine/core/common/site.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { ThreadHost } from '../../engine/core/host/host.ts';
 import type { Cell } from '../cell.ts';
 import { OutputBudget } from '../output-budget.ts';
-import { PythonCells } from '../python/python-cells.ts';
-import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
-import { compileCell } from '../typescript/compile.ts';
-import { findEffects } from '../typescript/mutations.ts';
 import { BackgroundWork } from './background-work.ts';
 import { cellConsole } from './console.ts';
-import { explainThrown, type KnownNames } from './explain-error.ts';
+import { explainThrown } from './explain-error.ts';
+import { combine, type CellRun } from './language.ts';
+import { Languages } from './languages.ts';
 import { OutputStream } from './output-stream.ts';
 import { resources } from './protocol.ts';
 import { present } from './present.ts';
@@ -43,16 +41,8 @@ const UNCAUGHT_HINTS: Record<UncaughtKind, string> = {
   exception: 'It was thrown in a callback, where nothing caught it.',
 };
 
-interface Run {
-  cell: string;
-  source: Cell;
-  run: number;
-  stream: OutputStream;
-  knownNames: KnownNames;
-  /** The site to report if showing the cell's result fails. */
-  resultSite?: Site;
+interface Run extends CellRun {
   collections: Record<'reads' | 'writes', Set<Resource>>;
-  isStopped: boolean;
   abandon?: () => void;
 }
 
@@ -60,11 +50,10 @@ interface Run {
 export class Evaluator {
   readonly responders: Responders;
   private readonly session: Session;
-  readonly api: Api;
   private readonly scopes: Scopes;
   private readonly stopper: Stopper;
-  private readonly python: PythonCells;
-  private readonly timers = new Timers(() => this.latest?.cell);
+  private readonly languages: Languages;
+  private readonly timers = new Timers(() => this.latest?.cell.id);
   private readonly background: BackgroundWork;
   private readonly runByCell = new Map<string, Run>();
   /** The run that began last. A callback cannot be traced to its cell, so what it prints goes under this run. */
@@ -101,23 +90,15 @@ export class Evaluator {
       },
     });
     this.responders = new Responders(this.session, settings.capsOutputs);
-    this.api = createApi(this.session);
-    this.python = new PythonCells(
-      threads,
-      { api: this.api, session: this.session },
-      {
-        program: settings.program,
-        noteStarting: (isStarting) => listener.notePythonStarting(isStarting),
-        print: (stream, text) => this.latest?.stream.write(stream === 'stdout' ? 'log' : 'warn', text),
-        ended: () => {},
-        calls: {
-          show: (output: Output) => this.latest?.stream.add(output),
-          notice: (text: string) => this.latest?.stream.notify(text),
-          display: async (value: unknown) => this.latest?.stream.add(await present(value)),
-        },
-      },
-    );
-    this.scopes = new Scopes(provideBindings(this.api));
+    const api = createApi(this.session);
+    const scopes = (this.scopes = new Scopes(provideBindings(api)));
+    const { session, stopper } = this;
+    const latest = (): Run | undefined => this.latest;
+    this.languages = new Languages({ api, session, scopes, stopper, threads, settings, listener, latest });
+  }
+
+  outline(cells: Cell[]): Promise<Outline[]> {
+    return Promise.all(cells.map(async (cell) => (await this.languages.of(cell)).outline(cell)));
   }
 
   async run(request: RunRequest): Promise<RunResult> {
@@ -128,15 +109,16 @@ export class Evaluator {
     const scope = this.scopes.open(id, request.above);
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
-    const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
+    const status = await Promise.race([this.evaluate(run), abandoned]);
     run.abandon = undefined;
+    const inPython = await run.effectsInPython;
     const collections = { reads: [...run.collections.reads], writes: [...run.collections.writes] };
-    const access = scope.close();
+    const effects = combine(scope.close(), inPython);
     this.background.watch();
     return {
       status,
       collections,
-      ...access,
+      ...effects,
       dial: await this.session.dial.endRun({ isStopped: status === 'stopped' }),
     };
   }
@@ -146,18 +128,18 @@ export class Evaluator {
     return answerPlanning(request, this.session, this.scopes);
   }
 
-  assist(request: unknown): Promise<unknown> {
-    return this.python.assist(request);
+  async assist(request: unknown): Promise<unknown> {
+    return (await this.languages.of({ kind: 'python' })).assist?.(request);
   }
 
   async stop(scope: StopScope): Promise<void> {
     this.stopper.acknowledge();
-    const stopped = this.python.stop();
+    const stopped = this.languages.stop();
     const only = scope === 'run' ? this.latest : undefined;
-    if (only) this.timers.clearIntervalsOf([only.cell]);
+    if (only) this.timers.clearIntervalsOf([only.cell.id]);
     else this.timers.clearAll();
     this.background.watch();
-    this.session.streams.abort(only && [only.cell]);
+    this.session.streams.abort(only && [only.cell.id]);
     // A job may have been on its way to the driver while the main thread cancelled the others.
     Promise.resolve(this.engine.driver.cancel(only?.run)).catch(() => {});
     if (!this.latest?.abandon) return stopped;
@@ -167,7 +149,8 @@ export class Evaluator {
     return stopped;
   }
 
-  forget(cells: string[]): void {
+  forget(cells: string[], why: ForgetReason): void {
+    this.languages.forget(cells, why);
     this.timers.clearIntervalsOf(cells);
     this.session.streams.abort(cells);
     for (const cell of cells) {
@@ -200,13 +183,14 @@ export class Evaluator {
 
   private display(value: unknown): void {
     if (this.session.dryRun || !this.latest) return;
-    const { source, stream } = this.latest;
+    const { cell, stream } = this.latest;
     const site = typeof value === 'object' ? currentSite() : undefined;
-    const isFromCell = site?.cell === source.id && source.kind !== 'sql';
-    stream.add(isFromCell ? presentWithSource(source, value, { line: site.line }) : present(value));
+    const isFromCell = site?.cell === cell.id && cell.kind === 'code';
+    stream.add(isFromCell ? presentWithSource(cell, value, { line: site.line }) : present(value));
   }
 
-  private begin({ cell, run: number, definedBelow, seedSalt, choices, dial }: RunRequest, scope: OpenScope): Run {
+  private begin(request: RunRequest, scope: OpenScope): Run {
+    const { cell, run: number, definedBelow, seedSalt, choices, dial } = request;
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
       if (output.kind !== 'error') return this.listener.show(number, this.responders.keep(cell.id, number, output));
@@ -216,13 +200,13 @@ export class Evaluator {
       else this.listener.show(number, { kind: 'error', error: { ...error, details } });
     };
     const run: Run = {
-      cell: cell.id,
-      source: cell,
-      run: number,
+      ...request,
+      scope,
       stream: new OutputStream(post, budget),
       knownNames: { visible: [...scope.visible.keys()], definedBelow },
       collections: { reads: new Set(), writes: new Set() },
       isStopped: false,
+      finishStatements: () => this.finishStatements(run),
     };
     this.latest = run;
     this.runByCell.set(cell.id, run);
@@ -236,32 +220,11 @@ export class Evaluator {
     return run;
   }
 
-  private async evaluate({ cell }: RunRequest, scope: OpenScope, run: Run): Promise<RunResult['status']> {
+  private async evaluate(run: Run): Promise<RunResult['status']> {
     const { stream } = run;
-    const { poll } = this.stopper;
     let hasThrown = false;
     try {
-      if (cell.kind === 'python') {
-        await this.python.run(cell.id, cell.source).finally(() => this.finishStatements(run));
-        await stream.drained();
-        return 'done';
-      }
-      const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
-      const { onlyShows, lastLine } = cell.kind === 'sql' ? { onlyShows: true, lastLine: 1 } : findEffects(cell);
-      scope.watch(compiled, onlyShows);
-      run.knownNames.visible = [...compiled.defines, ...run.knownNames.visible];
-      poll();
-      const { definitions, result, isResultPromise } = compiled.evaluate({
-        visible: scope.visible,
-        currentPoll: () => this.stopper.poll,
-      });
-      scope.define(definitions);
-      const value = await Promise.resolve(result).finally(() => this.finishStatements(run));
-      poll();
-      run.resultSite = this.session.resultSite = { cell: cell.id, line: lastLine };
-      if (!this.session.dryRun && stream.isNews(value)) {
-        stream.add(presentWithSource(cell, value, { isPromise: isResultPromise() }));
-      }
+      await (await this.languages.of(run.cell)).evaluate(run);
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.knownNames) });

@@ -5,7 +5,6 @@ import { connect, serve } from '../../engine/core/host/rpc.ts';
 import { lookAhead } from '../sampling/lookahead.ts';
 import { findNamedIds } from '../sampling/named-ids.ts';
 import { Evaluator, type UncaughtKind } from './evaluator.ts';
-import { outline } from './outline.ts';
 import type { Kernel, KernelListener } from './protocol.ts';
 
 /** Errors and plans find their line from the cell's frame, so a stack trace must be deep enough to include it. */
@@ -34,17 +33,19 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
       evaluator = new Evaluator(new EngineClient(enginePort, host), host, settings, {
         show: post,
         noteBackgroundWork: (isActive) => void listener.noteBackgroundWork(isActive),
+        clear: (run) => void listener.clear(run),
+        notePythonLost: (cause) => void listener.notePythonLost(cause),
         notePythonStarting: (isStarting) => void listener.notePythonStarting(isStarting),
       });
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
-    outline: (cells) => cells.map((cell) => outline(cell, evaluator.api)),
+    outline: (cells) => evaluator.outline(cells),
     readForDial: (cells) => ({ ...findNamedIds(cells), lookahead: lookAhead(cells) }),
     plan: (request) => evaluator.plan(request),
     run: (request) => evaluator.run(request),
     assist: (request) => evaluator.assist(request),
     stop: (scope) => evaluator.stop(scope),
-    forget: (cells) => evaluator.forget(cells),
+    forget: (cells, why) => evaluator.forget(cells, why),
     answer: (asking) => evaluator.responders.answer(asking),
     settle: () => evaluator.settle(),
   });

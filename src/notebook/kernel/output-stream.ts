@@ -10,6 +10,7 @@ export class OutputStream {
   private isMarked = false;
   private last: Promise<void> = Promise.resolve();
   private readonly waiting: { output?: Output }[] = [];
+  private pendingClear: (() => void) | undefined;
   private lastPlanText: string | undefined;
   private readonly notices = new Set<string>();
 
@@ -17,6 +18,13 @@ export class OutputStream {
     private readonly post: (output: Output) => void,
     private readonly budget: OutputBudget | undefined,
   ) {}
+
+  /** Has `remove` called to take away what was printed and displayed, now or just before the next output. */
+  clear(remove: () => void, { waits }: { waits: boolean }): void {
+    this.budget?.clear();
+    this.pendingClear = waits ? remove : undefined;
+    if (!waits) remove();
+  }
 
   print(level: LogLevel, makeText: () => string): void {
     if (this.budget?.hasRoomFor('printed lines') !== false) this.add({ kind: 'log', level, text: makeText() });
@@ -82,7 +90,10 @@ export class OutputStream {
 
   private send(output: Output): void {
     const admitted = this.budget ? this.budget.admit(output) : output;
-    if (admitted) this.post(admitted);
+    if (!admitted) return;
+    this.pendingClear?.();
+    this.pendingClear = undefined;
+    this.post(admitted);
   }
 
   private failure(error: unknown): Output {

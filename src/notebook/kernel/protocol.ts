@@ -92,19 +92,34 @@ export interface RunRequest {
   above: string[];
   /** What the cells below define, to explain why such a name is undefined here. */
   definedBelow: Resource[];
+  /** False when the user ran this one cell, which in Python then finds the namespace as it is, as in Jupyter. */
+  isFromTheTop: boolean;
   seedSalt: string;
   choices: ChoicesByKey | undefined;
   /** Undefined when the notebook runs on the full data. */
   dial: DialSetting | undefined;
 }
 
+export type ForgetReason = 'deleted' | 'invalid';
+
 /** Whether a stop ends every job, stream and timer, or only the current run. */
 export type StopScope = 'everything' | 'run';
 
-export interface RunResult extends Access {
-  status: 'done' | 'failed' | 'stopped';
+/** The version of one of Python's names that has no value. */
+export const ABSENT = '';
+
+/** What a run read and wrote. */
+export interface Effects extends Access {
   /** For what the run wrote. */
   links: Link[];
+  /** For Python's names and what else has the same version whenever it has the same value. Others go by the run. */
+  versions?: [Resource, version: string][];
+  /** Whether it found one of Python's names otherwise than the cells above left it. */
+  isOutOfOrder?: boolean;
+}
+
+export interface RunResult extends Effects {
+  status: 'done' | 'failed' | 'stopped';
   /** Those of `spark.db`. `reads` leaves out what the run had already written. */
   collections: Access;
   dial: DialReport;
@@ -127,8 +142,8 @@ export type Reply = { answer: unknown } | { error: ErrorData } | { isGone: true 
 /** What the main thread asks of a kernel. */
 export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
-  /** What each cell would read and write, as far as its text tells. Nothing is run. */
-  outline(cells: Cell[]): Outline[];
+  /** What each cell would read and write, as far as its text tells. Nothing is run, but Python's cells wait for Python. */
+  outline(cells: Cell[]): Promise<Outline[]>;
   /** What the sample dial must know before the cells run. */
   readForDial(cells: Cell[]): NamedIds & { lookahead: Lookahead[] };
   /** Takes a step of an export to Spark. */
@@ -138,7 +153,8 @@ export interface Kernel {
   assist(request: unknown): Promise<unknown>;
   /** Ends the current run and lowers the stop flag. It resolves once no code of that run is running. */
   stop(scope: StopScope): Promise<void>;
-  forget(cells: string[]): void;
+  /** What a deleted cell left in Python's namespace stays there, as in Jupyter. */
+  forget(cells: string[], why: ForgetReason): void;
   answer(asking: QuestionRequest): Promise<Reply>;
   /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
   settle(): Promise<void>;
@@ -149,5 +165,9 @@ export interface KernelListener {
   show(run: number, output: Output): void;
   /** Whether a timer is pending, or code runs that no cell waits for. */
   noteBackgroundWork(isActive: boolean): void;
+  /** Removes what a run has printed and displayed so far. */
+  clear(run: number): void;
   notePythonStarting(isStarting: boolean): void;
+  /** Python has crashed, and what its cells defined is gone. */
+  notePythonLost(cause: string): void;
 }

@@ -6,7 +6,7 @@ import type { CellNames } from '../typescript/compile.ts';
 import { CellMap } from './cell-map.ts';
 import { Contents } from './contents.ts';
 import { addedGlobals, mayBeAddedGlobal } from './globals.ts';
-import { resources, type Access, type Link } from './protocol.ts';
+import { resources, type Effects } from './protocol.ts';
 import { Reach, type Holder } from './reach.ts';
 
 const UNSET = Symbol('unset');
@@ -91,6 +91,8 @@ class Scope {
 /** The scope of a run that is in progress. */
 export interface OpenScope {
   visible: Map<string, Binding>;
+  /** The cell that declares each variable among `visible`. */
+  declarers: Map<string, string>;
   views: Map<string, Plan>;
   functions: Map<string, UdfDefinition>;
   settings: Map<string, string>;
@@ -98,7 +100,7 @@ export interface OpenScope {
   watch(names: CellNames, onlyShows: boolean): void;
   define(definitions: Map<string, Binding>): void;
   /** Call it when the run has ended. */
-  close(): Access & { links: Link[] };
+  close(): Effects;
 }
 
 /**
@@ -160,6 +162,7 @@ export class Scopes {
     );
     return {
       visible,
+      declarers: new Map(Array.from(nearest, ([name, { owner }]) => [name, owner.id])),
       views: scope.views,
       functions: scope.functions,
       settings: scope.settings,
@@ -182,7 +185,7 @@ export class Scopes {
     };
   }
 
-  private close(scope: Scope, names: CellNames, reach: Reach): Access & { links: Link[] } {
+  private close(scope: Scope, names: CellNames, reach: Reach): Effects {
     for (const variable of this.allVariables()) variable.noteChange(scope);
     const { reads, writes, links } = reach.end([...scope.values.keys()]);
     const assigned = names.assigns.filter((name) => scope.named.has(name) && scope.named.get(name) !== this.globals);

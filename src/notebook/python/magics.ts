@@ -90,7 +90,7 @@ class Translator {
     if (name === 'env' || name === 'set_env') return this.environment(assignment, args, text);
     if (name === 'time') {
       const statement = assignment + (/^[%!]/.test(args) ? this.magicLine(args) : args || 'pass');
-      return this.target === 'plain' ? statement : `with __magics__.time(): ${statement}`;
+      return this.target === 'plain' ? statement : `with __magics__.timer(): ${statement}`;
     }
     if (name === 'timeit' && !assignment) return this.timeit(args, (statement) => statement || 'pass');
     return this.refuseMagic(`%${name}`, ADVICE_BY_MAGIC[name]);
@@ -98,14 +98,14 @@ class Translator {
 
   /** The first line of a cell whose other lines are Python. */
   private wrapperFor(name: string, args: string): string | undefined {
-    if (name === 'time') return this.inKernel('with __magics__.time(): __rest__');
+    if (name === 'time') return this.inKernel('with __magics__.timer(): __rest__');
     if (name === 'timeit') return this.timeit(args, (setUp) => (setUp ? undefined : this.inKernel('__rest__')));
     if (name !== 'capture') return undefined;
     const words = args.split(/\s+/);
     const variable = words.find((word) => /^\w+$/.test(word));
     if (variable && this.target === 'plain') return this.refuse('%%capture into a variable needs a notebook.');
     const kept = ['stdout', 'stderr', 'display'].filter((kind) => words.includes(`--no-${kind}`));
-    const call = `__magics__.capture(${kept.map((kind) => `${kind}=False`).join(', ')})`;
+    const call = `__magics__.capture(${kept.map((kind) => `${kind.replace('display', 'outputs')}=False`).join(', ')})`;
     return this.inKernel(`with ${call}${variable ? ` as ${variable}` : ''}: __rest__`);
   }
 

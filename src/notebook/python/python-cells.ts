@@ -1,6 +1,6 @@
 import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
-import type { ThreadHost } from '../../engine/core/host/host.ts';
+import type { Thread, ThreadHost } from '../../engine/core/host/host.ts';
 import { Bridge } from './bridge/bridge.ts';
 import type { StandardStream } from './bridge/printout.ts';
 import type { CallContext } from './calls/context.ts';
@@ -9,19 +9,24 @@ import { pythonCalls } from './calls/index.ts';
 /** How long a cell's `except` and `finally` blocks get after Stop, and well within the time that the kernel gets. */
 const INSIST_AFTER_MS = 400;
 
+const NO_SHARED_MEMORY =
+  'Python needs shared memory, and this page has none. Open Kindling in a tab of its own, over https or from localhost, ' +
+  'and in a window that is not private. TypeScript and SQL cells run without it.';
+
 export interface PythonOptions {
   program: object | undefined;
+  sharesMemory: boolean;
   /** What Python reaches as `cell`. */
   calls: object;
   print(stream: StandardStream, text: string): void;
   noteStarting(isStarting: boolean): void;
-  /** Python has crashed, and its variables are gone. */
-  ended(message: string): void;
+  /** Python has crashed, and its variables are gone. The cause completes "Python has ended, because". */
+  ended(cause: string): void;
 }
 
 /** Python's thread, which starts when it is first needed, and again if it has crashed. */
 export class PythonCells {
-  private starting: Promise<Bridge> | undefined;
+  private hasFailedToStart = false;
   private started: Bridge | undefined;
   private turn: Promise<unknown> = Promise.resolve();
   private running: { isStopped: boolean; ended?: Promise<unknown> } | undefined;
@@ -32,23 +37,34 @@ export class PythonCells {
     private readonly options: PythonOptions,
   ) {}
 
+  get isStarted(): boolean {
+    return this.started !== undefined;
+  }
+
   /** Calls a Python function once the earlier calls have ended, so that a stop meant for a cell hits no other. */
   invoke<T>(target: string, ...args: unknown[]): Promise<T> {
     return this.inTurn((bridge) => bridge.invoke<T>(target, ...args));
   }
 
-  async run(...args: unknown[]): Promise<void> {
+  /** The same, but after a start that failed it fails at once. Only running a cell tries again. */
+  invokeIfItStarts<T>(target: string, ...args: unknown[]): Promise<T> {
+    return this.inTurn((bridge) => bridge.invoke<T>(target, ...args), { retries: false });
+  }
+
+  /** `onBegin` is called when Python gets the cell, which it does not if that is stopped first. */
+  async run(request: object, onBegin: () => void): Promise<void> {
     const running: PythonCells['running'] = (this.running = { isStopped: false });
     await this.inTurn((bridge) => {
       if (running.isStopped) throw new CancelledError();
-      return (running.ended = bridge.invoke('_kindling.cells:run', ...args));
+      onBegin();
+      return (running.ended = bridge.invoke('_kindling.cells:run', request));
     }).finally(() => {
       if (this.running === running) this.running = undefined;
     });
   }
 
   async assist(request: unknown): Promise<unknown> {
-    return this.running ? undefined : this.invoke('_kindling.cells:assist', request);
+    return this.running ? undefined : this.invokeIfItStarts('_kindling.cells:assist', request);
   }
 
   /** Resolves when the cell's code has ended, which is never if it is inside one long built-in call. */
@@ -67,25 +83,33 @@ export class PythonCells {
     cancel();
   }
 
-  private inTurn<T>(work: (bridge: Bridge) => Promise<T>): Promise<T> {
-    const result = this.turn.then(() => (this.starting ??= this.start())).then(work);
+  private inTurn<T>(work: (bridge: Bridge) => Promise<T>, { retries = true } = {}): Promise<T> {
+    const result = this.turn.then(async () => {
+      if (this.hasFailedToStart && !retries) throw new KindlingError('Python could not start.');
+      return work(this.started ?? (await this.start()));
+    });
     this.turn = result.catch(() => {});
     return result;
   }
 
   private async start(): Promise<Bridge> {
     const { options } = this;
+    if (!options.sharesMemory) throw new KindlingError(NO_SHARED_MEMORY);
     options.noteStarting(true);
+    let thread: Thread | undefined;
     try {
+      thread = await this.threads.spawn('python');
       const root = { ...pythonCalls(this.context), cell: options.calls };
-      const bridge = new Bridge(await this.threads.spawn('python'), root, {
+      const bridge = new Bridge(thread, root, {
         print: (stream, text) => options.print(stream, text),
         ended: (cause) => this.end(cause),
       });
       await bridge.invoke('_kindling.cells:start', options.program);
+      this.hasFailedToStart = false;
       return (this.started = bridge);
     } catch (error) {
-      this.starting = undefined;
+      this.hasFailedToStart = true;
+      thread?.terminate();
       const cause = toErrorData(error).message.replace(/\.?\s*$/, '.');
       throw new KindlingError(`Python could not start: ${cause} Run the cell to try again.`);
     } finally {
@@ -95,10 +119,11 @@ export class PythonCells {
 
   private end(cause: string): Error {
     if (!this.started) return new Error(cause);
-    this.started = this.starting = undefined;
-    const message = `Python has ended, because ${describeCrash(cause)}.`;
-    this.options.ended(message);
-    return new KindlingError(`${message} Its variables are lost, and cells run again when they are needed.`);
+    this.started = undefined;
+    this.options.ended(describeCrash(cause));
+    return new KindlingError(
+      `Python has ended, because ${describeCrash(cause)}. Its variables are lost, and cells run again when they are needed.`,
+    );
   }
 }
 

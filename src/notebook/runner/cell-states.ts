@@ -20,6 +20,8 @@ export interface CellState {
 
 const NEVER_RUN: CellState = { status: 'idle', stale: false, outputs: [] };
 
+const KEPT_BY_CLEARING = new Set<Output['kind']>(['sample', 'input', 'check', 'notice', 'error']);
+
 interface LatestRun {
   run: number;
   status: Exclude<CellStatus, 'idle' | 'queued'>;
@@ -81,6 +83,17 @@ export class CellStates {
     const admitted = latest.budget.admit(output);
     if (!admitted) return id;
     latest.outputs = append(latest.outputs, admitted);
+    latest.shown = overlay(latest.outputs, latest.earlier?.outputs ?? []);
+    return id;
+  }
+
+  /** Removes what a run has printed and displayed, and gives its cell. Controls, checks and diagnostics stay. */
+  clearOutputs(run: number): string | undefined {
+    const id = this.cellByRun.get(run);
+    const latest = this.latest.get(id!);
+    if (!latest) return undefined;
+    latest.budget.clear();
+    latest.outputs = latest.outputs.filter(({ kind }) => KEPT_BY_CLEARING.has(kind));
     latest.shown = overlay(latest.outputs, latest.earlier?.outputs ?? []);
     return id;
   }

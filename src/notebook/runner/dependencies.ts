@@ -1,5 +1,5 @@
 import { sameContent, type Cell } from '../cell.ts';
-import { GLOBALS, isName, makerOf, resources } from '../kernel/protocol.ts';
+import { ABSENT, GLOBALS, isName, makerOf, resources } from '../kernel/protocol.ts';
 import type { Link, Outline, Resource, RunResult } from '../kernel/protocol.ts';
 import { StoredData } from './stored-data.ts';
 import { Supply } from './supply.ts';
@@ -12,6 +12,7 @@ interface RunRecord {
   reads: [Resource, version: string][];
   writes: Resource[];
   links: Link[];
+  versions: ReadonlyMap<Resource, string>;
 }
 
 /** The state of a pass down the notebook, after `count` cells. */
@@ -38,10 +39,12 @@ export class Dependencies {
   private readonly stored = new StoredData((id) => this.above(id).map((cell) => cell.id));
   /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
-  /** The cells that are stale because of stored data, and that run again only when they are asked for. */
+  /** The cells that are stale because of stored data or of the order of Python's runs, and that run again only when they are asked for. */
   private readonly awaitingRequest = new Set<string>();
   /** The run that last made or changed each variable's contents, even if its cell has been deleted or run again. */
   private readonly lastChanges = new Map<Resource, number>();
+  /** The version that each name has in Python's one namespace now, whichever cell left it so. */
+  private readonly inPython = new Map<Resource, string>();
   /** Of the whole notebook, for what is stale, and of the part above the cell that was asked about last, for what to run. */
   private whole: Survey | undefined;
   private upper = newSurvey();
@@ -88,9 +91,11 @@ export class Dependencies {
     const supply = new Supply();
     for (const { id } of this.above(cell.id)) {
       const record = this.records.get(id);
-      if (record) supply.add({ id, isCurrent: true, run: record.run }, record.writes, []);
+      if (record) supply.add({ id, isCurrent: true, run: record.run, versions: record.versions }, record.writes, []);
     }
-    return ({ reads, writes, links, collections }, isKept) => {
+    return ({ reads, writes, links, collections, isOutOfOrder, versions: left = [] }, isKept) => {
+      for (const [resource, version] of left) if (isName(resource)) this.inPython.set(resource, version);
+      if (isOutOfOrder && isKept) this.awaitRequest([cell.id]);
       for (const name of collections.reads) this.noteStoredRead(cell.id, name);
       for (const name of collections.writes) this.awaitRequest(this.stored.noteWritten(name, cell.id));
       // Objects are as the last run to change them left them, wherever its cell is.
@@ -98,7 +103,7 @@ export class Dependencies {
         `${this.lastChanges.get(resource) ?? supply.versionOf(resource)}`;
       const versions = reads.map((resource): [Resource, string] => [resource, versionOf(resource)]);
       for (const resource of writes) if (makerOf(resource)) this.lastChanges.set(resource, run);
-      if (isKept) this.records.set(cell.id, { cell, run, reads: versions, writes, links });
+      if (isKept) this.records.set(cell.id, { cell, run, reads: versions, writes, links, versions: new Map(left) });
       this.invalidateFrom(cell.id);
     };
   }
@@ -159,14 +164,24 @@ export class Dependencies {
    * The cells that must make their objects afresh before this one runs, from the top. They made objects that it can
    * reach, and that a cell below, a deleted cell or an earlier run of this one has changed since. One that also stored
    * data is left out, and becomes stale.
+   *
+   * Likewise for a name in Python that is no longer as the nearest cell above left it. Unless the cell is to run as it
+   * would from the top, it takes any value that the name has, as in Jupyter.
    */
-  prepareMakersFor(cell: Cell): string[] {
+  prepareMakersFor(cell: Cell, isFromTheTop: boolean): string[] {
     const supply = this.supplyFor(cell);
     const isSpoilt = (resource: Resource): boolean => {
       const [writer] = supply.producersOf(resource);
       return writer && this.lastChanges.has(resource) && writer.run !== this.lastChanges.get(resource);
     };
-    const makers = new Set(this.reachOf(cell, supply).filter(isSpoilt).map(makerOf));
+    const restorerOf = (resource: Resource): string | undefined => {
+      const [writer] = supply.producersOf(resource);
+      const [left = ABSENT, now] = [writer?.versions?.get(resource), this.inPython.get(resource)];
+      const isMoved = left !== ABSENT && now !== undefined && now !== left;
+      return isMoved && (isFromTheTop || now === ABSENT) ? writer.id : undefined;
+    };
+    const reached = this.reachOf(cell, supply);
+    const makers = new Set([...reached.filter(isSpoilt).map(makerOf), ...reached.map(restorerOf)]);
     const ids = this.above(cell.id).flatMap(({ id }) => (makers.has(id) ? id : []));
     this.awaitRequest(ids.filter((id) => this.hasStoredData(id)));
     return ids.filter((id) => !this.hasStoredData(id));
@@ -191,8 +206,8 @@ export class Dependencies {
     return this.cells.slice(this.positionOf(id) + 1).flatMap((cell) => this.writesOf(cell));
   }
 
-  writtenSoFar(): Resource[] {
-    return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
+  writtenBy(cells: readonly Cell[]): Resource[] {
+    return cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
   }
 
   private awaitRequest(ids: string[]): void {
@@ -217,7 +232,7 @@ export class Dependencies {
       const isCurrent =
         !this.outdated.has(id) && survey.accepts(id, current) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
       const held = this.records.get(id);
-      const producer = { id, isCurrent, run: held?.run };
+      const producer = { id, isCurrent, run: held?.run, versions: held?.versions };
       if (isCurrent) current.add(id);
       // Until a cell has run on its present inputs, nobody knows which of the objects in its reach it changes.
       const outline = isCurrent ? undefined : this.outlineOf(cell);

@@ -3,6 +3,7 @@ import type { Host, Thread } from '../../engine/core/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/core/host/rpc.ts';
 import type { Cell } from '../cell.ts';
 import type {
+  ForgetReason,
   PlanningRequest,
   Program,
   Outline,
@@ -44,6 +45,8 @@ export class KernelLink {
     serve<KernelListener>(thread.port, {
       show: (run, output) => options.show(run, checkedOutput(output)),
       noteBackgroundWork: (isActive: unknown) => options.noteBackgroundWork(isActive === true),
+      clear: (run) => options.clear(run),
+      notePythonLost: (cause: unknown) => options.notePythonLost(String(cause)),
       notePythonStarting: (isStarting: unknown) => options.notePythonStarting(isStarting === true),
     });
     void this.ended.then(() => thread.port.close());
@@ -90,8 +93,8 @@ export class KernelLink {
     return this.remote.answer(asking).catch(() => null);
   }
 
-  forget(cells: string[]): void {
-    this.remote.forget(cells).catch(() => {});
+  forget(cells: string[], why: ForgetReason): void {
+    this.remote.forget(cells, why).catch(() => {});
   }
 
   async settle(): Promise<void> {

@@ -104,8 +104,8 @@ function list(noun: string, names: string[]): string[] {
   return [`the ${noun}${names.length > 1 ? 's' : ''} ${names.slice(0, MAX_NAMES_LISTED).join(', ')}${unlisted}`];
 }
 
-/** Tells the user what a restart of the kernel cost. */
-export function describeLoss(cause: string, held: Resource[]): string {
+/** Tells the user what a restart cost. */
+export function describeLoss(cause: string, held: Resource[], subject = 'The kernel'): string {
   const isFunction = (name: string): boolean => name.endsWith('()');
   const inSql = namesAmong(held, 'view');
   const lost = [
@@ -120,5 +120,5 @@ export function describeLoss(cause: string, held: Resource[]): string {
     lost.length > 0
       ? `That lost ${lost.join(', and ')}. The cells' text and your files are kept, and cells run again when they are needed.`
       : 'No variables were lost.';
-  return `The kernel was restarted because ${cause}. ${consequence}`;
+  return `${subject} was restarted because ${cause}. ${consequence}`;
 }

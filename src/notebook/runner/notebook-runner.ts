@@ -61,12 +61,13 @@ export class NotebookRunner {
   private readonly listeners = new Set<() => void>();
   /** The queued cells that are to run because a control changed. */
   private readonly queuedByControl = new Set<string>();
-  private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
+  private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean; isLost: boolean } | undefined;
   /** The last run of this kernel that was marked as sampled. */
   private markedRun: number | undefined;
   private isPlanning = false;
   private isDraining = false;
   private outlining: Promise<unknown>;
+  private outlinesPythonIn: KernelLink | undefined;
   private writes = Promise.resolve();
   private outputTimer: ReturnType<typeof setTimeout> | undefined;
   private ending: Promise<void> | undefined;
@@ -86,6 +87,10 @@ export class NotebookRunner {
         this.hasBackgroundWork = isActive;
         this.publish();
       },
+      clear: (run) => {
+        if (this.states.clearOutputs(run) !== undefined) this.publishSoon();
+      },
+      notePythonLost: (cause) => this.pythonLost(cause),
       notePythonStarting: (isStarting) => {
         this.isStartingPython = isStarting;
         this.publish();
@@ -128,7 +133,7 @@ export class NotebookRunner {
     }
     this.queue.remove(removed);
     if (this.running && removed.includes(this.running.id)) void this.interrupt();
-    if (removed.length > 0) this.kernels.current?.forget(removed);
+    if (removed.length > 0) this.kernels.current?.forget(removed, 'deleted');
     this.publish();
     this.outlineInBackground();
   }
@@ -147,7 +152,7 @@ export class NotebookRunner {
 
   /** Runs cells from the top, after the cells that they need and that are stale or have not run. */
   run(...ids: string[]): Promise<void> {
-    return this.enqueue(({ id }) => ids.includes(id), {});
+    return this.enqueue(({ id }) => ids.includes(id), { only: ids.length === 1 ? ids[0] : undefined });
   }
 
   runAll(options: RunOptions = {}): Promise<void> {
@@ -247,6 +252,7 @@ export class NotebookRunner {
   shutDown(outcome: 'succeeded' | 'failed' = 'succeeded'): Promise<void> {
     this.queue.clear();
     if (this.running) this.running.isStopped = true;
+    this.publish();
     return (this.ending ??= Promise.all([this.kernels.shutDown(), this.manager.shutDown(outcome)]).then(() => {}));
   }
 
@@ -306,7 +312,7 @@ export class NotebookRunner {
 
   private discard(cells: readonly Cell[]): void {
     for (const { id } of cells) this.dependencies.noteOutdated(id);
-    this.kernels.current?.forget(cells.map(({ id }) => id));
+    this.kernels.current?.forget(cells.map(({ id }) => id), 'invalid');
     this.publish();
   }
 
@@ -342,11 +348,34 @@ export class NotebookRunner {
       if (!cell) continue;
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
       else if (kernel !== this.kernels.current || !this.dial.isResolved) continue;
-      else if (this.isReady(cell)) await this.execute(cell, kernel);
+      else if (this.awaitsPython(cell)) {
+        await this.nextChange();
+        continue;
+      } else if (this.isReady(cell)) await this.execute(cell, kernel);
       this.publish();
     }
     this.queuedByControl.clear();
     this.isDraining = false;
+  }
+
+  /** Whether Python has yet to say what this cell, or one above it, reads and writes. */
+  private awaitsPython(cell: Cell): boolean {
+    const unread = this.dependencies.cellsWithoutOutline.filter(({ kind }) => kind === 'python');
+    return [...this.dependencies.above(cell.id), cell].some((other) => unread.includes(other));
+  }
+
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const unsubscribe = this.subscribe(() => {
+        unsubscribe();
+        resolve();
+      });
+    });
+  }
+
+  /** Only Python's cells can run in another way. */
+  private isFromTheTop(cell: Cell): boolean {
+    return cell.kind !== 'python' || !this.queue.isFirstAlone;
   }
 
   /** Whether the first cell of the queue is to run now. If not, it is dropped, or what it needs is put ahead of it. */
@@ -354,7 +383,7 @@ export class NotebookRunner {
     const { queue, dependencies } = this;
     if (queue.dropFirstIfAmong(dependencies.currentCells())) return false;
     if (queue.putFirst(dependencies.staleProducersOf(cell).map(({ id }) => id))) return false;
-    const makers = queue.allowRemaking(dependencies.prepareMakersFor(cell));
+    const makers = queue.allowRemaking(dependencies.prepareMakersFor(cell, this.isFromTheTop(cell)));
     if (makers.length === 0) return true;
     const before = dependencies.currentCells();
     for (const id of makers) dependencies.noteOutdated(id);
@@ -377,10 +406,11 @@ export class NotebookRunner {
 
   private async execute(cell: Cell, kernel: KernelLink): Promise<void> {
     const { id } = cell;
+    const isFromTheTop = this.isFromTheTop(cell);
     const finish = this.queue.take();
     const run = this.states.begin(id, { keepsOutputs: this.queuedByControl.delete(id) });
     this.sources.add(cell, run);
-    const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
+    const running = (this.running = { id, run, isStopped: false, isSuperseded: false, isLost: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
     this.publish();
@@ -389,12 +419,13 @@ export class NotebookRunner {
       run,
       above: above.map((other) => other.id),
       definedBelow: this.dependencies.writtenBelow(id),
+      isFromTheTop,
       seedSalt: fingerprint([cell.source, above.filter((other) => sameContent(other, cell)).length]),
       choices: this.choices.get(id),
       dial: this.dial.settingFor(this.cells),
     });
     const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
-    if (result) record(result, this.stateOf(id).run === run);
+    if (result) record(result, this.stateOf(id).run === run && !running.isLost);
     if (result) this.dial.learn(cell, result.dial, { isComplete: status === 'done' });
     if (result?.dial.redraw) return this.redraw(result.dial.redraw.reason, finish);
     const isSuperseded = running.isSuperseded && !running.isStopped;
@@ -420,18 +451,35 @@ export class NotebookRunner {
     this.message = reason;
   }
 
-  /** Gives the kernel, once it has said what each changed cell reads and writes. */
+  /** Gives the kernel, once it has said what each changed cell reads and writes. Python's cells are not waited for. */
   private outline(): Promise<KernelLink> {
     const outlined = this.outlining.then(async () => {
       const kernel = await this.kernels.kernel();
-      const cells = this.dependencies.cellsWithoutOutline;
-      const outlines = cells.length > 0 ? await kernel.outline(cells) : undefined;
-      outlines?.forEach((outline, i) => this.dependencies.setOutline(cells[i], outline));
-      if (outlines) this.publish();
+      this.outlinePython(kernel);
+      await this.askForOutlines(kernel, (cell) => cell.kind !== 'python');
       return kernel;
     });
     this.outlining = outlined.catch(() => {});
     return outlined;
+  }
+
+  /** One request at a time, since Python may be starting or busy while the user types. */
+  private outlinePython(kernel: KernelLink): void {
+    if (this.outlinesPythonIn === kernel) return;
+    this.outlinesPythonIn = kernel;
+    void (async () => {
+      while (await this.askForOutlines(kernel, (cell) => cell.kind === 'python'));
+      if (this.outlinesPythonIn === kernel) this.outlinesPythonIn = undefined;
+    })();
+  }
+
+  /** Says whether any came. */
+  private async askForOutlines(kernel: KernelLink, isWanted: (cell: Cell) => boolean): Promise<boolean> {
+    const cells = this.dependencies.cellsWithoutOutline.filter(isWanted);
+    const outlines = cells.length > 0 ? await kernel.outline(cells) : undefined;
+    outlines?.forEach((outline, i) => this.dependencies.setOutline(cells[i], outline));
+    if (outlines) this.publish();
+    return outlines !== undefined;
   }
 
   private outlineInBackground(): void {
@@ -447,7 +495,7 @@ export class NotebookRunner {
   private kernelLost(cause: string): void {
     this.markedRun = undefined;
     this.hasBackgroundWork = this.isStartingPython = false;
-    this.message = describeLoss(cause, this.dependencies.writtenSoFar());
+    this.message = describeLoss(cause, this.dependencies.writtenBy(this.cells));
     if (this.running && !this.running.isStopped) {
       this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });
     }
@@ -457,6 +505,15 @@ export class NotebookRunner {
     this.outlineInBackground();
   }
 
+  private pythonLost(cause: string): void {
+    const cells = this.cells.filter(({ kind }) => kind === 'python');
+    this.message = describeLoss(cause, this.dependencies.writtenBy(cells), 'Python');
+    for (const { id } of cells) this.dependencies.forgetRun(id);
+    if (this.running) this.running.isLost = cells.some(({ id }) => id === this.running!.id);
+    this.queue.forgetSuccesses();
+    this.publish();
+  }
+
   private show(run: number, output: Output): void {
     if (output.kind === 'sample' && this.markedRun === run) return;
     if (output.kind === 'sample') this.markedRun = run;
@@ -464,6 +521,10 @@ export class NotebookRunner {
     if (id === undefined) return;
     this.states.refresh(id);
     this.options.onOutput?.(id, output);
+    this.publishSoon();
+  }
+
+  private publishSoon(): void {
     this.outputTimer ??= setTimeout(() => this.publish(), PUBLISH_INTERVAL_MS);
   }
 

@@ -6,6 +6,8 @@ export interface RunOptions {
 export interface BatchOptions extends RunOptions {
   /** Whether the request is to leave no cell stale. */
   isForStale?: boolean;
+  /** The cell, if the user asked for just one. */
+  only?: string;
 }
 
 /** The cells that one request asked for, with those that they turned out to need. */
@@ -32,6 +34,11 @@ export class RunQueue {
 
   get first(): string | undefined {
     return this.nextBatch?.waiting[0];
+  }
+
+  /** Whether the user asked for the first cell by itself. */
+  get isFirstAlone(): boolean {
+    return this.nextBatch?.only === this.first;
   }
 
   get waiting(): Set<string> {

@@ -6,6 +6,8 @@ export interface Producer {
   isCurrent: boolean;
   /** The run whose definitions the kernel holds. */
   run: number | undefined;
+  /** For what it wrote and has a version apart from the run. */
+  versions?: ReadonlyMap<Resource, string>;
 }
 
 /** What the cells down to some point of a notebook give to those below. */
@@ -36,10 +38,10 @@ export class Supply {
     return [...[...this.writers].flatMap(([other, all]) => (isView(other) ? all : [])), ...this.anyViewWriters];
   }
 
-  /** Differs whenever the resource comes from other runs. */
+  /** Differs whenever the resource comes from other runs, unless they are known to have left the same value. */
   versionOf(resource: Resource): string {
     return this.producersOf(resource)
-      .map(({ run }) => run)
+      .map(({ run, versions }) => versions?.get(resource) ?? run)
       .join();
   }
 

@@ -203,6 +203,8 @@ const dialReport = v.object({
 const runResult = v.object({
   ...access.entries,
   links,
+  versions: v.optional(v.array(v.tuple([text, text]))),
+  isOutOfOrder: v.optional(v.boolean()),
   collections: access,
   dial: dialReport,
   status: v.picklist(['done', 'failed', 'stopped']),

@@ -1,68 +1,115 @@
-"""Runs cells, all in one namespace. The kernel calls these functions."""
+"""Runs cells, all in one namespace. `notebook/kernel/python-language.ts` calls these functions."""
 
-import ast
-import builtins
+import contextlib
 import importlib
-import io
+import inspect
 import linecache
 import os
 import sys
 from typing import Any
 
 from _kindling import display, rich, stopping
+from _kindling.notebook import environment, event_loop, sharing
+from _kindling.notebook.compiling import CompiledCell, compile_cell
+from _kindling.notebook.namespace import Namespace, Run
+from _kindling.notebook.outline import Outline, changed_names, modules_imported_from, public_names
 from _kindling.sites import file_name_of
 
-_namespace = vars(sys.modules["__main__"])
+_HARMLESS_PACKAGES = ("pyspark", "kindling", "math", "operator", "itertools", "collections", "datetime", "random")
+"""Importing one only defines names, so it may be done to learn those."""
+
+_namespace: Namespace
 _is_script = False
+_run: Run | None = None
 
 
 def start(program: dict[str, Any] | None) -> None:
-    global _is_script
+    global _namespace, _is_script
     from pyspark.sql import SparkSession
 
-    # Unbuffered, so that text with no line break shows at once, and in order with other outputs.
-    sys.stdout = io.TextIOWrapper(io.FileIO(1, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
-    sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
+    environment.prepare()
     rich.use_inline_figures()
-    vars(builtins)["display"] = display.display
-    _namespace["spark"] = SparkSession.builder.getOrCreate()
-    _namespace["sc"] = _namespace["spark"].sparkContext
+    spark = SparkSession.builder.getOrCreate()
+    _namespace = Namespace({"spark": spark, "sc": spark.sparkContext})
     if program:
         sys.argv[:] = program["argv"]
         if path := program.get("scriptPath"):
             _is_script = True
-            _namespace["__file__"] = path
+            _namespace.values["__file__"] = path
             sys.path.insert(0, os.path.dirname(path))
 
 
-def run(cell: str, source: str) -> None:
+def outline(cell: str, code: str) -> dict[str, object]:
+    """The names that a cell would read and write. Nothing of it is run."""
+    import builtins
+    import warnings
+
+    with warnings.catch_warnings(action="ignore"):
+        compiled = compile_cell(cell, code, shows_result=False)
+    found = Outline(compiled.code)
+    writes = found.writes | (changed_names(compiled.tree) & found.reads)
+    writes_any = not found.reads.isdisjoint({"globals", "exec"})
+    for name in modules_imported_from(compiled.tree, only_whole=True):
+        if name.partition(".")[0] in _HARMLESS_PACKAGES:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)
+        writes.update(public_names(sys.modules.get(name)))
+        writes_any |= name not in sys.modules
+    free = found.reads - vars(builtins).keys() - _namespace.provided.keys()
+    return {"reads": sorted(found.reads), "writes": sorted(writes), "free": sorted(free), "writesAny": writes_any}
+
+
+def run(request: dict[str, Any]) -> None:
+    """`finish` must follow, however this ends."""
+    global _run
+    cell, source = request["cell"], request["source"]
     name = file_name_of(cell)
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
-    tree = ast.parse(source, name)
-    last = tree.body[-1] if tree.body and not _is_script else None
-
-    def execute() -> None:
-        if not isinstance(last, ast.Expr):
-            return exec(compile(tree, name, "exec"), _namespace)
-        exec(compile(ast.Module(tree.body[:-1], []), name, "exec"), _namespace)
-        value = eval(compile(ast.Expression(last.value), name, "eval"), _namespace)
-        if value is not None:
-            display.display(value)
-
-    def execute_and_show_figures() -> None:
-        try:
-            execute()
-        finally:
-            if not _is_script:
-                rich.finish_figures()
-
+    compiled = compile_cell(cell, request["code"], shows_result=not _is_script)
+    started = Run(_namespace, cell, request["run"], compiled, dict(request["expected"]))
+    foreign = started.outline.reads.intersection(request["foreign"]) - _namespace.provided.keys()
+    started.begin(sharing.borrow(sorted(foreign)), request["isFromTheTop"])
+    _run = started
+    # Python gives a warning once for each line, and this is the first time for this run.
+    _namespace.values.pop("__warningregistry__", None)
+    display.begin_cell(cell, compiled.shown)
     try:
-        stopping.run_stoppably(execute_and_show_figures)
+        stopping.run_stoppably(lambda: _execute(compiled))
     except SystemExit as exit:
-        if exit.code:
-            vars(exit)["_kindling_details_"] = {"exitCode": exit.code if isinstance(exit.code, int) else 1}
+        if exit.code is not None and exit.code != 0:
+            vars(exit)["_kindling_details_"] = {"exitCode": int(exit.code) if isinstance(exit.code, int) else 1}
             raise
 
 
+def _execute(compiled: CompiledCell) -> None:
+    try:
+        result = eval(compiled.code, _namespace.values)
+        if compiled.code.co_flags & inspect.CO_COROUTINE:
+            event_loop.run(result)
+    finally:
+        if not _is_script:
+            rich.finish_figures()
+
+
+def finish() -> dict[str, object] | None:
+    """What the run did to the namespace, or None if it never began."""
+    global _run
+    ended, _run = _run, None
+    # No cell follows a script.
+    return ended.end() if ended and not _is_script else None
+
+
+def discard(cells: list[str]) -> None:
+    _namespace.discard(cells)
+
+
+def lend(names: list[str]) -> list[object]:
+    """For a TypeScript cell, each name's version and what `sharing.lend` says of its value."""
+    values = _namespace.values
+    return [
+        [_namespace.version(name), *(sharing.lend(values[name]) if name in values else [False, None])] for name in names
+    ]
+
+
 def assist(request: dict[str, Any]) -> object:
-    return importlib.import_module("_kindling.assist").answer(request, _namespace)
+    return importlib.import_module("_kindling.assist").answer(request, _namespace.values)

@@ -1,6 +1,30 @@
 """Shows values under the running cell."""
 
+import contextlib
+from collections.abc import Iterator
+
 from _kindling import bridge, rich
+from _kindling.notebook.pretty import pretty
+from _kindling.sites import current_site
+
+_expressions: dict[tuple[str, int], str] = {}
+_captured: list[object] | None = None
+
+
+def begin_cell(cell: str, expressions: dict[int, str]) -> None:
+    """By line, the expression by which a cell below gets the value that is shown there."""
+    _expressions.clear()
+    _expressions.update(((cell, line), code) for line, code in expressions.items())
+
+
+@contextlib.contextmanager
+def diverted_to(values: list[object]) -> Iterator[None]:
+    global _captured
+    before, _captured = _captured, values
+    try:
+        yield
+    finally:
+        _captured = before
 
 
 def display(*values: object) -> None:
@@ -19,10 +43,12 @@ def show(output: dict[str, object]) -> None:
     bridge.call("cell.show", output)
 
 
-def show_value(value: object, code: str | None = None) -> None:
-    """`code` is an expression by which a cell below gets the same value."""
+def show_value(value: object) -> None:
+    if _captured is not None:
+        return _captured.append(value)
     # Looked up on the class, since an object may claim to have every attribute.
     if to_output := getattr(type(value), "_kindling_output_", None):
-        bridge.call("cell.display", to_output(value), code)
+        site = current_site()
+        bridge.call("cell.display", to_output(value), site and _expressions.get((site["cell"], site["line"])))
     elif not rich.show_rich(value):
-        show({"kind": "value", "text": repr(value)})
+        show({"kind": "value", "text": pretty(value)})

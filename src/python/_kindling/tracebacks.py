@@ -5,6 +5,7 @@ import os
 import traceback
 from typing import Any
 
+from _kindling.limits import reason_for
 from _kindling.sites import cell_of, file_name_of, is_users_file
 
 Frame = dict[str, Any]
@@ -25,12 +26,24 @@ def to_kernel(error: BaseException) -> dict[str, Any]:
     frames = details["traceback"] = _frames_of(error)
     in_cells = [{"cell": frame["cell"], "line": frame["line"]} for frame in frames if "cell" in frame]
     if in_cells:
-        details.setdefault("site", in_cells[-1])
+        details["site"] = _site_among(in_cells, given, error)
     if isinstance(error, SyntaxError) and _has_users_line(error) and error.offset and error.text:
         details["column"] = max(error.offset, 1)
     if causes := _causes_of(error) + [_with_texts(cause) for cause in details.pop("causes", [])]:
         details["causes"] = causes[-_MAX_CAUSES:]
     return {"name": type(error).__name__, "message": _message_of(error), "details": details}
+
+
+def _site_among(frames: list[Frame], given: dict[str, Any], error: BaseException) -> Frame:
+    """The kernel may know better, as when the fault is in a plan that an earlier line made, or in a line of SQL."""
+    site = given.get("site")
+    if not site or given.get("traceback"):
+        return frames[-1]
+    # It counts the lines of a query from the call, although the text may be in a variable.
+    calls = [call for call in traceback.extract_tb(error.__traceback__) if cell_of(call.filename)]
+    if calls and ".sql(" in (calls[-1].line or "") and cell_of(calls[-1].filename) == site["cell"]:
+        return frames[-1] if site["line"] > (calls[-1].end_lineno or 0) else site
+    return site
 
 
 def _with_texts(cause: dict[str, Any]) -> dict[str, Any]:
@@ -49,6 +62,8 @@ def _message_of(error: BaseException) -> str:
         summary = traceback.TracebackException(type(error), error, error.__traceback__, limit=0, compact=True)
         lines = "".join(summary.format_exception_only(show_group=True))
         message = lines.partition(summary.exc_type_str)[2].removeprefix(":").removeprefix(" ").removesuffix("\n")
+    if reason := reason_for(error):
+        message = f"{message}\n{reason}".lstrip()
     if len(message) > _MAX_MESSAGE_CHARACTERS:
         return f"{message[:_MAX_MESSAGE_CHARACTERS]}… ({len(message):,} characters in all)"
     return message

@@ -6,6 +6,7 @@ import sys
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from _kindling.notebook import accesses
 from _kindling import user_modules
 from _kindling.pickling.names import can_import, names_in
 
@@ -23,6 +24,9 @@ def reduce_function(function: FunctionType, namespaces: dict[int, dict[str, Any]
         kept = ("__name__", "__package__", "__file__")
         home = namespaces.setdefault(id(source), {name: source[name] for name in kept if name in source})
         variables = {name: source[name] for name in names.variables if name in source}
+        if source.get("__name__") == "__main__":
+            for name in variables:
+                accesses.note_read(name)
     values = [*variables.values(), *(value for cell in function.__closure__ or () for value in _contents(cell))]
     state = (attributes, variables, _submodules(values, names.words))
     # The state comes after the function exists, so it may refer to the function.

@@ -1,0 +1,25 @@
+"""Says why something that Python can do elsewhere fails here."""
+
+_NO_THREADS = "Python has no threads here. Call the function directly, or give the work to Spark with rdd.map."
+_NO_PROCESSES = "There is no shell here, and there are no other processes. Write it in Python, or use rdd.map."
+_NO_MEMORY = "Python has run out of memory. Keep large data in DataFrames or RDDs, and collect only summaries."
+
+_ABOUT_NAMES = {
+    "dbutils": "It is Databricks' own. Use Python's os for files, and kindling.input for widgets.",
+    "displayHTML": "Use display(HTML(text)), with HTML from IPython.display.",
+    "sqlContext": "Use spark in its place.",
+}
+
+
+def reason_for(error: BaseException) -> str | None:
+    if isinstance(error, MemoryError):
+        return _NO_MEMORY
+    if isinstance(error, NameError):
+        return _ABOUT_NAMES.get(error.name or "")
+    if isinstance(error, ModuleNotFoundError):
+        return _NO_PROCESSES if error.name in ("_multiprocessing", "_posixshmem") else None
+    if type(error) is RuntimeError and error.args == ("can't start new thread",):
+        return _NO_THREADS
+    if type(error) is OSError and "does not support processes" in str(error):
+        return _NO_PROCESSES
+    return None
