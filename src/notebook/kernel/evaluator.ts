@@ -20,6 +20,8 @@ import { OutputStream } from './output-stream.ts';
 import { resources } from './protocol.ts';
 import { present } from './present.ts';
 import type {
+  ForgetReason,
+  Outline,
   PlanningRequest,
   KernelListener,
   KernelSettings,

@@ -30,7 +30,11 @@ const CALLED_NAME =
 const REGISTERS_FUNCTION = /\budf\s*\.\s*register\s*\(\s*(?:['"`]([\p{L}\p{M}\p{N}_]+)['"`]\s*,)?/gu;
 
 function functionsUsedBy({ kind, source }: Cell): Access {
-  const mayCall = kind === 'sql' || HOLDS_EXPRESSIONS.test(source) || (kind === 'python' && PYTHON_READS_VIEWS.test(source)) || source.includes('call_udf');
+  const mayCall =
+    kind === 'sql' ||
+    HOLDS_EXPRESSIONS.test(source) ||
+    (kind === 'python' && PYTHON_READS_VIEWS.test(source)) ||
+    source.includes('call_udf');
   return {
     reads: mayCall ? [...new Set(source.match(CALLED_NAME))].map(resources.function) : [],
     writes: Array.from(source.matchAll(REGISTERS_FUNCTION), ([, name = '']) => resources.function(name)),
@@ -73,7 +77,8 @@ export function viewsUsedBy(cell: Cell): Access {
   };
 }
 
-const CHANGES_SETTINGS = /\bconf\s*\.\s*(?:un)?set\b|\.(?:config|set|setConf)\(\s*['"]spark\.sql\.|\bset\s+(?:time\s+zone|`?spark\.)|(?:^|[;'"`])\s*reset\b/im;
+const CHANGES_SETTINGS =
+  /\bconf\s*\.\s*(?:un)?set\b|\.(?:config|set|setConf)\(\s*['"]spark\.sql\.|\bset\s+(?:time\s+zone|`?spark\.)|(?:^|[;'"`])\s*reset\b/im;
 const ALL_SETTINGS = Array.from(SETTINGS.keys(), resources.setting);
 
 /** Any cell may build or show a DataFrame, and so read the settings. */

@@ -65,7 +65,15 @@ export class PythonLanguage implements Language {
     if (passedOver.length > 0) run.stream.notify(describePassedOver(passedOver));
     const expected = this.names.leftBy(above, scope.declarers);
     const foreign = [...scope.declarers.keys()].filter((name) => !expected.has(name));
-    const request = { cell: cell.id, run: run.run, source: cell.source, code, expected: [...expected], foreign, isFromTheTop };
+    const request = {
+      cell: cell.id,
+      run: run.run,
+      source: cell.source,
+      code,
+      expected: [...expected],
+      foreign,
+      isFromTheTop,
+    };
     this.borrowed = new Map();
     const ran: Promise<void> = this.python.run(request, () => {
       run.effectsInPython = ran.catch(() => {}).then(() => this.finish(run));
@@ -85,7 +93,8 @@ export class PythonLanguage implements Language {
 
   forget(cells: string[], why: ForgetReason): void {
     this.names.forget(cells);
-    if (why === 'invalid' && this.python.isStarted) this.python.invoke('_kindling.cells:discard', cells).catch(() => {});
+    if (why === 'invalid' && this.python.isStarted)
+      this.python.invoke('_kindling.cells:discard', cells).catch(() => {});
   }
 
   assist(request: unknown): Promise<unknown> {
@@ -121,8 +130,10 @@ export class PythonLanguage implements Language {
     const effects = this.names.record(run.cell.id, report);
     scope.watch({ defines: [], reads: [...this.borrowed.keys()], assigns: [] }, true);
     // Most notebooks make their settings in the cell with the imports, which is run again and again.
-    const settings = [...Map.prototype.entries.call(scope.settings)] as [string, string][];
-    const versions = settings.map(([name, value]): [string, string] => [resources.setting(name), `=${value}`]);
+    const versions = [...scope.settings].map(([name, value]): [string, string] => [
+      resources.setting(name),
+      `=${value}`,
+    ]);
     return { ...effects, versions: [...(effects.versions ?? []), ...versions] };
   }
 

@@ -22,9 +22,8 @@ export class PythonNames {
   /** As these cells left them, without those that a nearer cell in another language declares. */
   leftBy(above: string[], declarers: ReadonlyMap<string, string>): Map<string, string> {
     const left = new Map<string, string>();
-    const declared = Map.groupBy(declarers.keys(), (name) => declarers.get(name));
     for (const cell of above) {
-      for (const name of declared.get(cell) ?? []) left.delete(name);
+      for (const [name, declarer] of declarers) if (declarer === cell) left.delete(name);
       for (const [name, version] of this.byCell.get(cell) ?? []) left.set(name, version);
     }
     return left;

@@ -7,7 +7,8 @@ import { Binding } from '../typescript/bindings.ts';
 const MAX_VALUES = 1_000_000;
 const MAX_DEPTH = 100;
 
-export const WHAT_IS_SHARED = 'The languages share DataFrames, columns and plain data, such as numbers, text and lists.';
+export const WHAT_IS_SHARED =
+  'The languages share DataFrames, columns and plain data, such as numbers, text and lists.';
 
 function isPlainData(root: unknown): boolean {
   let room = MAX_VALUES;

@@ -25,6 +25,8 @@ import { checkedAnswer } from './validation.ts';
 /** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
 const PUBLISH_INTERVAL_MS = 16;
 
+const isPython = ({ kind }: Cell): boolean => kind === 'python';
+
 export interface RunnerOptions {
   cluster?: ClusterOptions;
   /** The kernel and the cluster are not started until then. */
@@ -312,7 +314,10 @@ export class NotebookRunner {
 
   private discard(cells: readonly Cell[]): void {
     for (const { id } of cells) this.dependencies.noteOutdated(id);
-    this.kernels.current?.forget(cells.map(({ id }) => id), 'invalid');
+    this.kernels.current?.forget(
+      cells.map(({ id }) => id),
+      'invalid',
+    );
     this.publish();
   }
 
@@ -360,7 +365,7 @@ export class NotebookRunner {
 
   /** Whether Python has yet to say what this cell, or one above it, reads and writes. */
   private awaitsPython(cell: Cell): boolean {
-    const unread = this.dependencies.cellsWithoutOutline.filter(({ kind }) => kind === 'python');
+    const unread = this.dependencies.cellsWithoutOutline.filter(isPython);
     return [...this.dependencies.above(cell.id), cell].some((other) => unread.includes(other));
   }
 
@@ -456,7 +461,7 @@ export class NotebookRunner {
     const outlined = this.outlining.then(async () => {
       const kernel = await this.kernels.kernel();
       this.outlinePython(kernel);
-      await this.askForOutlines(kernel, (cell) => cell.kind !== 'python');
+      await this.askForOutlines(kernel, (cell) => !isPython(cell));
       return kernel;
     });
     this.outlining = outlined.catch(() => {});
@@ -468,7 +473,7 @@ export class NotebookRunner {
     if (this.outlinesPythonIn === kernel) return;
     this.outlinesPythonIn = kernel;
     void (async () => {
-      while (await this.askForOutlines(kernel, (cell) => cell.kind === 'python'));
+      while (this.dependencies.cellsWithoutOutline.some(isPython) && (await this.askForOutlines(kernel, isPython)));
       if (this.outlinesPythonIn === kernel) this.outlinesPythonIn = undefined;
     })();
   }
@@ -506,7 +511,7 @@ export class NotebookRunner {
   }
 
   private pythonLost(cause: string): void {
-    const cells = this.cells.filter(({ kind }) => kind === 'python');
+    const cells = this.cells.filter(isPython);
     this.message = describeLoss(cause, this.dependencies.writtenBy(cells), 'Python');
     for (const { id } of cells) this.dependencies.forgetRun(id);
     if (this.running) this.running.isLost = cells.some(({ id }) => id === this.running!.id);

@@ -41,7 +41,7 @@ globals().update(
     stand_ins(
         __name__,
         {
-            "Audio Video YouTubeVideo IFrame Javascript FileLink": "Outputs are inert, and load nothing. Link to it in prose.",
+            "Audio Video YouTubeVideo IFrame Javascript FileLink": "Outputs load nothing. Link to it in prose.",
             "JSON Pretty Code display_html display_markdown": "Use display or print.",
             "update_display DisplayHandle": "Use clear_output(wait=True), and display it again.",
         },

@@ -17,10 +17,12 @@ _format_warning = warnings.formatwarning
 
 def prepare() -> None:
     sys.stdout, sys.stderr = _stream(1, "<stdout>"), _stream(2, "<stderr>")
-    vars(builtins).update(display=display.display, input=_refuse_input, get_ipython=_refuse_ipython, __magics__=magics)
-    vars(os)["system"] = _refuse_shell
-    vars(asyncio)["run"] = event_loop.run
-    vars(warnings)["formatwarning"] = _describe_warning
+    builtins.__dict__.update(
+        display=display.display, input=_refuse_input, get_ipython=_refuse_ipython, __magics__=magics
+    )
+    os.system = _refuse_shell
+    asyncio.run = event_loop.run
+    warnings.formatwarning = _describe_warning
 
 
 def _stream(descriptor: int, name: str) -> io.TextIOWrapper:

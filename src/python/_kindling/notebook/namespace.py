@@ -72,7 +72,9 @@ class Namespace:
 class Run:
     """What one run of a cell does to the namespace. `expected` has the versions that the cells above left."""
 
-    def __init__(self, namespace: Namespace, cell: str, number: int, compiled: CompiledCell, expected: dict[str, str]):
+    def __init__(
+        self, namespace: Namespace, cell: str, number: int, compiled: CompiledCell, expected: dict[str, str]
+    ) -> None:
         self._namespace, self._cell, self._version, self._compiled = namespace, cell, f"run {number}", compiled
         self._expected = {name: variable.version for name, variable in namespace.provided.items()} | expected
         self.outline = Outline(compiled.code, namespace.uses)

@@ -35,7 +35,13 @@ def _text_of(value: Any, depth: int) -> str | None:
         return hex(value) if kind is int else ascii(value)
     if kind is CodeType:
         # Without its lines, which move when the text above it is edited.
-        signature = (value.co_name, value.co_flags, value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount)
+        signature = (
+            value.co_name,
+            value.co_flags,
+            value.co_argcount,
+            value.co_posonlyargcount,
+            value.co_kwonlyargcount,
+        )
         value = (signature, value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames, value.co_consts)
     elif kind is slice:
         value = (value.start, value.stop, value.step)

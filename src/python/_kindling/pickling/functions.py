@@ -6,8 +6,8 @@ import sys
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from _kindling.notebook import accesses
 from _kindling import user_modules
+from _kindling.notebook import accesses
 from _kindling.pickling.names import can_import, names_in
 
 _ATTRIBUTES = ("__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")

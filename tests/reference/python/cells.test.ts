@@ -1,0 +1,225 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startNotebook, useNotebook } from '../../support/notebook.ts';
+
+const notebook = useNotebook();
+const { runner, result } = notebook;
+
+const run = (...cells: string[]) => notebook.run(...cells.map((python) => ({ python })));
+const textOf = async (python: string) => (await run(python))[0].text;
+
+/** Starts the last of these cells, and gives its id once it has printed. */
+async function begin(...cells: string[]) {
+  const id = notebook.setCells(...cells.map((python) => ({ python }))).at(-1)!;
+  const ended = runner.runAll();
+  await expect.poll(() => result(id).text, { timeout: 60_000 }).toContain('begun');
+  return { id, ended };
+}
+
+describe('outputs', () => {
+  test.each([
+    ['1 + 1', '2'],
+    ['"text"', "'text'"],
+    ['1 + 1;  # hidden', ''],
+    ['"é;"', "'é;'"],
+    ['None', ''],
+    ['type(1), {3, 1, 2}, (1,), set()', '(int, {1, 2, 3}, (1,), set())'],
+    ['xs = [1]\nxs.append(xs)\nxs', '[1, [...]]'],
+    ['{"a": ["x" * 40, "y" * 40], "b": 1}', `{'a': ['${'x'.repeat(40)}',\n  '${'y'.repeat(40)}'],\n 'b': 1}`],
+    [
+      'from collections import *\nCounter("abb"), defaultdict(int, a=1)',
+      "(Counter({'b': 2, 'a': 1}), defaultdict(int, {'a': 1}))",
+    ],
+    ['print("a", end="")\nprint("b", end=" ")\ndisplay(1)\nprint("c")', 'ab \n1\nc'],
+    ['for i in range(3): print(f"\\r{i}%", end="", flush=True)', '2%'],
+    ['import sys\nsys.stdout.buffer.write(b"\\xc3");sys.stdout.buffer.write(b"\\xa9");', 'é'],
+    ['import warnings\nwarnings.warn("careful")', 'Line 2: UserWarning: careful\n  warnings.warn("careful")'],
+    ['import logging\nlogging.warning("careful")', 'WARNING:root:careful'],
+    ['import sys\nprint(1)\nsys.exit()\nprint(2)', '1'],
+    ['import asyncio\nawait asyncio.gather(asyncio.sleep(0.01, 1), asyncio.sleep(0, 2))', '[1, 2]'],
+    ['import asyncio\nasyncio.run(asyncio.sleep(0, 3))', '3'],
+    ['from IPython.display import *\nprint(1)\nclear_output()\nprint(2)\nclear_output(wait=True)', '2'],
+  ])('%j shows %j', async (python, text) => expect(await textOf(python)).toBe(text));
+
+  test('_ is the last result', async () => {
+    expect((await run('20', '_ + 1'))[1].text).toBe('21');
+  });
+
+  test('help and ? describe a function', async () => {
+    const [, helped, asked, source] = await run('def f(x=1):\n  "Adds."', 'help(f)', 'f?', 'f??');
+    expect(helped.text).toContain('f(x=1)\n    Adds.');
+    expect(asked.text).toBe('Type:      function\nSignature: f(x=1)\nDocstring: Adds.');
+    expect(source.text).toContain('def f(x=1):');
+  });
+
+  test('the streams keep their order, and a flood of prints is cut short', async () => {
+    const [mixed, flood] = await run(
+      'import sys\nprint("x" * 150_000)\nprint("b", file=sys.stderr)\nprint("c")',
+      'for i in range(30_000): print(i)\n"end"',
+    );
+    expect(mixed.outputs.map((output) => [output['level'], output['text'].length])).toEqual([
+      ['log', 150_000],
+      ['warn', 1],
+      ['log', 1],
+    ]);
+    expect(flood.text).toMatch(
+      /\n9999\nThis cell shows too much, so only its first 10,000 printed lines are kept.\n'end'$/,
+    );
+  });
+
+  test('a table says how a cell below gets it, and its jobs have their lines', async () => {
+    const [{ outputs, id }] = await run(
+      'df = spark.range(3)\ndisplay(df)\ndf = df.limit(2)\ndisplay(df.limit(1))\n(df\n  .filter("id > 0"))',
+    );
+    expect(outputs.map((output) => output['source']?.code)).toEqual([
+      undefined,
+      'df.limit(1)',
+      '(df\n  .filter("id > 0"))',
+    ]);
+    const sites = runner.manager.log.jobs.filter(({ origin }) => origin.cell === id).map(({ site }) => site?.line);
+    expect([...new Set(sites)]).toEqual([2, 4, 5]);
+  });
+});
+
+describe('errors', () => {
+  const placesOf = (frames) => frames.map(({ line, name, text }) => `${line} ${name}: ${text.trim()}`);
+
+  test("have the user's frames, and the exceptions that led to them", async () => {
+    const [first, { error }] = await run(
+      'import json\ndef parse(text):\n  try: return json.loads(text)\n  except ValueError as e: raise KeyError(text) from e',
+      '\nparse("{")',
+    );
+    expect(error).toMatchObject({ name: 'KeyError', message: "'{'", details: { site: { cell: first.id, line: 4 } } });
+    expect(placesOf(error!.details.traceback)).toEqual([
+      '2 <module>: parse("{")',
+      '4 parse: except ValueError as e: raise KeyError(text) from e',
+    ]);
+    expect(error!.details.causes).toMatchObject([
+      { name: 'JSONDecodeError', isDirect: true, traceback: [{ line: 3 }] },
+    ]);
+  });
+
+  test('go on into a task', async () => {
+    const [first, { error }] = await run('def f(x):\n  return 1 / x', 'sc.parallelize([0]).map(f).collect()');
+    expect(error!.message).toContain('ZeroDivisionError');
+    expect(error!.details.site).toEqual({ cell: first.id, line: 2 });
+    expect(placesOf(error!.details.traceback)).toEqual([
+      '1 <module>: sc.parallelize([0]).map(f).collect()',
+      '2 f: return 1 / x',
+    ]);
+  });
+
+  test('of syntax have a line and a column, and nothing runs', async () => {
+    const [{ error, outputs }] = await run('print(1)\nx = (1 +* 2)');
+    expect(error).toMatchObject({ name: 'SyntaxError', details: { site: { line: 2 }, column: 9 } });
+    expect(outputs).toHaveLength(1);
+  });
+
+  test('of SQL are at their line of the query, unless that is in a variable', async () => {
+    const results = await run('%%sql\nSELECT\n  nothing', 'q = "SELECT\\n\\n\\nnothing"\nspark.sql(q)');
+    expect(results.map(({ error }) => error?.details.site?.line)).toEqual([3, 2]);
+  });
+
+  test('of an endless recursion are short', async () => {
+    const [{ error }] = await run('def f(): f()\nf()');
+    expect(error!.name).toBe('RecursionError');
+    expect(error!.details.traceback).toHaveLength(4);
+    expect(error!.details.traceback![3].omitted).toBeGreaterThan(900);
+  });
+
+  test.each([
+    ['input("Name?")', 'cannot wait for typing'],
+    ['import threading\nthreading.Thread(target=print).start()', 'no threads'],
+    ['import subprocess\nsubprocess.run(["ls"])', 'no shell'],
+    ['import multiprocessing\nmultiprocessing.Pool(2)', 'no other processes'],
+    ['import os\nos.system("true")', 'no shell'],
+    ['!ls -l', 'no shell'],
+    ['%run other.py', 'does not have the magic %run'],
+    ['[bytearray(2**30) for _ in range(9)]', 'run out of memory'],
+    ['import sys\nsys.exit("Bad input")', 'SystemExit: Bad input'],
+    ['lenn([])', "Did you mean: 'len'?"],
+  ])('%j says why', async (python, reason) => {
+    const [{ status, text }] = await run(python);
+    expect([status, text]).toEqual(['failed', expect.stringContaining(reason)]);
+  });
+});
+
+describe('magics', () => {
+  test.each([
+    ['%%time\nx = 2\nx + 1', /^3\nWall time: [\d.]+ .?s$/],
+    ['y = %time 2 + 2\ny', /^Wall time: .*\n4$/],
+    ['calls = []\n%timeit -n 3 -r 2 calls.append(0)\nlen(calls)', /of 2 runs, 3 loops each\)\n6$/],
+    ['%%timeit -n1 -r1\nprint("once")', /^once\n.* per loop/],
+    ['%%capture\nprint(1)\n2', /^$/],
+    ['who = "me"\n%env GREETING=hi $who\n%env GREETING', /^'hi me'$/],
+    ['df = %sql SELECT 5 % 3 AS n\ndf.first().n', /^2$/],
+    [
+      '!pip install -q pyspark\nimport findspark\nfindspark.init()\n1',
+      /^Passed over line 1 \(!pip install -q pyspark\), .*\n1$/,
+    ],
+  ])('%j', async (python, pattern) => expect(await textOf(python)).toMatch(pattern));
+
+  test('%%capture keeps what it hides', async () => {
+    const [, kept] = await run('%%capture out\n%%time\nprint(1)\n2', 'out.stdout[:6], out.outputs');
+    expect(kept.text).toBe("('1\\nWall', [2])");
+  });
+
+  test('%%writefile makes a module, whose lines are in a traceback', async () => {
+    const [, { error }] = await run('%%writefile helpers.py\ndef f():\n    1 / 0', 'import helpers\nhelpers.f()');
+    expect(error!.details.traceback!.at(-1)).toEqual({ file: 'helpers.py', line: 2, name: 'f', text: '    1 / 0' });
+  });
+});
+
+describe('Stop', () => {
+  test.each([
+    ['a loop', 'while True: pass'],
+    ['a sleep', 'time.sleep(1000)'],
+    ['a job', 'sc.parallelize([1]).map(lambda x: [0 for _ in iter(int, 1) if False]).collect()'],
+    ['a flood of prints', 'while True: print(1)'],
+    ['a loop that catches it', 'while True:\n  try: time.sleep(1000)\n  except BaseException: pass'],
+    [
+      'loops that catch it in a job',
+      'while True:\n  try:\n    while True:\n      try: spark.range(1).count()\n      except: pass\n  except: pass',
+    ],
+  ])('ends %s, and keeps the variables', async (_, endless) => {
+    const { id, ended } = await begin(`import time\nkept = 7\nprint("begun")\n${endless}`);
+    await Promise.all([runner.stop(), ended]);
+    expect([result(id).status, runner.message]).toEqual(['stopped', undefined]);
+    expect((await notebook.append({ python: 'kept + spark.range(1).count()' })).text).toBe('8');
+  });
+
+  test('lets a cell clean up', async () => {
+    const { id, ended } = await begin('try:\n  print("begun")\n  while True: pass\nfinally: print("tidied")');
+    await Promise.all([runner.stop(), ended]);
+    expect(result(id).text).toBe('begun\ntidied');
+  });
+
+  test('restarts the kernel for a call that never returns', async () => {
+    const { ended } = await begin('import itertools\nprint("begun"), sum(itertools.repeat(0))');
+    await Promise.all([runner.stop(), ended]);
+    expect(runner.message).toContain('it did not answer Stop');
+    runner.dismissMessage();
+    expect(await textOf('1')).toBe('1');
+  });
+});
+
+test("a crash loses only Python's variables, whose cells run again when they are needed", async () => {
+  const [script, made, crash, shown] = notebook.setCells(
+    'const n = 2',
+    { python: 'k = 3' },
+    { python: 'import os\nos.abort()' },
+    { python: 'n * k' },
+  );
+  await runner.runAll();
+  expect(result(crash).text).toContain('Python has ended, because');
+  expect(runner.message).toContain('Python was restarted');
+  expect([script, made].map((id) => result(id).stale)).toEqual([false, true]);
+  await runner.run(shown);
+  expect(result(shown).text).toBe('6');
+});
+
+test('with no shared memory, Python says that it needs it, and TypeScript runs', async () => {
+  const plain = startNotebook({ oneThread: true });
+  onTestFinished(() => plain.stop());
+  const [python, script] = await plain.run({ python: '1' }, '2');
+  expect([python.text, script.text]).toEqual([expect.stringContaining('Python needs shared memory'), '2']);
+});
