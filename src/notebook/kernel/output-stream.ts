@@ -7,6 +7,8 @@ import type { LogLevel } from './console.ts';
 export class OutputStream {
   /** Whether something could not be shown. */
   hasFailed = false;
+  /** Puts the engine's notices in the words of the cell's language. */
+  reword = (text: string): string => text;
   private isMarked = false;
   private last: Promise<void> = Promise.resolve();
   private readonly waiting: { output?: Output }[] = [];
@@ -41,7 +43,7 @@ export class OutputStream {
 
   /** Drops repeated notices, since every job that reads a file sends the same ones. */
   notify(text: string): void {
-    if (!this.notices.has(text)) this.add({ kind: 'notice', text });
+    if (!this.notices.has(text)) this.add({ kind: 'notice', text: this.reword(text) });
     this.notices.add(text);
   }
 

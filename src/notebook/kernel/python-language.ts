@@ -1,6 +1,7 @@
 import type { Output } from '../../api/outputs/output.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
+import { inPython } from '../python/bridge/spellings.ts';
 import { translateMagics, type Translation } from '../python/magics.ts';
 import { PythonCells } from '../python/python-cells.ts';
 import { mayBeAddedGlobal } from './globals.ts';
@@ -61,6 +62,7 @@ export class PythonLanguage implements Language {
   async evaluate(run: CellRun): Promise<void> {
     if (run.isStopped) throw new CancelledError();
     const { cell, above, scope, isFromTheTop } = run;
+    run.stream.reword = inPython;
     const { code, passedOver } = this.translate(cell);
     if (passedOver.length > 0) run.stream.notify(describePassedOver(passedOver));
     const expected = this.names.leftBy(above, scope.declarers);

@@ -44,6 +44,8 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
   });
   python.setStdout(writerOf('stdout'));
   python.setStderr(writerOf('stderr'));
+  // Pyodide reports a crash here, with the frames of its own code. The kernel says what the user needs.
+  console.error = console.warn = () => {};
   python.setStdin({ stdin: () => null });
 
   connect((call: Uint8Array): Uint8Array => {
