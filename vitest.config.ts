@@ -4,6 +4,17 @@ import { assemblyScript } from './tooling/assemblyscript.ts';
 /** Named by each project, since one that a project inherits from the root runs twice. */
 const globalSetup = 'tests/support/build-workers.ts';
 
+/** These need nothing more than the others, but would take `npm test` past five minutes. */
+const SLOW = [
+  'tests/api/rdd/chains.test.ts',
+  'tests/cli/earlier-releases.test.ts',
+  'tests/engine/core/driver/simulation.test.ts',
+  'tests/engine/sql/{growth,spark-agreement}.test.ts',
+  'tests/io/files/damage.test.ts',
+  'tests/notebook/sampling/sample-dial.test.ts',
+  'tests/spark-export/export.test.ts',
+];
+
 export default defineConfig({
   plugins: [assemblyScript()],
   test: {
@@ -18,7 +29,7 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'unit', globalSetup, include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**'] },
+        test: { name: 'unit', globalSetup, include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**', ...SLOW] },
       },
       // These need the public data sets, or Apache Spark, or more time.
       {
@@ -28,7 +39,9 @@ export default defineConfig({
           globalSetup,
           include: [
             'tests/reference/**/*.test.ts',
-            'tests/io/files/{damage,splits,round-trip}.test.ts',
+            ...SLOW,
+            // These also run in `npm test`, with fewer cases.
+            'tests/io/files/{splits,round-trip}.test.ts',
             'tests/notebook/runner/staleness.test.ts',
           ],
           env: { PROPERTY_SCALE: '4' },
