@@ -34,7 +34,7 @@ export const LAYERS = {
     'prose',
     '. trust typescript',
   ],
-  'src/notebook/python': ['.', 'calls', 'bridge'],
+  'src/notebook/python': ['.', 'calls', 'bridge', 'files'],
   'src/spark-export': ['planning', 'python scala translator', '. text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],
 

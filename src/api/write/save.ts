@@ -2,7 +2,7 @@ import type { OpenDraft } from '../../engine/core/cluster/open-drafts.ts';
 import { withSite } from '../../engine/core/common/errors.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
-import { keepsRows, type WriteMode } from '../../engine/core/host/drafts.ts';
+import { alreadyExists, keepsRows, type WriteMode } from '../../engine/core/host/drafts.ts';
 import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
@@ -64,4 +64,12 @@ export async function save(session: Session, action: Plan<void>, name: string, m
   } catch (error) {
     throw withSite(error, action.site);
   }
+}
+
+/** As `save`, but the mode `error` refuses an empty folder too, as in Spark. A browser stores no such folder. */
+export async function saveFolder(session: Session, action: Plan<void>, name: string, mode: WriteMode): Promise<void> {
+  const isPlain = mode === 'error' && !session.dryRun && !session.dial.isTurned;
+  if (isPlain && (await session.engine.manager.accessFiles('status', [name])))
+    throw withSite(alreadyExists(name), action.site);
+  await save(session, action, name, mode);
 }

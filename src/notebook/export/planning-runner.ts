@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
+import { accessError } from '../../engine/core/host/file-access.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
@@ -58,6 +59,10 @@ export class PlanningRunner {
     // The kernel intercepts every write that can be exported, so one that reaches the file store cannot be.
     const files: FileStore = {
       open: (name) => host.files.open(name),
+      access: async () => ({
+        ...(await host.files.access()),
+        change: (name) => Promise.reject(accessError('EROFS', `"${name}" is not changed while an export is planned.`)),
+      }),
       write: (name) =>
         Promise.reject(new KindlingError(`This way of writing "${name}" is not exported. Use df.write.`)),
     };

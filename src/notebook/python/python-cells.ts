@@ -5,6 +5,7 @@ import { Bridge } from './bridge/bridge.ts';
 import type { StandardStream } from './bridge/printout.ts';
 import type { CallContext } from './calls/context.ts';
 import { pythonCalls } from './calls/index.ts';
+import { fileServer } from './files/file-server.ts';
 
 /** How long a cell's `except` and `finally` blocks get after Stop, and well within the time that the kernel gets. */
 const INSIST_AFTER_MS = 400;
@@ -102,6 +103,7 @@ export class PythonCells {
       const root = { ...pythonCalls(this.context), cell: options.calls };
       const bridge = new Bridge(thread, root, {
         print: (stream, text) => options.print(stream, text),
+        answerFile: fileServer(this.context.session),
         ended: (cause) => this.end(cause),
       });
       await bridge.invoke('_kindling.cells:start', options.program);

@@ -1,3 +1,4 @@
+import { namesChangedBy, type FileAccess } from '../../engine/core/host/file-access.ts';
 import { namesInList } from '../../engine/core/host/file-names.ts';
 
 /** Relates the folders, patterns and lists that cells read to the files and folders that change. */
@@ -22,4 +23,25 @@ export class FileNames {
     this.changed.add(path);
     return [...this.opened].filter(([name, overlaps]) => name !== path && overlaps(path)).map(([name]) => name);
   }
+}
+
+/** Only a file's content counts as read. Imports list the notebook's folder, and every cell would depend on all of it. */
+export function watchedAccess(
+  access: FileAccess,
+  noteRead: (name: string) => Promise<void>,
+  noteChanged: (name: string) => void,
+): FileAccess {
+  return {
+    ...access,
+    async read(name, start, end) {
+      await noteRead(name);
+      return access.read(name, start, end);
+    },
+    async change(name, change) {
+      // What keeps some of a file depends on it, unless this run made it.
+      if (change.kind === 'write' || (change.kind === 'resize' && change.size > 0)) await noteRead(name);
+      await access.change(name, change);
+      if (change.kind !== 'makeFolder') namesChangedBy(name, change).forEach(noteChanged);
+    },
+  };
 }

@@ -15,7 +15,7 @@ import { resources, type PlanningRequest, type Program, type RunResult } from '.
 import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
 import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
-import { FileNames } from './file-names.ts';
+import { FileNames, watchedAccess } from './file-names.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
@@ -277,11 +277,21 @@ export class NotebookRunner {
 
   /** Files are opened by jobs, so a file behind a lazy plan counts for the cell whose action reads it. */
   private watched(files: FileStore): FileStore {
+    const noteRead = async (name: string): Promise<void> => {
+      const { running } = this;
+      const covered = running ? await this.fileNames.noteOpened(name) : [];
+      for (const read of covered) this.dependencies.noteStoredRead(running!.id, resources.file(read));
+    };
+    const noteChanged = (path: string): void => {
+      // The folders around it are changed by the same cell, which may have read them before it tidied up.
+      for (const name of [...this.fileNames.noteChanged(path), path])
+        this.dependencies.noteStoredChange(resources.file(name), this.running?.id);
+      this.publish();
+    };
     return {
+      access: async () => watchedAccess(await files.access(), noteRead, noteChanged),
       open: async (name) => {
-        const { running } = this;
-        const covered = running ? await this.fileNames.noteOpened(name) : [];
-        for (const read of covered) this.dependencies.noteStoredRead(running!.id, resources.file(read));
+        await noteRead(name);
         return files.open(name);
       },
       write: async (name, mode, fill) => {

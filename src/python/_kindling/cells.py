@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 from _kindling import display, rich, stopping
+from _kindling.files import cells as files
 from _kindling.notebook import environment, event_loop, sharing
 from _kindling.notebook.compiling import CompiledCell, compile_cell
 from _kindling.notebook.namespace import Namespace, Run
@@ -28,6 +29,7 @@ def start(program: dict[str, Any] | None) -> None:
     from pyspark.sql import SparkSession
 
     environment.prepare()
+    files.start()
     rich.use_inline_figures()
     spark = SparkSession.builder.getOrCreate()
     _namespace = Namespace({"spark": spark, "sc": spark.sparkContext})
@@ -74,7 +76,8 @@ def run(request: dict[str, Any]) -> None:
     _namespace.values.pop("__warningregistry__", None)
     display.begin_cell(cell, compiled.shown)
     try:
-        stopping.run_stoppably(lambda: _execute(compiled))
+        with files.kept_current():
+            stopping.run_stoppably(lambda: _execute(compiled))
     except SystemExit as exit:
         if exit.code is not None and exit.code != 0:
             vars(exit)["_kindling_details_"] = {"exitCode": int(exit.code) if isinstance(exit.code, int) else 1}

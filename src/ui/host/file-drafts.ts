@@ -18,7 +18,7 @@ interface Target {
   writer: string | undefined;
 }
 
-function addedByUser(name: string, kind: string): KindlingError {
+export function addedByUser(name: string, kind: string): KindlingError {
   return new KindlingError(`"${name}" is a ${kind} that you added. Remove it under Files, or write to another name.`);
 }
 
@@ -38,7 +38,7 @@ function checkChangeable({ name, mode, writer }: Target, present: UserFile): voi
   }
 }
 
-function explain(name: string, error: unknown): never {
+export function explain(name: string, error: unknown): never {
   if (error instanceof KindlingError) throw error;
   const { name: kind, message } = toErrorData(error);
   throw new KindlingError(

@@ -1,6 +1,8 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
+import type { FileAccess } from '../../engine/core/host/file-access.ts';
 import { looksLikePattern } from '../../engine/core/host/file-names.ts';
+import { NOT_FOUND } from '../../engine/core/host/file-tree.ts';
 import { openNames } from '../../engine/core/host/find-files.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
@@ -84,6 +86,7 @@ async function openForPublished({ published }: Origin, name: string): Promise<Fi
         looksLikePattern(name)
           ? `${ownError.message} A pattern cannot find the files beside a published notebook: list their names.`
           : `"${name}" is not among your files, so it was looked for beside the notebook. ${error.message}`,
+        NOT_FOUND,
       );
     });
   });
@@ -95,11 +98,23 @@ function openOne(name: string): Promise<FileRef> {
   return current.origin ? openForPublished(current.origin, name) : openUserFile(name);
 }
 
+/** Undefined until a program asks for it. Readers and writers wait for what that program has written. */
+let access: Promise<FileAccess> | undefined;
+
 export const fileStore: FileStore = {
-  open: (names) => openNames(names, openOne),
+  access: () =>
+    (access ??= import('./file-access.ts').then(({ browserAccess }) =>
+      browserAccess({ open: openOne, writer: () => current.notebook?.id, published: () => current.origin?.published }),
+    )),
+
+  async open(names) {
+    await (await access)?.flush();
+    return openNames(names, openOne);
+  },
 
   async write(name, mode, fill) {
     checkWritable(name);
+    await (await access)?.flush();
     const writer = current.notebook?.id;
     const { writeInBrowser } = await import('./file-drafts.ts');
     return writeInBrowser({ name, mode, writer }, fill);

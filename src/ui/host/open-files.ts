@@ -1,6 +1,7 @@
 // Opens the user's files and the bundled samples, by name, folder or pattern.
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { memoizeAsync } from '../../engine/core/host/download.ts';
+import { NOT_FOUND } from '../../engine/core/host/file-tree.ts';
 import { openInTree } from '../../engine/core/host/find-files.ts';
 import type { FileRef } from '../../engine/core/host/host.ts';
 import { contentOf } from '../persistence/disk-files.ts';
@@ -14,7 +15,7 @@ export function toFileRef(name: string, content: Blob, version: string): FileRef
 const SAMPLE_NAMES = Object.keys(import.meta.glob('/public/samples/**')).map((path) => path.slice('/public/'.length));
 
 function missingSample(name: string, advice: string): KindlingError {
-  return new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
+  return new KindlingError(`There is no file "${name}" among the samples. ${advice}`, NOT_FOUND);
 }
 
 const fetchSample = memoizeAsync(async (name) => {
@@ -30,7 +31,7 @@ const fetchSample = memoizeAsync(async (name) => {
   );
 });
 
-const samples = flatTree(SAMPLE_NAMES, {
+export const samples = flatTree(SAMPLE_NAMES, {
   openFile: fetchSample,
   missing: async (name) => missingSample(name, suggest(name, SAMPLE_NAMES)),
 });
@@ -55,7 +56,7 @@ export async function openUserFile(name: string): Promise<FileRef> {
     async missing() {
       const names = withFolders(files).map((other) => other.name);
       const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
-      return new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
+      return new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`, NOT_FOUND);
     },
   });
   return openInTree(tree, name);

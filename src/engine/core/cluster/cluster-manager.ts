@@ -8,6 +8,7 @@ import { stageTotals, type StageTotals } from '../events/stage-totals.ts';
 import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { WriteMode } from '../host/drafts.ts';
+import type { FileAccess } from '../host/file-access.ts';
 import type { FileRef, Host } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, type SharedMemory } from '../memory/heap.ts';
@@ -35,6 +36,7 @@ export interface ManagerForKernel extends JobRunner {
   openFile(name: string): FileRef;
   /** Has the kernel fill a draft for its write of that number. Says whether anything was written. */
   writeFile(name: string, mode: WriteMode, write: number): boolean;
+  accessFiles(method: keyof FileAccess, args: unknown[]): unknown;
 }
 
 /** What the main thread asks of a kernel. */
@@ -103,6 +105,10 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
       stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
       openFile: (name) => this.host.files.open(name),
       writeFile: (name, mode, write) => drafts.write(name, mode, write),
+      accessFiles: async (method, args) => {
+        const access = await this.host.files.access();
+        return Object.hasOwn(access, method) ? (Reflect.apply(access[method], access, args) as unknown) : undefined;
+      },
     });
     void gone.then(() => {
       port1.close();

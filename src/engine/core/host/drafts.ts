@@ -48,7 +48,9 @@ export function replacedBy(added: Iterable<string>, present: readonly string[]):
 }
 
 export function alreadyExists(name: string): KindlingError {
-  return new KindlingError(`"${name}" already exists. Choose another name, or pass { mode: 'overwrite' }.`);
+  return new KindlingError(`"${name}" already exists. Choose another name, or pass { mode: 'overwrite' }.`, {
+    condition: 'PATH_ALREADY_EXISTS',
+  });
 }
 
 export function changedMeanwhile(name: string): KindlingError {

@@ -1,6 +1,9 @@
 import type { KindlingError } from '../common/errors.ts';
 import type { FileRef } from './host.ts';
 
+export const NOT_FOUND = { condition: 'PATH_NOT_FOUND' };
+export const NO_DATA_FILES = { condition: 'UNABLE_TO_INFER_SCHEMA' };
+
 export interface Entry {
   name: string;
   kind: 'file' | 'folder';

@@ -4,7 +4,7 @@ import { KindlingError } from '../common/errors.ts';
 import { formatCount } from '../common/format.ts';
 import { groupBy } from '../common/group-by.ts';
 import { childOf, isHidden, looksLikePattern, namesInList, parentOf, segmentsOf } from './file-names.ts';
-import type { Entry, FileTree } from './file-tree.ts';
+import { NO_DATA_FILES, NOT_FOUND, type Entry, type FileTree } from './file-tree.ts';
 import type { FileRef } from './host.ts';
 import { refuseManagedTables } from './managed-tables.ts';
 import type { PatternSegment } from './patterns.ts';
@@ -84,7 +84,7 @@ class Search {
     const nearest = paths.slice(0, MAX_NAMES_LISTED).map(({ path }) => `"${path}"`);
     const advice =
       paths.length > 0 ? `The nearest names are ${nearest.join(', ')}.` : `There are no files in "${folder || '.'}".`;
-    return new KindlingError(`No file matches "${this.name}". ${advice}`);
+    return new KindlingError(`No file matches "${this.name}". ${advice}`, NOT_FOUND);
   }
 }
 
@@ -127,7 +127,7 @@ export async function openInTree(tree: FileTree, name: string): Promise<FileRef>
   }
   await refuseManagedTables(tree, name, new Set([start, ...Array.from(roots.keys(), parentOf)]));
   if (roots.size === 0 && kind)
-    throw new KindlingError(`"${name}" is a folder with no data files in it. Check its name.`);
+    throw new KindlingError(`"${name}" is a folder with no data files in it. Check its name.`, NO_DATA_FILES);
   if (roots.size === 0) throw await search.nothingMatched();
 
   const paths = [...roots.keys()].sort();

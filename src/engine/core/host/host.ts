@@ -1,6 +1,7 @@
 import { KindlingError } from '../common/errors.ts';
 import type { Fingerprinted } from '../common/fingerprint.ts';
 import type { WriteFile } from './drafts.ts';
+import { accessError, type FileAccess } from './file-access.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor' | 'python';
 
@@ -26,10 +27,11 @@ export interface FileRef extends Fingerprinted {
   readonly root?: string;
 }
 
-/** The user's files. Both methods reject with a message fit to show. */
+/** The user's files. `open` and `write` reject with a message fit to show. */
 export interface FileStore {
   open(name: string): Promise<FileRef>;
   write: WriteFile;
+  access(): Promise<FileAccess>;
 }
 
 /** What any thread needs from the browser or from Node. */
@@ -54,6 +56,18 @@ export interface Host extends ThreadHost {
 }
 
 export const SAMPLES_PREFIX = 'samples/';
+
+export function isSample(name: string): boolean {
+  return `${name}/`.startsWith(SAMPLES_PREFIX);
+}
+
+export function refuseSamples(name: string): void {
+  if (isSample(name))
+    throw accessError(
+      'EROFS',
+      `"${name}" cannot be changed: the folder samples is the bundled data. Use another name.`,
+    );
+}
 
 /** A file written under one of these names could never be read back. */
 export function checkWritable(name: string): void {

@@ -4,8 +4,9 @@ import { dirname, join, resolve } from 'node:path';
 import { KindlingError } from '../common/errors.ts';
 import { downloadFile, isUrl, memoizeAsync } from './download.ts';
 import { openInTree, openNames } from './find-files.ts';
-import { checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
+import { checkWritable, isSample, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
 import { refuseManagedTarget } from './managed-tables.ts';
+import { nodeAccess } from './node-access.ts';
 import { writeOnDisk } from './node-drafts.ts';
 import { nodeTree, openPath } from './node-tree.ts';
 import { createTemporaryFolder, withTemporaryFile } from './temporary-files.ts';
@@ -37,7 +38,12 @@ export function nodeFiles(folder: string, samplesFolder: string): FileStore {
   const tree = nodeTree((name) =>
     name.startsWith(SAMPLES_PREFIX) ? join(samplesFolder, name.slice(SAMPLES_PREFIX.length)) : resolve(folder, name),
   );
+  // A program reaches a folder's files through the folder, so `samples` is the bundled data too.
+  const access = nodeAccess((name) =>
+    isSample(name) ? join(samplesFolder, name.slice(SAMPLES_PREFIX.length)) : resolve(folder, name),
+  );
   return {
+    access: async () => access,
     open: (names) => openNames(names, (name) => (isUrl(name) ? download(name) : openInTree(tree, name))),
 
     async write(name, mode, fill) {

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { KindlingError, suggest } from '../common/errors.ts';
-import type { Entry, FileTree } from './file-tree.ts';
+import { NOT_FOUND, type Entry, type FileTree } from './file-tree.ts';
 import type { FileRef } from './host.ts';
 
 async function kindAt(path: string): Promise<Entry['kind'] | undefined> {
@@ -23,7 +23,7 @@ async function missingFile(name: string, path: string): Promise<KindlingError> {
   const others = neighbours.filter((other) => other !== basename(path));
   const nearest = suggest(basename(path), others);
   const advice = nearest.startsWith('Did you mean') ? nearest : 'Check its name and folder.';
-  return new KindlingError(`There is no file "${name}" (looked for ${path}). ${advice}`);
+  return new KindlingError(`There is no file "${name}" (looked for ${path}). ${advice}`, NOT_FOUND);
 }
 
 export async function openPath(name: string, path: string): Promise<FileRef> {

@@ -3,6 +3,7 @@ import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { lastSegmentOf, parentOf, segmentsOf, shortName } from '../../../engine/core/host/file-names.ts';
+import { NO_DATA_FILES } from '../../../engine/core/host/file-tree.ts';
 import type { FileRef } from '../../../engine/core/host/host.ts';
 import { splitSampleName } from '../../../engine/sampling/sample-names.ts';
 import { fileError } from './errors.ts';
@@ -13,6 +14,8 @@ export interface FileChoice {
   basePath?: string;
   /** For a reader that has no columns to give them. */
   ignoresKeys?: boolean;
+  /** Takes any text, whatever it looks like, and skips the folders within that are not `key=value`. */
+  likeSpark?: boolean;
 }
 
 export interface FolderKey {
@@ -49,6 +52,22 @@ export function keysIn(folders: string[]): FolderKey[] {
 
 function rootOf(file: FileRef): string[] {
   return segmentsOf(file.root ?? parentOf(file.name));
+}
+
+/** Spark reads no folder within that is not `key=value`, and does not say so. */
+function withoutSubfolders(job: Job, name: string, files: readonly FileRef[]): readonly FileRef[] {
+  const isNested = (file: FileRef): boolean => {
+    const inner = segmentsOf(parentOf(file.name)).slice(rootOf(file).length);
+    return inner.length > 0 && !inner.some((folder) => folder.includes('='));
+  };
+  const [kept, skipped] = [files.filter((file) => !isNested(file)), files.filter(isNested)];
+  if (skipped.length === 0) return files;
+  const message =
+    `${name}: as in Spark, the folders within it are not read, which leaves out ${countOf(skipped.length, 'file')} ` +
+    `such as "${skipped[0].name}". Read them with a pattern such as "${name}/*", or with the option recursiveFileLookup.`;
+  if (kept.length === 0) throw new KindlingError(message, NO_DATA_FILES);
+  job.notifyOnce(message);
+  return kept;
 }
 
 function keysOf(name: string, file: FileRef, basePath: string | undefined): FolderKey[] {
@@ -126,7 +145,10 @@ export async function chooseFiles(job: Job, given: string, choice: FileChoice): 
     );
   const files = await filterFiles(name, found, choice.pathGlobFilter);
   if (choice.recursiveFileLookup) return files.map((file) => ({ file, keys: [] }));
-  const chosen = files.map((file) => ({ file, keys: keysOf(name, file, choice.basePath) }));
+  const chosen = (choice.likeSpark ? withoutSubfolders(job, name, files) : files).map((file) => ({
+    file,
+    keys: keysOf(name, file, choice.basePath),
+  }));
   checkLayout(name, chosen);
   if (choice.basePath === undefined && !choice.ignoresKeys) noteUnreadKeys(job, name, files);
   return chosen;

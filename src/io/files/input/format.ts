@@ -19,7 +19,7 @@ export const FORMAT_NAMES = {
 export type Format = keyof typeof FORMAT_NAMES;
 
 /** A file's format according to its first bytes, or the reason that no reader accepts it. */
-export type Detection = { format: Format | 'gzip' } | { refusal: string };
+export type Detection = { format: Format | 'gzip' } | { refusal: string; isText?: boolean };
 
 export const DETECTION_BYTES = 65_536;
 
@@ -58,10 +58,10 @@ function detectMarkup(text: string): Detection | undefined {
   const root = xmlRoot(text);
   if (root === 'gexf' || root === 'graphml') return { format: root };
   if (/^<(!doctype html|html[\s>])/i.test(text))
-    return { refusal: 'this is a web page, not a data file. Download the raw file instead.' };
+    return { refusal: 'this is a web page, not a data file. Download the raw file instead.', isText: true };
   const isXml = /^<\?xml\s|^<\w+(\s+[\w:.-]+="[^"]*")*\s*>[ \t]*[\r\n]\s*</.test(text);
   return isXml
-    ? { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' }
+    ? { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.', isText: true }
     : undefined;
 }
 

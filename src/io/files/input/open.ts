@@ -38,7 +38,8 @@ export interface OpenOptions extends FileChoice {
 /** Formats whose first rows can be had from a file's start. */
 const STREAMED: Format[] = ['delimited', 'json'];
 
-function formatOf(name: string, { detection }: Probe): Format {
+function formatOf(name: string, { detection }: Probe, { likeSpark }: OpenOptions): Format {
+  if ('refusal' in detection && detection.isText && likeSpark) return 'delimited';
   if ('refusal' in detection) throw fileError(name, detection.refusal);
   if (detection.format === 'gzip') throw fileError(name, 'it was compressed twice. Unpack it first.');
   return detection.format;
@@ -60,7 +61,7 @@ export async function openChosen(job: Job, given: string, chosen: ChosenFile[], 
     job.dataset({ name: `Open ${name}`, task: probe, shared, partitions: files }),
     'probe',
   );
-  const formats = probes.map((found, i) => formatOf(files[i].name, found));
+  const formats = probes.map((found, i) => formatOf(files[i].name, found, options));
   const odd = files.length > 1 && files.find((_, i) => probes[i].seemsUtf8);
   if (odd) {
     throw fileError(

@@ -8,6 +8,8 @@ import { withLines, type Range } from '../input/splits.ts';
 
 export interface TextSplit extends Range {
   source: Source;
+  /** Whether bytes that are not UTF-8 become U+FFFD, as in Spark. Otherwise they are an error. */
+  isLenient?: boolean;
 }
 
 /** The lines that start in a split, without their separators or a byte-order mark. They are valid UTF-8. */
@@ -15,25 +17,50 @@ export interface TextLines {
   bytes: Uint8Array;
   /** Where each line starts and ends in `bytes`, in turn. */
   bounds: number[];
+  /** Whether any bytes were not UTF-8. */
+  hasReplacements?: boolean;
 }
 
+const REPLACEMENT_BYTES = 3;
 const MARGINS = [2 ** 14, 2 ** 20, MAX_RECORD_BYTES];
 
-/** Names the line of `position`. It reads all that comes before. */
-async function errorAt(task: TaskContext, source: Source, position: number, cause: string): Promise<Error> {
+/** The line of `position`, from 1. It reads all that comes before. */
+export async function lineAt(task: TaskContext, source: Source, position: number): Promise<number> {
   let line = 1;
   for (let start = 0; start < position; start += CHUNK_BYTES) {
     task.checkCancelled();
     const end = Math.min(position, start + CHUNK_BYTES);
     line += countLineBreaks(await readBytes(task, source, start, end + 1), 0, end - start);
   }
-  return fileError(source.name, cause, line);
+  return line;
+}
+
+async function errorAt(task: TaskContext, source: Source, position: number, cause: string): Promise<Error> {
+  return fileError(source.name, cause, await lineAt(task, source, position));
+}
+
+/** What lies between the lines is kept. */
+function withReplacements({ bytes, bounds }: TextLines): TextLines {
+  const [decoder, encoder] = [new TextDecoder('utf-8', { ignoreBOM: true }), new TextEncoder()];
+  const replaced = new Uint8Array(REPLACEMENT_BYTES * (bounds.at(-1)! - bounds[0]));
+  let length = 0;
+  const moved = bounds.map((end, i) => {
+    const text = decoder.decode(bytes.subarray(bounds[i - 1] ?? end, end));
+    return (length += encoder.encodeInto(text, replaced.subarray(length)).written);
+  });
+  return { bytes: replaced.subarray(0, length), bounds: moved, hasReplacements: true };
 }
 
 /** `offset` is the position of the bytes in the source. */
-async function checked(task: TaskContext, source: Source, offset: number, lines: TextLines): Promise<TextLines> {
+async function checked(
+  task: TaskContext,
+  { source, isLenient }: Omit<TextSplit, keyof Range>,
+  offset: number,
+  lines: TextLines,
+): Promise<TextLines> {
   const { bytes, bounds } = lines;
   if (bounds.length === 0 || isUtf8(bytes, bounds[0], bounds.at(-1)!)) return lines;
+  if (isLenient) return withReplacements(lines);
   let position = bounds[0];
   while (isUtf8(bytes, position, endOfLine(bytes, position)))
     position = afterLineBreak(bytes, endOfLine(bytes, position));
@@ -50,7 +77,7 @@ export async function readLines(task: TaskContext, split: TextSplit): Promise<Te
     bounds.push(position, end);
     position = afterLineBreak(bytes, end);
   }
-  const lines = await checked(task, split.source, offset, { bytes, bounds });
+  const lines = await checked(task, split, offset, { bytes, bounds });
   if (isCutShort) throw await errorAt(task, split.source, offset + position, RECORD_TOO_LONG);
   return lines;
 }
@@ -90,7 +117,7 @@ export async function readSeparated(task: TaskContext, split: TextSplit, lineSep
       if (isOwn) bounds.push(start || byteOrderMarkLength(bytes), found < 0 ? bytes.length : found);
       [start, isLineStart] = [found < 0 ? bytes.length : found + separator.length, true];
     }
-    if (start >= Math.min(to - offset, bytes.length)) return checked(task, source, offset, { bytes, bounds });
+    if (start >= Math.min(to - offset, bytes.length)) return checked(task, split, offset, { bytes, bounds });
   }
   throw await errorAt(
     task,
@@ -101,7 +128,7 @@ export async function readSeparated(task: TaskContext, split: TextSplit, lineSep
 }
 
 /** The whole file as one line. */
-export async function readWhole(task: TaskContext, source: Source): Promise<TextLines> {
+export async function readWhole(task: TaskContext, source: Source, isLenient = false): Promise<TextLines> {
   const bytes = await readBytes(task, source, 0, source.size);
-  return checked(task, source, 0, { bytes, bounds: [byteOrderMarkLength(bytes), bytes.length] });
+  return checked(task, { source, isLenient }, 0, { bytes, bounds: [byteOrderMarkLength(bytes), bytes.length] });
 }

@@ -1,6 +1,7 @@
 import { fromErrorData } from '../../../engine/core/common/errors.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
 import type { Thread } from '../../../engine/core/host/host.ts';
+import type { FileRequest } from '../files/requests.ts';
 import { Kind, Mailbox } from './mailbox.ts';
 import { Printout, type StandardStream } from './printout.ts';
 import { Signal, type FromPython, type PythonStart } from './protocol.ts';
@@ -10,6 +11,8 @@ const PRINT_DELAY_MS = 16;
 
 export interface PythonListener {
   print(stream: StandardStream, text: string): void;
+  /** It never rejects. Without it, Python has none of the host's files. */
+  answerFile?(request: FileRequest): Promise<Uint8Array>;
   /** Python did not start, or has crashed. Gives the error with which every invocation then fails. */
   ended(cause: string): Error;
 }
@@ -45,7 +48,12 @@ export class Conversation {
   ) {
     thread.port.onmessage = ({ data }: MessageEvent<FromPython>) => this.receive(data);
     const { mailbox, printout, signal } = this;
-    thread.port.postMessage({ mailbox: mailbox.buffer, printout: printout.buffer, signal } satisfies PythonStart);
+    thread.port.postMessage({
+      mailbox: mailbox.buffer,
+      printout: printout.buffer,
+      signal,
+      hasFiles: !!listener.answerFile,
+    } satisfies PythonStart);
     void thread.gone.then((cause) => this.end(cause));
   }
 
@@ -80,6 +88,10 @@ export class Conversation {
     if (message.type === 'ended') return this.end(message.cause);
     this.readPrintout();
     if (message.type === 'printed') return;
+    if (message.type === 'file')
+      return void this.listener.answerFile!(message.request).then((bytes) =>
+        this.mailbox.send({ kind: Kind.reply, bytes }),
+      );
     if (message.type === 'call') {
       const call: Call = {};
       this.stack.push(call);

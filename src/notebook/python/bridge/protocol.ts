@@ -1,4 +1,5 @@
 import type { ErrorData } from '../../../engine/core/common/errors.ts';
+import type { FileRequest } from '../files/requests.ts';
 
 /** The numbers of SIGINT and SIGUSR1, which `_kindling/stopping.py` handles. */
 export const Signal = { interrupt: 2, insist: 10 } as const;
@@ -9,11 +10,14 @@ export interface PythonStart {
   printout: SharedArrayBuffer;
   /** Python takes a number that it finds here for a signal. */
   signal: Int32Array;
+  hasFiles: boolean;
 }
 
 export type FromPython =
   /** Python blocks until the reply is in the mailbox. */
   | { type: 'call'; bytes: Uint8Array }
+  /** The same, for a system call, inside which Python can run nothing else. */
+  | { type: 'file'; request: FileRequest }
   | { type: 'more' }
   | { type: 'printed'; isWaiting: boolean }
   /** The latest invocation has ended. */

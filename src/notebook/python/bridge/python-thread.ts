@@ -1,5 +1,6 @@
 import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { interpreter } from '../../../engine/python/interpreter.ts';
+import { mountHostFiles } from '../files/file-system.ts';
 import { Kind, Mailbox } from './mailbox.ts';
 import { Printout, type StandardStream } from './printout.ts';
 import type { FromPython, PythonStart } from './protocol.ts';
@@ -48,6 +49,11 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
   console.error = console.warn = () => {};
   python.setStdin({ stdin: () => null });
 
+  if (settings.hasFiles)
+    mountHostFiles(python, (request) => {
+      post({ type: 'file', request });
+      return mailbox.receive(() => post({ type: 'more' })).bytes;
+    });
   connect((call: Uint8Array): Uint8Array => {
     post({ type: 'call', bytes: call });
     for (;;) {

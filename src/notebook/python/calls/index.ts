@@ -1,4 +1,5 @@
 import type { CallContext } from './context.ts';
+import { fileCalls } from './files.ts';
 import { rddCalls } from './rdds.ts';
 import { frameCalls } from './frames.ts';
 import { functionCalls } from './functions.ts';
@@ -10,6 +11,7 @@ import { valueCalls } from './values.ts';
 export function pythonCalls(context: CallContext): Record<string, unknown> {
   return {
     ...context.api,
+    files: fileCalls(context),
     rdds: rddCalls(context),
     frames: frameCalls(context),
     functions: functionCalls,

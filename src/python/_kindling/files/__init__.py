@@ -1,0 +1,1 @@
+"""The files that Python shares with Spark's readers and writers."""
