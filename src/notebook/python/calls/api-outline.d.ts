@@ -1,0 +1,4 @@
+declare module 'virtual:api-outline' {
+  const outline: import('./outline.ts').Outline;
+  export default outline;
+}

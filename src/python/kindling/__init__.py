@@ -1,0 +1,51 @@
+"""What Kindling has beside PySpark: graphs, plots, recommenders, tuning, checks, controls and the cluster."""
+
+from typing import TYPE_CHECKING, Any
+
+from _kindling.display import display
+from kindling import _namespaces
+from kindling._check import check
+from kindling._input import input
+from kindling._plot import Plot
+from kindling._tables import filterRows, sample
+from kindling._tuning import forecast, tune
+
+if TYPE_CHECKING:
+    ALS: Any = ...
+    Graph: Any = ...
+    RealtimeRecommender: Any = ...
+    Recommender: Any = ...
+    SVDPlusPlus: Any = ...
+    cluster: Any = ...
+    read: Any = ...
+    storage: Any = ...
+
+__all__ = [
+    "ALS",
+    "Graph",
+    "Plot",
+    "RealtimeRecommender",
+    "Recommender",
+    "SVDPlusPlus",
+    "check",
+    "cluster",
+    "display",
+    "filterRows",
+    "forecast",
+    "input",
+    "read",
+    "sample",
+    "storage",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _namespaces.SOURCES:
+        raise AttributeError(f"module 'kindling' has no attribute '{name}'", name=name)
+    namespace = globals()[name] = _namespaces.make(name)
+    return namespace
+
+
+def __dir__() -> list[str]:
+    return __all__
