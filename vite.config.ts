@@ -4,6 +4,7 @@ import { VitePWA } from 'vite-plugin-pwa';
 import { HOSTED_FOLDER } from './src/io/packages/wheel-store.ts';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { apiTypes } from './tooling/api-types.ts';
+import { apiOutline } from './tooling/api-outline.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { buildProgress } from './tooling/build-progress.ts';
 import { sqlFunctions } from './tooling/function-table.ts';
@@ -72,7 +73,7 @@ export default defineConfig({
     serviceWorker,
     licenses.write,
   ],
-  worker: { format: 'es', plugins: () => [assemblyScript(), pythonNames(), licenses.collect()] },
+  worker: { format: 'es', plugins: () => [assemblyScript(), apiOutline(), pythonNames(), licenses.collect()] },
   optimizeDeps: { entries: ['index.html', 'src/workers/browser/*.ts', 'src/ui/**/*-worker.ts'] },
   server: { headers: ISOLATION_HEADERS },
   build: {

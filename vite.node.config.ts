@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'vite';
+import { apiOutline } from './tooling/api-outline.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { buildProgress } from './tooling/build-progress.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
@@ -19,6 +20,7 @@ export default defineConfig({
   plugins: [
     buildProgress('the command line'),
     assemblyScript(),
+    apiOutline(),
     pythonFiles(),
     pythonNames(),
     reportViewer(licenses),

@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { apiOutline } from './tooling/api-outline.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 
 /** Named by each project, since one that a project inherits from the root runs twice. */
@@ -16,7 +17,7 @@ const SLOW = [
 ];
 
 export default defineConfig({
-  plugins: [assemblyScript()],
+  plugins: [assemblyScript(), apiOutline()],
   test: {
     // Loading the engine again for each file would take a quarter of the run. Each file still has its own cluster.
     isolate: false,

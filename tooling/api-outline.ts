@@ -88,7 +88,8 @@ class Source {
       const fallback = given?.type === 'Literal' ? given.value : given || target.optional ? null : undefined;
       const type = (target.typeAnnotation as ESTree.TSTypeAnnotation | null)?.typeAnnotation;
       if (target.name === 'options') options = [...new Set(this.keysOf(type))];
-      else if (target.name !== 'this') parameters.push(fallback === undefined ? [target.name] : [target.name, fallback]);
+      else if (target.name !== 'this')
+        parameters.push(fallback === undefined ? [target.name] : [target.name, fallback]);
     }
     return { parameters, options };
   }
@@ -119,7 +120,12 @@ class Source {
   private docOf({ start }: ESTree.Node): string {
     const comment = this.parsed.comments.findLast(({ end }) => end <= start);
     const isAttached = comment?.type === 'Block' && this.text.slice(comment.end, start).trim() === '';
-    return isAttached ? comment.value.replace(/\s*\n\s*\*?/g, '').replace(/^\*/, '').trim() : '';
+    return isAttached
+      ? comment.value
+          .replace(/\s*\n\s*\*?/g, '')
+          .replace(/^\*/, '')
+          .trim()
+      : '';
   }
 }
 

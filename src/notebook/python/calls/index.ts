@@ -5,6 +5,7 @@ import { frameCalls } from './frames.ts';
 import { functionCalls } from './functions.ts';
 import { packageCalls } from './packages.ts';
 import { richCalls } from './rich.ts';
+import { productCalls } from './product.ts';
 import { valueCalls } from './values.ts';
 
 /** All that Python reaches by name: the API of cells, and groups of functions that only Python needs. */
@@ -17,6 +18,7 @@ export function pythonCalls(context: CallContext): Record<string, unknown> {
     functions: functionCalls,
     packages: packageCalls(context),
     rich: richCalls,
+    product: productCalls(context),
     values: valueCalls(context),
   };
 }

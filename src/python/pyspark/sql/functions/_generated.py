@@ -38,7 +38,7 @@ def generate(name: str) -> Callable[..., Column]:
     function = bind(build)
     function.__name__ = function.__qualname__ = name
     function.__module__ = "pyspark.sql.functions"
-    function.__doc__ = _descriptions().get(engine_name)
+    function.__doc__ = _descriptions().get(engine_name) if bridge.is_connected() else None
     function.__annotations__ = {
         **{parameter.name: parameter.kind or "ColumnOrName" for parameter in parameters},
         "return": Column,
@@ -57,4 +57,4 @@ def _compile(text: str) -> tuple[list[_Parameter], Callable[[Callable[..., Colum
 
 @cache
 def _descriptions() -> dict[str, str]:
-    return bridge.call("functions.descriptions") if bridge.is_connected() else {}
+    return bridge.call("functions.descriptions")

@@ -17,8 +17,8 @@ _NAMES_BY_PARAMETERS = {
         atanh avg base64 bin bit_and bit_count bit_length bit_or bit_xor bitwise_not bitwiseNOT bool_and bool_or
         cardinality cbrt char collect_list collect_set cos cosh cot count count_if crc32 csc day dayname dayofmonth
         dayofweek dayofyear degrees every exp explode explode_outer expm1 factorial flatten grouping hex hour initcap
-        inline inline_outer isnan isnotnull isnull json_array_length json_object_keys kurtosis length ln log10 log1p log2
-        lower map_entries map_from_entries map_keys map_values max md5 mean median min minute month monthname negate
+        inline inline_outer isnan isnotnull isnull json_array_length json_object_keys kurtosis length ln log10 log1p
+        log2 lower map_entries map_from_entries map_keys map_values max md5 mean median min minute month monthname negate
         negative nullifzero octet_length posexplode posexplode_outer positive product quarter quote radians reverse rint
         sec second sha sha1 sign signum sin sinh size skewness some soundex sqrt std stddev stddev_pop stddev_samp sum
         tan tanh timestamp_micros timestamp_millis timestamp_seconds toDegrees toRadians try_avg try_sum typeof unbase64
