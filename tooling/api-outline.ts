@@ -67,7 +67,7 @@ class Source {
   }
 
   private memberOf(node: ESTree.Node): Members {
-    const name = 'key' in node && !node.computed ? nameOf(node.key) : undefined;
+    const name = 'key' in node && !('computed' in node && node.computed) ? nameOf(node.key) : undefined;
     if (!name || name === 'constructor' || ('accessibility' in node && node.accessibility)) return [];
     const doc = this.docOf(node);
     if (node.type === 'Property' && node.shorthand) {
