@@ -20,7 +20,12 @@ import { CLOCK, readClock } from './clock.ts';
 type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | QueryOf<'view'> | Draw | RecursionLimits;
 
 /** The functions that take a seed, with the number of arguments before it. */
-const RANDOM = new Map(Object.entries({ rand: 0, random: 0, randn: 0, shuffle: 1 }));
+const RANDOM = new Map(Object.entries({ rand: 0, random: 0, randn: 0, shuffle: 1, uuid: 0, randstr: 1, uniform: 2 }));
+
+/** Ids must not repeat when a cell is run again, as other random values do. */
+function seedFor(session: Session, name: string): number {
+  return name === 'uuid' ? Math.floor(Math.random() * 2 ** 53) : session.nextSeed();
+}
 
 /** Spark reads the zone for such a call only when the query runs, so an export must name it. */
 function lacksSourceZone({ name, args }: Call): boolean {
@@ -87,7 +92,7 @@ export function buildPlan<Options extends object>(
         if (lacksSourceZone(part))
           return replaceAll({ ...part, args: [call('current_timezone', []), ...args] }, isUnresolved, resolve);
         return RANDOM.has(name)
-          ? replaceAll({ ...part, args: [...args, literal(session.nextSeed(), LONG)] }, isUnresolved, resolve)
+          ? replaceAll({ ...part, args: [...args, literal(seedFor(session, name), LONG)] }, isUnresolved, resolve)
           : readClock(part, now, timeZone);
       }
     }

@@ -291,12 +291,11 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       toRadians: "F.radians('a')",
       'parse_json try_parse_json': `F.from_json(F.lit('{"a": 1}'), 'a INT')`,
     },
-    lacks: `aes_* arrow_udtf bitmap_* bitwiseNOT bitwise_not bucket collate collation count_min_sketch current_catalog
-      current_database current_schema current_time current_user days from_xml hll_* hours
-      input_file_block_* is_variant_null java_method kll_* make_time months product randstr reflect schema_of_variant*
-      schema_of_xml sentences session_user st_* theta_* time_diff time_trunc to_time to_variant_object to_xml try_aes_decrypt
-      try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid variant_get
-      version xpath* years`,
+    lacks: `aes_* arrow_udtf bitmap_* bitwiseNOT bitwise_not bucket collate collation count_min_sketch current_time
+      current_user days from_xml hll_* hours input_file_block_* is_variant_null java_method kll_* make_time
+      months reflect schema_of_variant* schema_of_xml sentences session_user st_* theta_* time_diff time_trunc
+      to_time to_variant_object to_xml try_aes_decrypt try_reflect try_to_time try_variant_get udaf udtf
+      unwrap_udt user variant_get version xpath* years`,
   },
 };
 

@@ -10,7 +10,7 @@ export interface NamedExpression {
   expression: Bound;
 }
 
-export type FoldedPrimitive = 'bit_and' | 'bit_or' | 'bit_xor' | 'shape' | 'histogram';
+export type FoldedPrimitive = 'bit_and' | 'bit_or' | 'bit_xor' | 'product' | 'shape' | 'histogram';
 
 /** The aggregates that executors implement. All others are rewritten in terms of these. */
 export type Primitive =

@@ -76,6 +76,10 @@ export const FOLDS: Record<FoldedPrimitive, MergingFold> = {
     (a, b) => a ^ b,
     (a, b) => a ^ b,
   ),
+  product: foldOf<number>(
+    (a, b) => a * b,
+    (state, value: number) => (state ?? 1) * value,
+  ),
   shape: foldOf(mergeShapes, addToShape),
   histogram: foldOf<Histogram>(mergeHistograms, addToHistogram),
 };

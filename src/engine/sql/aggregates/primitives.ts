@@ -39,6 +39,7 @@ const AGGREGATORS: Record<Primitive, Aggregator> = {
   bit_and: folding(FOLDS.bit_and),
   bit_or: folding(FOLDS.bit_or),
   bit_xor: folding(FOLDS.bit_xor),
+  product: folding(FOLDS.product),
   shape: folding(FOLDS.shape),
   histogram: folding(FOLDS.histogram),
 };

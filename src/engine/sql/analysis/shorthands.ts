@@ -7,6 +7,8 @@ import {
   DOUBLE,
   FLOAT,
   INT,
+  isIntegral,
+  isNumeric,
   isTemporal,
   LONG,
   SHORT,
@@ -15,13 +17,13 @@ import {
   typeName,
 } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { constant, type Bound } from '../bound.ts';
+import { attributesIn, constant, type Bound } from '../bound.ts';
 import { byName, entry, type Family } from '../functions/entry.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { datePart } from './date-parts.ts';
 import { STRUCT_SHORTHANDS } from './structs.ts';
 import { TEXT_SHORTHANDS } from './text-shorthands.ts';
-import { apply, cast } from './typing.ts';
+import { apply, cast, castTo } from './typing.ts';
 
 /** Is given as many arguments as its parameters allow. Gives undefined if they do not fit. */
 type Shorthand = (args: Bound[], place?: Place) => Bound | undefined;
@@ -55,11 +57,28 @@ function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
   return encoding === 'hex' || encoding === 'base64' ? apply(encoding, [value], place) : undefined;
 }
 
+function uniform(args: Bound[], place?: Place): Bound | undefined {
+  const bounds = args.slice(0, 2);
+  if (!bounds.every(({ type }) => isNumeric(type))) return undefined;
+  if (attributesIn(bounds).size > 0) throw errorAt(place, 'The bounds of uniform must be constants. Scale rand() instead.');
+  const [low, high] = bounds.map((bound) => castTo(bound, DOUBLE));
+  const drawn = apply('+', [low, apply('*', [apply('-', [high, low]), apply('rand', args.slice(2), place)])]);
+  const fractional = bounds.filter(({ type }) => !isIntegral(type));
+  return cast(drawn, fractional.length === 1 ? fractional[0].type : apply('coalesce', bounds).type, false, place);
+}
+
 const BASIC_SHORTHANDS: Family<Shorthand> = {
   input_file_name: entry('', 'The name of the file that the row was read from.', inputFile),
   'current_date curdate': entry('', 'The day on which the DataFrame was defined.', clock),
   localtimestamp: entry('', "What the session's clock showed when the DataFrame was defined.", clock),
   current_timezone: entry('', "The name of the session's time zone.", clock),
+  current_catalog: entry('', 'The name of the only catalogue.', () => constant('spark_catalog', STRING)),
+  'current_database current_schema': entry('', 'The name of the only database.', () => constant('default', STRING)),
+  uniform: entry(
+    'min: number, max: number, seed?: number',
+    'A random number from `min` up to `max`, which is whole if both are.',
+    uniform,
+  ),
   window: entry(
     'time, duration: string, slide?: string, start?: string',
     "The `start` and `end` of each window that holds the time, as in `window('time', '1 hour', '15 minutes')`.",

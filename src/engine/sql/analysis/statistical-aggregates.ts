@@ -70,6 +70,11 @@ export const STATISTICAL_AGGREGATES: Family<AggregateFunction> = {
   covar_samp: entry('a, b', "The sample's covariance of two columns.", statistic('$covar_samp', 2)),
   covar_pop: entry('a, b', "The population's covariance of two columns.", statistic('$covar_pop', 2)),
   corr: entry('a, b', "Pearson's correlation.", statistic('$corr', 2)),
+  product: entry(
+    'column',
+    'The product of the values that are not null, as a double.',
+    unary((value, { reduce, place }) => isSummable(value) && reduce('product', [castTo(value, DOUBLE, place)], DOUBLE)),
+  ),
   skewness: entry(
     'column',
     "How far the values lean to one side: the population's third standard moment.",

@@ -20,6 +20,7 @@ import { MAP_FUNCTIONS } from './maps.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { NUMBER_FORMAT_FUNCTIONS } from './number-formats.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
+import { RANDOM_TEXT_FUNCTIONS } from './random-text.ts';
 import { ROUNDING_FUNCTIONS } from './rounding.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
@@ -41,6 +42,7 @@ export const SCALAR_FUNCTIONS = byName(
   STRING_FUNCTIONS,
   TEXT_PART_FUNCTIONS,
   PATTERN_FUNCTIONS,
+  RANDOM_TEXT_FUNCTIONS,
   ENCODING_FUNCTIONS,
   HASH_FUNCTIONS,
   URL_FUNCTIONS,

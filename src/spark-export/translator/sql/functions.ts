@@ -11,6 +11,7 @@ export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
     array_insert: [1],
     get: [1],
     ntile: [0],
+    randstr: [0],
   }),
 );
 
@@ -32,6 +33,11 @@ export const REWRITES: ReadonlyMap<string, Rewrite> = new Map(
     // Spark's `corr` fails on a constant column.
     corr: (args, call) =>
       `try_divide(${call('regr_sxy', args)}, sqrt(${call('regr_sxx', args)} * ${call('regr_syy', args)}))`,
+    // Spark has `product` only outside SQL. Its `reduce` gives null for no values, since the start is null.
+    product: ([value], call) =>
+      `reduce(${call('collect_list', [`double(${value})`])}, double(NULL), (so_far, factor) -> nvl(so_far, 1D) * factor)`,
+    // With the seed that the plan was given, each run of the application would make the same ids.
+    uuid: () => 'uuid()',
     timestampadd: withBareUnit('timestampadd'),
     timestamp_add: withBareUnit('timestampadd'),
     timestamp_diff: withBareUnit('timestampdiff'),

@@ -21,6 +21,7 @@ _NAMES_BY_ADVICE = {
     "There are no types for shapes. Keep the coordinates in columns.": """st_asbinary st_geogfromwkb st_geomfromwkb
         st_setsrid st_srid""",
     "Text always compares by its bytes. To ignore case, use lower.": "collate collation",
+    "Use split or regexp_extract_all.": "sentences",
     "There is no Java. Write a udf.": "java_method reflect try_reflect",
     "To hide values, use sha2 or mask.": "aes_decrypt aes_encrypt try_aes_decrypt",
     "Compute the value as a column, and name that in partitionBy.": "bucket days hours months years",

@@ -83,7 +83,6 @@ _NAMES_BY_PARAMETERS = {
     "col, n: ColumnOrNumber": "repeat",
     "col, charset: str": "decode encode",
     "left, right, threshold: int = None": "levenshtein",
-    "string, language=None, country=None": "sentences",
     "url, partToExtract, key=None": "parse_url try_parse_url",
     "col, format": "to_char to_number to_varchar try_to_number",
     "col, format=None": "to_binary try_to_binary try_to_timestamp",
