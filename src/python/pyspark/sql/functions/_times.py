@@ -40,7 +40,7 @@ def make_timestamp(
     date: _Part = None,
     time: _Part = None,
 ) -> Column:
-    """A timestamp from its six parts, or from a date."""
+    """A timestamp from its six parts."""
     return _timestamp("make_timestamp", [years, months, days, hours, mins, secs], timezone, date, time)
 
 
@@ -90,10 +90,9 @@ def try_make_timestamp_ntz(
 def _timestamp(name: str, parts: list[_Part], zone: _Part, date: _Part, time: _Part) -> Column:
     if (date is not None or time is not None) and any(part is not None for part in parts):
         raise PySparkValueError(
-            f"{name} takes either the six parts or a date, and not both.",
+            f"{name} takes either the six parts or a date and a time, and not both.",
             errorClass="CANNOT_SET_TOGETHER",
         )
-    if time is not None or (date is not None and zone is not None):
-        raise missing.unsupported(f"{name} with a time of day as one value", "Give the six parts, from years to secs.")
-    given = [date] if date is not None else parts if zone is None else [*parts, zone]
-    return Column(call(name, *map(named, given)))
+    if date is not None or time is not None:
+        raise missing.unsupported(f"{name} of a date and a time of day", "Give the six parts, from years to secs.")
+    return Column(call(name, *map(named, parts if zone is None else [*parts, zone])))
