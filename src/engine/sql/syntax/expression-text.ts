@@ -4,6 +4,9 @@ import { toHex } from '../values/binary-text.ts';
 import { valueText } from '../values/value-text.ts';
 import type { Call, Expression, SortKey, WindowDefinition, WindowFrame } from './ast.ts';
 
+/** Writes the parts of an expression. */
+export type TextOf = (expression: Expression) => string;
+
 const INFIX = new Set('+ - * / % div = <=> < <= > >= & | ^ << >> >>>'.split(' '));
 
 function caseText(args: string[]): string {
@@ -80,26 +83,26 @@ function frameText({ name, args }: Call, { orderBy, frame }: WindowDefinition): 
   return `${shown.unit.toUpperCase()} BETWEEN ${boundaryText(shown.start, shown)} AND ${boundaryText(shown.end, shown)}`;
 }
 
-function orderText(keys: SortKey[]): string {
-  return `ORDER BY ${keys.map((key) => sortKeyText(key, expressionText)).join(', ')}`;
+function orderText(keys: SortKey[], textOf: TextOf): string {
+  return `ORDER BY ${keys.map((key) => sortKeyText(key, textOf)).join(', ')}`;
 }
 
-function windowText(call: Call, window: WindowDefinition): string {
+function windowText(call: Call, window: WindowDefinition, textOf: TextOf): string {
   const { partitionBy, orderBy } = window;
   const clauses = [
-    partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(expressionText).join(', ')}`,
-    orderBy.length > 0 && orderText(orderBy),
+    partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(textOf).join(', ')}`,
+    orderBy.length > 0 && orderText(orderBy, textOf),
     frameText(call, window),
   ];
   return `(${clauses.filter(Boolean).join(' ')})`;
 }
 
-function withinGroupText({ name, withinGroup }: Call): string {
+function withinGroupText({ name, withinGroup }: Call, textOf: TextOf): string {
   if (!withinGroup) return '';
-  if (name === 'listagg' || name === 'string_agg') return ` WITHIN GROUP (${orderText(withinGroup)})`;
+  if (name === 'listagg' || name === 'string_agg') return ` WITHIN GROUP (${orderText(withinGroup, textOf)})`;
   const [{ expression, descending }] = withinGroup;
   // Spark's name for `mode` has the opposite direction.
-  return ` WITHIN GROUP (ORDER BY ${expressionText(expression)}${descending === (name === 'mode') ? '' : ' DESC'})`;
+  return ` WITHIN GROUP (ORDER BY ${textOf(expression)}${descending === (name === 'mode') ? '' : ' DESC'})`;
 }
 
 const VARIABLE_TEXT = 'namedlambdavariable()';
@@ -126,6 +129,7 @@ const NAMED_ARGUMENTS = new Map(
     approx_count_distinct: 1,
     mode: 1,
     shuffle: 1,
+    uuid: 0,
     rank: 0,
     dense_rank: 0,
     percent_rank: 0,
@@ -165,22 +169,27 @@ const NAMED_DEFAULTS = new Map(
   }),
 );
 
-function functionText(call: Call): string {
+/** `write` joins the function's name and the texts of its arguments. */
+export function functionText(call: Call, textOf: TextOf, write = callText): string {
   const { name, args, distinct, filter, ignoreNulls, over } = call;
-  const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(expressionText);
+  const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(textOf);
   if (distinct) texts[0] = `DISTINCT ${texts[0]}`;
   const [firstOptional, ...defaults] = NAMED_DEFAULTS.get(name) ?? [0];
   texts.push(...defaults.slice(Math.max(0, args.length - firstOptional)));
   if (/^(from|to)_(json|csv)$/.test(name)) texts.length = 1;
   texts.splice(NAMED_ARGUMENTS.get(name) ?? texts.length);
   const nullsText = name === 'nth_value' && ignoreNulls ? ' ignore nulls' : '';
-  const filterText = filter ? ` FILTER (WHERE ${expressionText(filter)})` : '';
-  const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(call, over)}` : '';
-  return callText(PRINTED_NAMES.get(name) ?? name, texts) + withinGroupText(call) + nullsText + filterText + overText;
+  const filterText = filter ? ` FILTER (WHERE ${textOf(filter)})` : '';
+  const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(call, over, textOf)}` : '';
+  return write(PRINTED_NAMES.get(name) ?? name, texts) + withinGroupText(call, textOf) + nullsText + filterText + overText;
 }
 
 /** The name of a column that was given none, such as `avg(rating)`. */
 export function expressionText(expression: Expression): string {
+  return textWith(expression, expressionText);
+}
+
+export function textWith(expression: Expression, textOf: TextOf): string {
   switch (expression.kind) {
     case 'literal':
       if (expression.value === null) return 'NULL';
@@ -195,14 +204,14 @@ export function expressionText(expression: Expression): string {
     case 'alias':
       return expression.names[0];
     case 'cast':
-      return castText(expressionText(expression.operand), expression.target, expression.orNull);
+      return castText(textOf(expression.operand), expression.target, expression.orNull);
     case 'call':
-      return functionText(expression);
+      return functionText(expression, textOf);
     case 'udf':
-      return callText(expression.name, expression.args.map(expressionText));
+      return callText(expression.name, expression.args.map(textOf));
     case 'lambda':
       return callText('lambdafunction', [
-        expressionText(expression.body),
+        textOf(expression.body),
         ...expression.parameters.map(() => VARIABLE_TEXT),
       ]);
     case 'variable':

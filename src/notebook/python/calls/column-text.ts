@@ -8,6 +8,9 @@ const SPELLINGS = new Map(
   Object.entries({ not: '!', isnull: 'isNull', isnotnull: 'isNotNull', isnan: 'isNaN', with_field: 'update_field' }),
 );
 
+/** The text of each expression that was given as SQL. */
+export const writtenAs = new WeakMap<Expression, string>();
+
 function constantText({ value, type }: ExpressionOf<'literal'>): string {
   if (value === null) return 'NULL';
   if (type.kind === 'string') return `'${(value as string).replace(/['\\]/g, '\\$&')}'`;
@@ -36,6 +39,7 @@ function functionText({ name, args }: Call): string {
 }
 
 function textOf(expression: Expression): string {
+  if (writtenAs.has(expression)) return writtenAs.get(expression)!;
   switch (expression.kind) {
     case 'literal':
       return constantText(expression);

@@ -8,7 +8,7 @@ import { call, connect, literal, type Call, type Expression } from '../../../eng
 import { operate } from '../../../engine/sql/syntax/chains.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { sqlType } from '../../../spark-export/text/sql.ts';
-import { columnText } from './column-text.ts';
+import { columnText, writtenAs } from './column-text.ts';
 
 const ARITHMETIC = new Set(['+', '-', '*', '/', '%']);
 
@@ -20,6 +20,7 @@ function read(argument: unknown): Expression {
 
 function build(name: string, args: Expression[]): Call {
   if (name === 'and' || name === 'or') return connect(name, args[0], args[1], here());
+  if (name === 'negative') return { ...call(name, args, here()), isByName: true };
   return ARITHMETIC.has(name) ? operate(name, args[0], args[1], here()) : call(name, args, here());
 }
 
@@ -33,7 +34,18 @@ export const functionCalls = {
 
   constant: (value: unknown): Column => new Column(read(value)),
 
-  parse: (text: string): Column => new Column(parseExpressionText(text)),
+  parse(text: string): Column {
+    const expression = parseExpressionText(text);
+    writtenAs.set(expression, text);
+    return new Column(expression);
+  },
+
+  /** Undefined unless the column is a CASE that has no ELSE yet. */
+  continueCase(column: Column, more: unknown[]): Column | undefined {
+    const open = expressionOf(column);
+    const isOpen = open.kind === 'call' && open.name === 'case' && open.args.length % 2 === 0;
+    return isOpen ? new Column(call('case', [...open.args, ...more.map(read)], here())) : undefined;
+  },
 
   cast(column: Column, type: DataType | string, orNull: boolean): Column {
     const target = typeof type === 'string' ? parseTypeText(type) : type;

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from _kindling import bridge, missing
 from _kindling.column_operators import ColumnOperators
-from _kindling.columns import literal_handle, only_column, wrong_type
-from pyspark.errors import PySparkAttributeError, PySparkTypeError, PySparkValueError
+from _kindling.columns import only_column, operand, wrong_type
+from pyspark.errors import IllegalArgumentException, PySparkAttributeError, PySparkTypeError, PySparkValueError
 from pyspark.sql.window import WindowSpec
 
 if TYPE_CHECKING:
@@ -186,11 +186,11 @@ class Column(ColumnOperators):
 
     def when(self, condition: "Column", value: Any) -> "Column":
         """Another case, after `functions.when`."""
-        return self._method("when", only_column(condition, "condition"), literal_handle(value))
+        return self._continue_case("when", only_column(condition, "condition"), operand(value))
 
     def otherwise(self, value: Any) -> "Column":
         """The value where no case of `when` holds. Without it, that is null."""
-        return self._method("otherwise", literal_handle(value))
+        return self._continue_case("otherwise", operand(value))
 
     def over(self, window: WindowSpec) -> "Column":
         """Computes an aggregate or a window function for each row, over the rows of its window."""
@@ -204,6 +204,12 @@ class Column(ColumnOperators):
 
     def _method(self, name: str, *args: object) -> "Column":
         return Column(bridge.call_on(self._handle, name, *args))
+
+    def _continue_case(self, method: str, *more: object) -> "Column":
+        longer = bridge.call("functions.continueCase", self._handle, more)
+        if longer is None:
+            raise IllegalArgumentException(f"{method} must follow functions.when, or another when.")
+        return Column(longer)
 
     def _cast(self, data_type: object, *, or_null: bool) -> "Column":
         from _kindling import values

@@ -19,9 +19,7 @@ def _of_columns(name: str, *columns: object, **traits: object) -> Column:
 
 def col(col: str) -> Column:
     """A column by name: `"rating"`, `"alias.rating"`, `"struct.field"` or `"*"`."""
-    if not isinstance(col, str):
-        raise wrong_type("col", col, "the name of a column", "NOT_STR")
-    return Column(column_handle(col))
+    return Column(column_handle(_text(col, "col")))
 
 
 def lit(col: Any) -> Column:
@@ -39,7 +37,7 @@ def lit(col: Any) -> Column:
 
 def expr(str: str) -> Column:
     """An expression in SQL's syntax, such as `"rating * 2 AS stars"`."""
-    return Column(bridge.call("functions.parse", str))
+    return Column(bridge.call("functions.parse", _text(str, "str")))
 
 
 def when(condition: Column, value: Any) -> Column:
@@ -99,6 +97,18 @@ def sum_distinct(col: ColumnOrName) -> Column:
 def listagg_distinct(col: ColumnOrName, delimiter: Column | str | bytes | None = None) -> Column:
     """The different values that are not null, as one text."""
     return Column(call("listagg", named(col), _optional(delimiter), distinct=True))
+
+
+def mode(col: ColumnOrName, deterministic: bool = False) -> Column:
+    """The most common value. With `deterministic`, the least of those that tie."""
+    return Column(call("mode", named(col), True if deterministic else wire.UNDEFINED))
+
+
+def sha2(col: ColumnOrName, numBits: int) -> Column:
+    """The SHA-2 hash in hexadecimal, of 224, 256, 384 or 512 bits. 0 means 256."""
+    if numBits not in (0, 224, 256, 384, 512):
+        raise PySparkValueError(f"numBits must be 0, 224, 256, 384 or 512, but it is {numBits}.", "VALUE_NOT_ALLOWED")
+    return Column(call("sha2", named(col), operand(numBits)))
 
 
 def nth_value(col: ColumnOrName, offset: int, ignoreNulls: bool | None = False) -> Column:
@@ -184,6 +194,12 @@ def create_map(*cols: Any) -> Column:
 def map_concat(*cols: Any) -> Column:
     """One map with the entries of all these."""
     return _of_columns("map_concat", *spread(cols))
+
+
+def _text(value: object, parameter: str) -> str:
+    if not isinstance(value, str):
+        raise wrong_type(parameter, value, "text", "NOT_STR")
+    return value
 
 
 def _optional(constant: object) -> object:
