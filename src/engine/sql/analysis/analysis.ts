@@ -72,6 +72,8 @@ export interface AnalysisObserver {
 export class Analysis {
   private lastId = 0;
   private steps = 0;
+  /** What the expressions of plans that follow Spark resolved to. */
+  readonly resolved = new WeakMap<Expression, Bound>();
 
   constructor(
     readonly job: Job,

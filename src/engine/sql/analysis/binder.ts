@@ -21,6 +21,7 @@ import { LambdaScope, takesLambdas } from './lambdas.ts';
 import { withOrderKey } from './ordered-aggregates.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { SHORTHANDS } from './shorthands.ts';
+import { sparkName } from './spark-names.ts';
 import { expandStar, type SelectItem } from './stars.ts';
 import { fieldName } from './structs.ts';
 import { bindSubquery } from './subqueries.ts';
@@ -167,6 +168,7 @@ export class Binder {
 
   private async resolve(expression: Expression, isPredicate = false): Promise<Bound> {
     const bound = await this.resolveByKind(expression, isPredicate);
+    if (this.environment.followsSpark) this.environment.analysis.resolved.set(expression, bound);
     this.environment.analysis.observer?.expression(expression, bound, this.input);
     return bound;
   }
@@ -224,7 +226,8 @@ export class Binder {
     if (call.over) return this.lambdas.outside(() => bindWindow(this, call));
     // After `agg`, a filter or a sort may repeat an aggregate to mean its column.
     const mayRepeat = this.options.seesHidden && AGGREGATE_FUNCTIONS.has(name);
-    const repeated = mayRepeat && this.input.columns.find((column) => column.name === expressionText(call));
+    const namesOfCall = mayRepeat ? [expressionText(call), sparkName(call, this.environment.analysis.resolved)] : [];
+    const repeated = mayRepeat && this.input.columns.find((column) => namesOfCall.includes(column.name));
     if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
     this.environment.analysis.observer?.call?.(call);

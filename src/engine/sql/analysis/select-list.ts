@@ -7,6 +7,7 @@ import { AGGREGATE_FUNCTIONS } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
 import { bindGenerator, isGenerator } from './generators.ts';
 import { findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
+import { sparkName } from './spark-names.ts';
 import { expandStar, type SelectItem } from './stars.ts';
 
 /** An entry of a select list: an expression, or an item that a star or an operator has already resolved. */
@@ -51,7 +52,9 @@ async function bindEntry(binder: Binder, entry: SelectEntry): Promise<SelectItem
     entry.kind === 'column' && value.kind === 'attribute' ? findColumn(binder.input, entry, false) : undefined;
   const column = found?.fields.length === 0 ? found.column : undefined;
   const isDottedName = entry.kind === 'column' && column && sameName(column.name, entry.path.join('.'));
-  return [{ name: isDottedName ? entry.path.join('.') : nameOf(entry), value, column }];
+  const { followsSpark, analysis } = binder.environment;
+  const name = followsSpark ? sparkName(entry, analysis.resolved) : nameOf(entry);
+  return [{ name: isDottedName ? entry.path.join('.') : name, value, column }];
 }
 
 /** Binds a select list. A name that the input lacks may refer to an earlier entry (a lateral column alias). */

@@ -112,8 +112,10 @@ function depthOf(value: Bound | undefined): number {
 export function sparkText(expression: Expression, resolved: Resolved): string {
   const textOf = (part: Expression): string => sparkText(part, resolved);
   switch (expression.kind) {
-    case 'column':
-      return expression.path.slice(-1 - depthOf(resolved.get(expression))).join('.');
+    case 'column': {
+      const value = resolved.get(expression);
+      return expression.path.slice(value ? -1 - depthOf(value) : 0).join('.');
+    }
     case 'alias':
       // The plan's builder puts the time, under the call's name, in place of a call such as `now()`.
       if (expression.operand.kind === 'literal' && /^\w+\(\)$/.test(expression.names[0])) return clockText(expression.names[0]);

@@ -36,6 +36,8 @@ export interface Call {
   args: Expression[];
   distinct?: boolean;
   ignoreNulls?: boolean;
+  /** Of `negative`: it was called by that name, and not as a sign, which shows in Spark's name for its column. */
+  isByName?: boolean;
   filter?: Expression;
   withinGroup?: SortKey[];
   /** A string is the name of a window in the query's WINDOW clause. */

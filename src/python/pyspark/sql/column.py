@@ -66,7 +66,11 @@ class Column(ColumnOperators):
         return (self >= lowerBound) & (self <= upperBound)
 
     def isin(self, *cols: Any) -> "Column":
-        """Whether the value is among these, which are given one by one, or as a list or a set."""
+        """Whether the value is among these, which are given one by one, as a list or a set, or as a DataFrame's rows."""
+        from pyspark.sql.dataframe import DataFrame
+
+        if len(cols) == 1 and isinstance(cols[0], DataFrame):
+            return Column(bridge.call("frames.isIn", self._handle, cols[0]._handle))
         values = cols[0] if len(cols) == 1 and isinstance(cols[0], (list, set)) else cols
         return self._apply("in", *values)
 
@@ -201,6 +205,10 @@ class Column(ColumnOperators):
     def transform(self, f: "Callable[[Column], Column]") -> "Column":
         """Gives `f(column)`, so that a function of your own fits in a chain of calls."""
         return f(self)
+
+    def outer(self) -> "Column":
+        """Marks a column in a subquery as one of the query around it."""
+        return Column(bridge.call("frames.outer", self._handle))
 
     def _method(self, name: str, *args: object) -> "Column":
         return Column(bridge.call_on(self._handle, name, *args))

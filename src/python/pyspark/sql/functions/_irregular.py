@@ -46,12 +46,12 @@ def when(condition: Column, value: Any) -> Column:
 
 
 def broadcast(df: "DataFrame") -> "DataFrame":
-    """Gives the DataFrame as it is, since the planner broadcasts the small side of a join by itself."""
+    """Marks the DataFrame as the small side of a join, which the planner also finds by itself."""
     from pyspark.sql.dataframe import DataFrame
 
     if not isinstance(df, DataFrame):
         raise wrong_type("df", df, "a DataFrame", "NOT_DATAFRAME", "For another value, use sc.broadcast.")
-    return df
+    return df.hint("broadcast")
 
 
 def call_function(funcName: str, *cols: ColumnOrName) -> Column:
