@@ -27,9 +27,14 @@ const RENAMED = new Map(
 
 const TIME_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 
+/** How `array_sort` compares by default. */
+const ASCENDING = `lambdafunction((IF(((? IS NULL) AND (? IS NULL)), 0, (IF((? IS NULL), 1, (IF((? IS NULL), -1, \
+(IF((? < ?), -1, (IF((? > ?), 1, 0)))))))))), ?, ?)`.replaceAll('?', 'namedlambdavariable()');
+
 /** The argument that Spark adds to a call with this many. */
 const LAST_DEFAULTS = new Map(
   Object.entries<[count: number, text: string]>({
+    array_sort: [1, ASCENDING],
     from_unixtime: [1, TIME_PATTERN],
     months_between: [2, 'true'],
     to_unix_timestamp: [1, TIME_PATTERN],

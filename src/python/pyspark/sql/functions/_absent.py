@@ -28,8 +28,9 @@ _NAMES_BY_ADVICE = {
     "Use input_file_name.": "input_file_block_length input_file_block_start",
     "There are no users. Use lit for a name.": "current_user session_user user",
     "Use lit(spark.version).": "version",
-    "Use udf.": "arrow_udf",
-    "Return an array from a udf, and explode it.": "arrow_udtf udtf",
+    "Use udf.": "arrow_udf ArrowUDFType",
+    "Return an array from a udf, and explode it.": """arrow_udtf udtf AnalyzeArgument AnalyzeResult
+        OrderingColumn PartitioningColumn SelectedColumn SkipRestOfInputTableException UserDefinedTableFunction""",
     "There are no user-defined types. Use a struct.": "unwrap_udt",
 }
 

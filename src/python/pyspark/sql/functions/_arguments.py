@@ -20,7 +20,7 @@ def read(kind: str | None, parameter: str, value: object) -> object:
     return _READERS[kind](value, parameter) if kind in _READERS else operand(value)
 
 
-def _column_or_number(value: object, parameter: str) -> object:
+def _name_or_constant(value: object, parameter: str) -> object:
     return named(value, parameter) if isinstance(value, str) else operand(value)
 
 
@@ -84,7 +84,8 @@ def _count_parameters(function: Callable[..., object]) -> int:
 
 
 _READERS: dict[str, Callable[[Any, str], object]] = {
-    "ColumnOrNumber": _column_or_number,
+    "ColumnOrNumber": _name_or_constant,
+    "ColumnOrBool": _name_or_constant,
     "Fractions": _fractions,
     "Schema": _schema,
     "Mapping": _options,

@@ -99,6 +99,11 @@ def listagg_distinct(col: ColumnOrName, delimiter: Column | str | bytes | None =
     return Column(call("listagg", named(col), _optional(delimiter), distinct=True))
 
 
+def string_agg_distinct(col: ColumnOrName, delimiter: Column | str | bytes | None = None) -> Column:
+    """The same as `listagg_distinct`."""
+    return Column(call("string_agg", named(col), _optional(delimiter), distinct=True))
+
+
 def mode(col: ColumnOrName, deterministic: bool = False) -> Column:
     """The most common value. With `deterministic`, the least of those that tie."""
     return Column(call("mode", named(col), True if deterministic else wire.UNDEFINED))
@@ -211,4 +216,3 @@ asc_nulls_first = asc
 desc_nulls_last = desc
 countDistinct = count_distinct
 sumDistinct = sum_distinct
-string_agg_distinct = listagg_distinct

@@ -4,6 +4,7 @@ An annotation says how an argument is read. Each kind also takes a `Column`.
 
     none             text is the name of a column, and no constant is accepted
     ColumnOrNumber   the same, or a number
+    ColumnOrBool     the same, or a boolean
     Callable         a function of columns, which is called once to build the expression
     Mapping          options
     any other        a constant, so that text is not a name
@@ -47,7 +48,7 @@ _NAMES_BY_PARAMETERS = {
     "y, x": "regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy",
     "col, ord": "max_by min_by",
     "col, ignorenulls: bool = False": "first last",
-    "col, ignoreNulls: bool = None": "any_value first_value last_value",
+    "col, ignoreNulls: ColumnOrBool = None": "any_value first_value last_value",
     "col, rsd: float = None": "approx_count_distinct approxCountDistinct",
     "col, percentage: Fractions, accuracy: int = 10000": "approx_percentile percentile_approx",
     "col, percentage: Fractions, frequency: int = 1": "percentile",
