@@ -3,7 +3,8 @@
 import math
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from numbers import Complex, Number
+from decimal import Decimal
+from numbers import Number
 from typing import Any
 
 from kindling._values import KernelObject, without_libraries
@@ -21,7 +22,9 @@ def explain_lazy(value: object) -> str | None:
         return "Got a lazy result, not its data. Call an action on it, such as collect()."
     if isinstance(value, Iterator):
         return "Got an iterator, not its items. Wrap it in list()."
-    return "Got a function, not its result. Are the brackets missing?" if callable(value) and not is_list(value) else None
+    return (
+        "Got a function, not its result. Are the brackets missing?" if callable(value) and not is_list(value) else None
+    )
 
 
 def is_number(value: object) -> bool:
@@ -79,8 +82,8 @@ def _scalars_match(actual: Any, expected: Any, numbers_match: NumbersMatch) -> b
         return isinstance(actual, bool) == isinstance(expected, bool) and actual == expected
     if actual == expected or (actual != actual and expected != expected):
         return True
-    if not (isinstance(actual, Complex) and isinstance(expected, Complex)):
-        # A Decimal, which Python neither subtracts from a float nor finds equal to one such as 0.1.
+    if Decimal in (type(actual), type(expected)):
+        # Python neither subtracts one from a float, nor finds it equal to one such as 0.1.
         actual, expected = float(actual), float(expected)
     return actual == expected or (abs(expected) != math.inf and numbers_match(actual, expected))
 

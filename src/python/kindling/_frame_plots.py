@@ -74,7 +74,9 @@ class FramePlots:
         if y is None:
             raise missing.unsupported("a pie of several columns", "Name one as y.")
         [size] = numeric_columns(self._data, y)
-        totals = self._data.groupBy(column_named(x).cast("string").alias("label")).agg(F.sum(column_named(size)).alias(VALUE))
+        totals = self._data.groupBy(column_named(x).cast("string").alias("label")).agg(
+            F.sum(column_named(size)).alias(VALUE)
+        )
         slices = _first_rows(totals.orderBy(F.desc(VALUE), "label")).collect()
         return draw_pie(x, slices, kwargs.pop("hole", 0))._styled("pie", **kwargs)
 

@@ -44,7 +44,9 @@ class Input:
 
     def ratings(self, label: str = "Ratings", *, items: Any, value: Iterable[Any] = ()) -> list[Any]:
         """Stars for each of `items`, a dict from ids to labels. Gives the `item` and `rating` of those rated."""
-        listed = [{"item": item, "label": text} for item, text in items.items()] if isinstance(items, Mapping) else items
+        listed = (
+            [{"item": item, "label": text} for item, text in items.items()] if isinstance(items, Mapping) else items
+        )
         return _show("ratings", label=label, items=listed, value=value)
 
 

@@ -4,7 +4,10 @@ import { useNotebook } from '../../support/notebook.ts';
 
 // `functions/answers.py` recorded what real PySpark answers, and here it puts the same questions to Kindling.
 const read = (name: string) => readFileSync(new URL(`functions/${name}`, import.meta.url), 'utf8');
-const recorded = read('answers.jsonl').trim().split('\n').map((line) => JSON.parse(line));
+const recorded = read('answers.jsonl')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
 const notebook = useNotebook();
 let answers;
 
@@ -12,7 +15,9 @@ beforeAll(async () => {
   notebook.addFile('questions.json', JSON.stringify(recorded.map(([question]) => question)));
   const [, { error }] = await notebook.run(
     { python: read('answers.py') },
-    { python: `with open('questions.json') as asked, open('answers.json', 'w') as out:\n    json.dump(list(answer(spark, json.load(asked))), out)` },
+    {
+      python: `with open('questions.json') as asked, open('answers.json', 'w') as out:\n    json.dump(list(answer(spark, json.load(asked))), out)`,
+    },
   );
   expect(error).toBeUndefined();
   const given = JSON.parse(readFileSync(`${notebook.folder}/answers.json`, 'utf8'));
@@ -21,7 +26,8 @@ beforeAll(async () => {
 
 test('import * gives the names that it does in PySpark, and those that programs for Spark 3 count on', () => {
   const [{ ours, theirs }] = answers;
-  const older = 'approxCountDistinct bitwiseNOT countDistinct shiftLeft shiftRight shiftRightUnsigned sumDistinct toDegrees toRadians';
+  const older =
+    'approxCountDistinct bitwiseNOT countDistinct shiftLeft shiftRight shiftRightUnsigned sumDistinct toDegrees toRadians';
   expect(new Set(ours)).toEqual(new Set([...theirs, ...older.split(' ')]));
 });
 

@@ -68,7 +68,9 @@ def score(part, params):
     return 1 / params.k + params.k / 9
 study = tune(spark.range(2000), score, grid={'k': range(6)}, fractions=[0.1, 1], seed=1)
 print(study.best.params, max(sizes), 100 < min(sizes) < 300, [t.params.k for t in study.trials if t.get('error')])`);
-    expect(outputs.findLast(({ kind }) => kind === 'log')).toMatchObject({ text: expect.stringContaining("{'k': 3} 2000 True [0]") });
+    expect(outputs.findLast(({ kind }) => kind === 'log')).toMatchObject({
+      text: expect.stringContaining("{'k': 3} 2000 True [0]"),
+    });
   });
 
   test('forecast calls one too, also for the full run', async () => {
@@ -144,7 +146,8 @@ print(kindling.check.hashOf([('a', 2**60), Row(at=datetime.date(2020, 1, 2), n=1
 });
 
 test('controls give Python values', async () => {
-  const { text } = await run(`(input.slider('n', min=2, max=9), input.slider(max=1), input.select('pair', options=[(1, 2), (3, 4)], value=(3, 4)),
+  const { text } =
+    await run(`(input.slider('n', min=2, max=9), input.slider(max=1), input.select('pair', options=[(1, 2), (3, 4)], value=(3, 4)),
   input.toggle(), input.text(value='a'), input.ratings(items={7: 'Seven'}, value=[{'item': 7, 'rating': 4}]))`);
   expect(text).toContain(`(2, 0.0, (3, 4), False, 'a', [{'item': 7, 'rating': 4}])`);
 });
@@ -157,7 +160,9 @@ describe('plots', () => {
   }
 
   test('keywords are options, also beside a transform', async () => {
-    const [[mark]] = await marksOf(`Plot.barY([Row(a='x')], Plot.groupX({'y': 'count'}, x='a'), tip=True).plot(height=99)`);
+    const [[mark]] = await marksOf(
+      `Plot.barY([Row(a='x')], Plot.groupX({'y': 'count'}, x='a'), tip=True).plot(height=99)`,
+    );
     const grouped = { $plotCall: 'groupX', args: [{ y: 'count' }, { x: 'a' }], tip: true };
     expect(mark).toEqual(['barY', [{ a: 'x' }], grouped]);
   });
@@ -169,12 +174,19 @@ describe('plots', () => {
 some = df.filter("k < 'c'")
 display(df.plot.hist(bins=2), df.plot.box('v.1'), df.plot.kde(2, ind=[0, 3]), some.plot.pie('k', 'v.1'), some.plot(kind='barh', x='k', y='v.1'))`,
     );
-    expect(hist[1].map(({ from, to, count }) => [from, to, count])).toEqual([[1, 15.5, 6], [15.5, 30, 1]]);
+    expect(hist[1].map(({ from, to, count }) => [from, to, count])).toEqual([
+      [1, 15.5, 6],
+      [15.5, 30, 1],
+    ]);
     expect(box[0][1]).toMatchObject([{ low: 1, q1: 2, median: 3, q3: 5, high: 5 }]);
     expect(box[3][1]).toMatchObject([{ value: 30 }]);
-    const density = (x) => values.reduce((sum, v) => sum + Math.exp(-((x - v) ** 2) / 8), 0) / (7 * 2 * Math.sqrt(2 * Math.PI));
+    const density = (x) =>
+      values.reduce((sum, v) => sum + Math.exp(-((x - v) ** 2) / 8), 0) / (7 * 2 * Math.sqrt(2 * Math.PI));
     expect(kde[1].map((row) => row.density)).toEqual([0, 3].map((x) => expect.closeTo(density(x), 9)));
-    expect(pie[1].map(({ label, text }) => [label, text])).toEqual([['a', '80.9%'], ['b', '19.1%']]);
+    expect(pie[1].map(({ label, text }) => [label, text])).toEqual([
+      ['a', '80.9%'],
+      ['b', '19.1%'],
+    ]);
     expect(bars).toMatchObject(['barX', { length: 8 }, { x: 'value' }]);
   });
 

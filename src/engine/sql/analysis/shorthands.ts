@@ -60,7 +60,8 @@ function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
 function uniform(args: Bound[], place?: Place): Bound | undefined {
   const bounds = args.slice(0, 2);
   if (!bounds.every(({ type }) => isNumeric(type))) return undefined;
-  if (attributesIn(bounds).size > 0) throw errorAt(place, 'The bounds of uniform must be constants. Scale rand() instead.');
+  if (attributesIn(bounds).size > 0)
+    throw errorAt(place, 'The bounds of uniform must be constants. Scale rand() instead.');
   const [low, high] = bounds.map((bound) => castTo(bound, DOUBLE));
   const drawn = apply('+', [low, apply('*', [apply('-', [high, low]), apply('rand', args.slice(2), place)])]);
   const fractional = bounds.filter(({ type }) => !isIntegral(type));

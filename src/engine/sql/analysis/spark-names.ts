@@ -45,7 +45,9 @@ const LAST_DEFAULTS = new Map(
 const TRIMMED_ENDS: Record<string, string> = { trim: 'BOTH', ltrim: 'LEADING', rtrim: 'TRAILING' };
 
 function updatedFields(struct: string, change: string): string {
-  return struct.startsWith('update_fields(') ? `${struct.slice(0, -1)}, ${change})` : `update_fields(${struct}, ${change})`;
+  return struct.startsWith('update_fields(')
+    ? `${struct.slice(0, -1)}, ${change})`
+    : `update_fields(${struct}, ${change})`;
 }
 
 /** Undefined where Kindling's own name is Spark's. */
@@ -123,13 +125,17 @@ export function sparkText(expression: Expression, resolved: Resolved): string {
     }
     case 'alias':
       // The plan's builder puts the time, under the call's name, in place of a call such as `now()`.
-      if (expression.operand.kind === 'literal' && /^\w+\(\)$/.test(expression.names[0])) return clockText(expression.names[0]);
+      if (expression.operand.kind === 'literal' && /^\w+\(\)$/.test(expression.names[0]))
+        return clockText(expression.names[0]);
       return `${textOf(expression.operand)} AS ${expression.names[0]}`;
     case 'call': {
       const { name, args } = expression;
       const value = resolved.get(expression);
       if (name === 'struct' && args.length === 1 && args[0].kind === 'star' && value)
-        return callText(name, fieldsOf(value.type).map((field) => field.name));
+        return callText(
+          name,
+          fieldsOf(value.type).map((field) => field.name),
+        );
       const types = args.map((arg) => resolved.get(arg)?.type);
       const write = (printed: string, texts: string[]): string =>
         respelled(expression, texts, types) ?? callText(RENAMED.get(name) ?? printed, texts);
@@ -156,10 +162,11 @@ function castOperand(expression: Expression): Expression | undefined {
 export function sparkName(expression: Expression, resolved: Resolved): string {
   if (isTimeWindow(expression)) return expression.name;
   if (expression.kind === 'column') return expression.path.at(-1)!;
-  let inner = expression;
+  let inner: Expression = expression;
   for (let operand = castOperand(inner); operand; operand = castOperand(inner)) inner = operand;
   if (inner.kind === 'alias') return inner.operand.kind === 'literal' ? clockText(inner.names[0]) : inner.names[0];
   if (inner.kind === 'column' && depthOf(resolved.get(inner)) === 0) return inner.path.at(-1)!;
-  const isMapFromJson = expression.kind === 'call' && expression.name === 'from_json' && resolved.get(expression)?.type.kind === 'map';
+  const isMapFromJson =
+    expression.kind === 'call' && expression.name === 'from_json' && resolved.get(expression)?.type.kind === 'map';
   return isMapFromJson ? 'entries' : sparkText(expression, resolved);
 }

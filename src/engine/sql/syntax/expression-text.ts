@@ -181,7 +181,9 @@ export function functionText(call: Call, textOf: TextOf, write = callText): stri
   const nullsText = name === 'nth_value' && ignoreNulls ? ' ignore nulls' : '';
   const filterText = filter ? ` FILTER (WHERE ${textOf(filter)})` : '';
   const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(call, over, textOf)}` : '';
-  return write(PRINTED_NAMES.get(name) ?? name, texts) + withinGroupText(call, textOf) + nullsText + filterText + overText;
+  return (
+    write(PRINTED_NAMES.get(name) ?? name, texts) + withinGroupText(call, textOf) + nullsText + filterText + overText
+  );
 }
 
 /** The name of a column that was given none, such as `avg(rating)`. */
@@ -210,10 +212,7 @@ export function textWith(expression: Expression, textOf: TextOf): string {
     case 'udf':
       return callText(expression.name, expression.args.map(textOf));
     case 'lambda':
-      return callText('lambdafunction', [
-        textOf(expression.body),
-        ...expression.parameters.map(() => VARIABLE_TEXT),
-      ]);
+      return callText('lambdafunction', [textOf(expression.body), ...expression.parameters.map(() => VARIABLE_TEXT)]);
     case 'variable':
       return VARIABLE_TEXT;
     case 'subquery':

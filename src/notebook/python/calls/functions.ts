@@ -30,7 +30,13 @@ export const functionCalls = {
     new Map(Array.from(FUNCTIONS, ([name, { description }]) => [name, description])),
 
   call: (name: string, given: unknown[], traits: Pick<Call, 'distinct' | 'ignoreNulls'>): Column =>
-    new Column({ ...build(name, withFallbacks(name, given).flatMap((argument) => (argument === undefined ? [] : read(argument)))), ...traits }),
+    new Column({
+      ...build(
+        name,
+        withFallbacks(name, given).flatMap((argument) => (argument === undefined ? [] : read(argument))),
+      ),
+      ...traits,
+    }),
 
   constant: (value: unknown): Column => new Column(read(value)),
 

@@ -66,7 +66,7 @@ class Column(ColumnOperators):
         return (self >= lowerBound) & (self <= upperBound)
 
     def isin(self, *cols: Any) -> "Column":
-        """Whether the value is among these, which are given one by one, as a list or a set, or as a DataFrame's rows."""
+        """Whether the value is among these, given one by one, as a list or a set, or as a DataFrame's rows."""
         from pyspark.sql.dataframe import DataFrame
 
         if len(cols) == 1 and isinstance(cols[0], DataFrame):

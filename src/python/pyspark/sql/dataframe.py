@@ -21,6 +21,7 @@ from pyspark.sql.observation import Observation
 from pyspark.storagelevel import StorageLevel
 
 if TYPE_CHECKING:
+    from kindling._frame_plots import FramePlots
     from pyspark.sql.readwriter import DataFrameWriter
 
 __all__ = ["DataFrame", "DataFrameNaFunctions", "DataFrameStatFunctions"]
@@ -227,6 +228,13 @@ class DataFrame(ColumnSteps, RowSteps, Combining, Statistics, Actions):
         from pyspark.sql.readwriter import DataFrameWriter
 
         return DataFrameWriter(self)
+
+    @property
+    def plot(self) -> "FramePlots":
+        """Charts, as in `df.plot.bar(x="genre", y="films")`."""
+        from kindling._frame_plots import FramePlots
+
+        return FramePlots(self)
 
 
 class DataFrameNaFunctions:

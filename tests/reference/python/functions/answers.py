@@ -50,7 +50,10 @@ def reading_of(function, parameters, position):
         # Each other argument gets the first value that the function accepts.
         for other in (F.col("other"), "other", 1, 0.5):
             args = [usual(p) for p in parameters]
-            args = [other if arg is inspect.Parameter.empty or (arg is None and i < position) else arg for i, arg in enumerate(args)]
+            args = [
+                other if arg is inspect.Parameter.empty or (arg is None and i < position) else arg
+                for i, arg in enumerate(args)
+            ]
             args[position] = value
             try:
                 return repr(function(*args))[len("Column<'") : -len("'>")]

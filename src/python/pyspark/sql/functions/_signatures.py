@@ -14,17 +14,17 @@ _NAMES_BY_PARAMETERS = {
     "": """cume_dist curdate current_catalog current_database current_date current_schema current_timestamp
         current_timezone dense_rank e input_file_name localtimestamp monotonically_increasing_id now percent_rank pi
         rank row_number spark_partition_id""",
-    "col": """abs acos acosh array_agg array_compact array_distinct array_max array_min array_size ascii asin asinh atan
-        atanh avg base64 bin bit_and bit_count bit_length bit_or bit_xor bitwise_not bitwiseNOT bool_and bool_or
-        cardinality cbrt char collect_list collect_set cos cosh cot count count_if crc32 csc day dayname dayofmonth
-        dayofweek dayofyear degrees every exp explode explode_outer expm1 factorial flatten grouping hex hour initcap
-        inline inline_outer isnan isnotnull isnull json_array_length json_object_keys kurtosis length ln log10 log1p
-        log2 lower map_entries map_from_entries map_keys map_values max md5 mean median min minute month monthname negate
-        negative nullifzero octet_length posexplode posexplode_outer positive product quarter quote radians reverse rint
-        sec second sha sha1 sign signum sin sinh size skewness some soundex sqrt std stddev stddev_pop stddev_samp sum
-        tan tanh timestamp_micros timestamp_millis timestamp_seconds toDegrees toRadians try_avg try_sum typeof unbase64
-        unhex unix_date unix_micros unix_millis unix_seconds upper var_pop var_samp variance weekday weekofyear year
-        zeroifnull""",
+    "col": """abs acos acosh array_agg array_compact array_distinct array_max array_min array_size ascii asin asinh
+        atan atanh avg base64 bin bit_and bit_count bit_length bit_or bit_xor bitwise_not bitwiseNOT bool_and
+        bool_or cardinality cbrt char collect_list collect_set cos cosh cot count count_if crc32 csc day dayname
+        dayofmonth dayofweek dayofyear degrees every exp explode explode_outer expm1 factorial flatten grouping hex
+        hour initcap inline inline_outer isnan isnotnull isnull json_array_length json_object_keys kurtosis length
+        ln log10 log1p log2 lower map_entries map_from_entries map_keys map_values max md5 mean median min minute
+        month monthname negate negative nullifzero octet_length posexplode posexplode_outer positive product quarter
+        quote radians reverse rint sec second sha sha1 sign signum sin sinh size skewness some soundex sqrt std
+        stddev stddev_pop stddev_samp sum tan tanh timestamp_micros timestamp_millis timestamp_seconds toDegrees
+        toRadians try_avg try_sum typeof unbase64 unhex unix_date unix_micros unix_millis unix_seconds upper var_pop
+        var_samp variance weekday weekofyear year zeroifnull""",
     "*cols": "arrays_zip coalesce concat grouping_id hash named_struct stack xxhash64",
     "col1, col2": """array_except array_intersect array_union corr covar_pop covar_samp equal_null ifnull
         map_from_arrays nanvl nullif nvl""",
