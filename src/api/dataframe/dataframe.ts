@@ -260,7 +260,7 @@ export class DataFrame extends DataFrameActions {
   /** Like `describe`, with quartiles, or with the statistics that you name, such as `'mean'` and `'90%'`. */
   summary(...statistics: Names): DataFrame {
     const chosen = checkedNames('summary', statistics);
-    const rule = is.either(is.oneOf(BASIC_STATISTICS), {
+    const rule = is.either(is.oneOf([...BASIC_STATISTICS, 'count_distinct', 'approx_count_distinct']), {
       expected: 'a percentage such as "90%"',
       accepts: (text) => /^\d+(\.\d+)?%$/.test(text as string),
     });

@@ -11,6 +11,14 @@ export interface SparkRules {
   avoidsBroadcast?: boolean;
 }
 
+/** About the megabyte below which Spark's adaptive execution merges a shuffle into one partition. */
+const MAX_MERGED_ROWS = 30_000;
+
+/** The partitions of a shuffle of this many rows, where the rules decide that. */
+export function partitionsByRules(rules: SparkRules | undefined, rows: number): number | undefined {
+  return rules && (rules.shufflePartitions ?? (rows <= MAX_MERGED_ROWS ? 1 : undefined));
+}
+
 /** A plan that records no settings, such as an action's, has those of its first input. */
 export function sparkRulesOf(root: Plan): SparkRules | undefined {
   for (let plan: Plan | undefined = root; plan; plan = plan.inputs[0]) {

@@ -88,7 +88,7 @@ export class Binder {
     throw errorAt(
       expression.place,
       `A condition must be true or false, but ${boundText(condition)} is of type ${typeName(condition.type)}. Compare it with something.`,
-    );
+{ condition: 'DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN' },    );
   }
 
   async bindSortKeys(keys: readonly SortKey[]): Promise<SortKey<Attribute>[]> {
@@ -137,7 +137,7 @@ export class Binder {
     const fieldsOf = (value: Bound, fields: string[]): Bound =>
       fields.reduce((holder, field) => getField(holder, field, place), value);
     const inInput = (): Bound | undefined => {
-      const found = findColumn(this.input, reference, this.options.seesHidden ?? false);
+      const found = findColumn(this.input, reference, this.options.seesHidden ?? false, this.environment.followsSpark);
       return found && fieldsOf({ ...found.column.attribute, name: found.column.name }, found.fields);
     };
     const aliased = path.length === 1 ? await this.options.alias?.(path[0], inInput) : undefined;
@@ -184,7 +184,7 @@ export class Binder {
         const value = await this.findValue(expression);
         if (value) return value;
         const name = expression.path.join('.');
-        if (!findColumn(this.input, { ...expression, origin: undefined }, false))
+        if (!findColumn(this.input, { ...expression, origin: undefined }, false, this.environment.followsSpark))
           throw unknownColumn(name, this.input.columns, place);
         throw errorAt(
           place,

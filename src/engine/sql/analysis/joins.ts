@@ -1,11 +1,11 @@
 import type { Bound } from '../bound.ts';
 import type { Logical, LogicalJoinType } from '../logical.ts';
-import type { JoinCriteria } from '../syntax/ast.ts';
+import type { Expression, JoinCriteria } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { applyCondition, conjunctsIn, hasSubquery } from './filters.ts';
-import { columnNamed, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
+import { columnNamed, findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
 import { apply, coerceJoinKeys } from './typing.ts';
 
 function asSide(relation: Relation, { analysis }: Environment): Relation {
@@ -54,6 +54,17 @@ function joinUsing(
   };
 }
 
+/** In a join of a DataFrame with itself, Spark takes `df.a == df.a` to compare one side's column with the other's. */
+function asSelfEquality(condition: Expression, left: Relation, right: Relation, { followsSpark }: Environment): Bound | undefined {
+  if (!followsSpark || condition.kind !== 'call' || !['=', '<=>'].includes(condition.name)) return undefined;
+  const [a, b] = condition.args;
+  if (a.kind !== 'column' || b.kind !== 'column' || a.origin === undefined) return undefined;
+  if (a.origin !== b.origin || !sameName(a.path.join('.'), b.path.join('.'))) return undefined;
+  const found = [left, right].map((side) => findColumn(side, a, false));
+  const keys = found.flatMap((one) => (one?.fields.length === 0 ? one.column.attribute : []));
+  return keys.length === 2 ? apply(condition.name, keys, condition.place) : undefined;
+}
+
 /** `correlation` has the conditions that pair the rows of a lateral subquery with their outer rows. */
 export async function join(
   leftInput: Relation,
@@ -87,7 +98,7 @@ export async function join(
     return { ...both, node: binder.node };
   }
   const conditions = [...correlation];
-  for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(await binder.bindCondition(conjunct));
+  for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(asSelfEquality(conjunct, left, right, environment) ?? (await binder.bindCondition(conjunct)));
   return {
     ...(outputsLeftOnly(type) ? left : both),
     node: { ...everyPair, type, conditions, isCommaJoin: criteria.isCommaJoin },

@@ -55,11 +55,15 @@ function displayName({ qualifier, name }: ScopeColumn): string {
   return qualifier ? `${qualifier}.${name}` : name;
 }
 
+const UNKNOWN_COLUMN = { isUnknownColumn: true, condition: 'UNRESOLVED_COLUMN.WITH_SUGGESTION' };
+
 export function unknownColumn(name: string, columns: readonly ScopeColumn[], place: Place | undefined): Error {
+  if (name.includes('.') && columns.some((column) => sameName(column.name, name)))
+    return errorAt(place, `A dot in a name stands for a field. For the column "${name}", write \`${name}\`.`, UNKNOWN_COLUMN);
   const known = columns.map((column) => (name.includes('.') ? displayName(column) : column.name));
   const hint = /[\s()*+/<>=]/.test(name) ? ' For an expression, use F.expr or selectExpr.' : '';
   const message = `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`;
-  return errorAt(place, message, { isUnknownColumn: true, condition: 'UNRESOLVED_COLUMN.WITH_SUGGESTION' });
+  return errorAt(place, message, UNKNOWN_COLUMN);
 }
 
 /** The only matching column, with a preference for the exact case. Throws if the name is ambiguous. */
@@ -110,17 +114,19 @@ function nearestTo(plan: number, columns: ScopeColumn[]): ScopeColumn[] {
   return passed.filter(isNearest).map(({ column }) => column);
 }
 
+/** Unless `needsBackticks`, as in Spark, `a.b` also finds a column of that very name. */
 export function findColumn(
   { columns, hidden }: Omit<Relation, 'node'>,
   reference: ExpressionOf<'column'>,
   seesHidden: boolean,
+  needsBackticks = false,
 ): ResolvedColumn | undefined {
   const { path, origin, place } = reference;
   const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
   if (origin !== undefined) {
     const names = new Set([path[0], path[1] ?? path[0], path.join('.')].map((name) => name.toLowerCase()));
     const named = [...names].flatMap((name) => [...allNamed(columns, name), ...allNamed(reachable, name)]);
-    return findColumn({ columns: nearestTo(origin, named), hidden: [] }, { ...reference, origin: undefined }, false);
+    return findColumn({ columns: nearestTo(origin, named), hidden: [] }, { ...reference, origin: undefined }, false, needsBackticks);
   }
   const search = (
     among: ScopeColumn[],
@@ -137,7 +143,7 @@ export function findColumn(
   return (
     qualified(columns) ??
     qualified(reachable) ??
-    search(columns, path.join('.'), []) ??
+    (needsBackticks ? undefined : search(columns, path.join('.'), [])) ??
     search(columns, path[0], path.slice(1)) ??
     (seesHidden ? search(hidden, path[0], path.slice(1)) : undefined)
   );

@@ -30,7 +30,7 @@ export const withColumns = defineRelational(
       throw errorAt(
         aggregate.place,
         `The aggregate ${aggregate.name} gives one value for many rows. Use agg, or give it a window with .over(...).`,
-      );
+{ condition: 'MISSING_GROUP_BY' },      );
     }
     const replacing = (name: string): SelectEntry | undefined => columns.find(({ names }) => sameName(names[0], name));
     const added = columns.filter(({ names }) => !input.columns.some((column) => sameName(column.name, names[0])));
@@ -67,7 +67,7 @@ export const drop = defineRelational(
       if (named.length > 0 || (followsSpark && typeof column === 'string')) return named;
       const reference: ExpressionOf<'column'> =
         typeof column === 'string' ? { kind: 'column', path: column.split('.') } : column;
-      const found = findColumn(input, reference, false);
+      const found = findColumn(input, reference, false, followsSpark);
       if (found?.fields.length === 0) return found.column;
       return followsSpark ? [] : columnNamed(input.columns, reference.path.join('.'), reference.place);
     });

@@ -1,10 +1,10 @@
 import { isFloating, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
-import { columnNamed, type Relation, type ScopeColumn } from '../analysis/relation.ts';
+import { columnNamed, findColumn, type Relation, type ScopeColumn } from '../analysis/relation.ts';
 import { select } from '../analysis/select.ts';
 import { itemOf } from '../analysis/stars.ts';
-import { apply, castTo } from '../analysis/typing.ts';
+import { apply, castTo, getField } from '../analysis/typing.ts';
 import { constant, type Bound } from '../bound.ts';
 import { filter } from '../logical.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';
@@ -13,6 +13,16 @@ type Literal = ExpressionOf<'literal'>;
 
 function columnsIn({ columns }: Relation, subset: string[] | undefined): ScopeColumn[] {
   return subset?.map((name) => columnNamed(columns, name)) ?? columns;
+}
+
+/** As `columnsIn`, where a name may also lead into a struct. */
+function valuesIn(input: Relation, subset: string[] | undefined): Bound[] {
+  if (!subset) return input.columns.map(({ attribute }) => attribute);
+  return subset.map((name) => {
+    const found = findColumn(input, { kind: 'column', path: name.split('.') }, false);
+    const { column, fields } = found ?? { column: columnNamed(input.columns, name), fields: [] };
+    return fields.reduce<Bound>((struct, field) => getField(struct, field), column.attribute);
+  });
 }
 
 /** NaN counts as missing too. */
@@ -41,7 +51,7 @@ export const dropMissing = defineRelational(
   'na.drop',
   1,
   ([input], { subset, minNonNulls }: { subset?: string[]; minNonNulls?: number }) => {
-    const tests = columnsIn(input, subset).map(({ attribute }) => apply('isnotnull', [nullIfMissing(attribute)]));
+    const tests = valuesIn(input, subset).map((value) => apply('isnotnull', [nullIfMissing(value)]));
     if (minNonNulls === undefined) return { ...input, node: filter(input.node, tests) };
     const present = tests.reduce((total, test) => apply('+', [total, castTo(test, LONG)]), constant(0, LONG));
     return { ...input, node: filter(input.node, [apply('>=', [present, constant(minNonNulls, LONG)])]) };

@@ -27,6 +27,7 @@ function stacked(
 
 function statisticOf(grouping: Grouping, statistic: string, column: Attribute): Bound {
   if (['count', 'min', 'max'].includes(statistic)) return grouping.addCall({ name: statistic, args: [column] });
+  if (statistic.endsWith('count_distinct')) return grouping.addCall({ name: 'count', args: [column], distinct: true });
   const number = isNumeric(column.type) ? column : cast(column, DOUBLE, true);
   if (!statistic.endsWith('%')) return grouping.addCall({ name: statistic, args: [number] });
   return grouping.addCall({ name: 'percentile_approx', args: [number, constant(parseFloat(statistic) / 100, DOUBLE)] });

@@ -24,7 +24,7 @@ export interface AggregateContext {
   expectedGroups: number;
   /** An attribute id that nothing else has. */
   newId: () => number;
-  /** If set, groups are always shuffled, into this many partitions. */
+  /** If set, the groups end in this many partitions, even if the rows come from one. */
   partitions?: number;
 }
 
@@ -114,7 +114,7 @@ export function planAggregate(node: Aggregate, child: Physical, context: Aggrega
   const partitions = context.partitions ?? mergingTasks(SHARE_PER_KEY * node.keys.length, context);
   const isLarge = child.partitions > 1 && context.expectedRows >= MIN_ROWS_TO_SPREAD_DISTINCT;
   const args = isLarge && sharedDistinctArguments(node.calls);
-  if (!args) return planInTwoPhases(node, child, partitions, context.partitions !== undefined);
+  if (!args) return planInTwoPhases(node, child, partitions, (context.partitions ?? 1) > 1);
   const spread = (aggregate: Aggregate): Physical => {
     const [inner, outer] = splitDistinct(aggregate, args, context);
     return planInTwoPhases(outer, planInTwoPhases(inner, child, mergingTasks(1, context)), partitions);

@@ -20,6 +20,7 @@ const MAX_CACHED_SIZES = 1000;
 
 /** Shared among queries and jobs, since each cached step refers to the queries of all those before it. */
 const known = new WeakMap<Logical, number>();
+const largest = new WeakMap<Logical, number>();
 
 /**
  * Estimates the rows of each step from the sizes of the tables, which for a large one is a guess from its bytes. It
@@ -42,6 +43,17 @@ export class RowEstimates {
     const rows = await this.pending.get(node)!;
     known.set(node, rows);
     return rows;
+  }
+
+  /** The most rows of this step or any below it, for a choice that must not rest on how much a step reduces them. */
+  async ofLargestStep(node: Logical): Promise<number> {
+    if (!largest.has(node)) {
+      let rows = await this.of(node);
+      const below = node.kind === 'scan' && node.origin ? [node.origin] : childrenOf(node);
+      for (const child of below) rows = Math.max(rows, await this.ofLargestStep(child));
+      largest.set(node, rows);
+    }
+    return largest.get(node)!;
   }
 
   private async rowsOf({ schema, partitions }: Table): Promise<number> {

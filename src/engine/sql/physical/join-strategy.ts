@@ -7,7 +7,7 @@ import type { JoinSpec } from '../kernels/join.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Inequality, JoinRange } from '../kernels/range-index.ts';
 import type { LogicalOf } from '../logical.ts';
-import type { SparkRules } from '../spark-rules.ts';
+import { partitionsByRules, type SparkRules } from '../spark-rules.ts';
 import { describeJoin } from './describe.ts';
 import { gathered, bindReferences, partitionsForRows, projected, shuffled, type Physical } from './physical.ts';
 
@@ -68,7 +68,8 @@ function withKeyColumns(side: Physical, keys: Bound[], newId: () => number): [Ph
   return [computed.length > 0 ? projected(side, side.layout, computed) : side, attributes];
 }
 
-export interface JoinContext extends SparkRules {
+export interface JoinContext {
+  rules?: SparkRules;
   budget: MemoryBudget;
   newId: () => number;
 }
@@ -186,8 +187,9 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
   const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
 
   // A full join must see all the probe rows of a key together, to know which build rows had no match.
-  if (hasKeys && (node.type === 'full' || context.avoidsBroadcast || !shouldBroadcast(probeSide, buildSide))) {
-    const partitions = context.shufflePartitions ?? partitionsForRows(left.expectedRows + right.expectedRows);
+  if (hasKeys && (node.type === 'full' || context.rules?.avoidsBroadcast || !shouldBroadcast(probeSide, buildSide))) {
+    const rows = left.expectedRows + right.expectedRows;
+    const partitions = partitionsByRules(context.rules, rows) ?? partitionsForRows(rows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
     return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };
   }

@@ -5,7 +5,7 @@ import { allOf, type Bound } from '../bound.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
 import type { Step } from '../kernels/pipeline.ts';
 import { type LogicalOf, type Logical } from '../logical.ts';
-import type { SparkRules } from '../spark-rules.ts';
+import { partitionsByRules, type SparkRules } from '../spark-rules.ts';
 import { planAggregate } from './aggregate-strategy.ts';
 import { describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
@@ -47,7 +47,7 @@ export class PhysicalPlanner {
   constructor(
     private readonly planner: Planner,
     private readonly timeZone: string,
-    private readonly rules: SparkRules = {},
+    private readonly rules?: SparkRules,
   ) {
     this.estimates = new RowEstimates(planner);
     this.budget = { $fingerprint: '', bytes: planner.memoryBudget };
@@ -94,23 +94,27 @@ export class PhysicalPlanner {
           expectedRows: await this.estimates.of(node.child),
           expectedGroups: await this.estimates.of(node),
           newId: () => --this.lastKeyId,
-          partitions: this.rules.shufflePartitions,
+          partitions: await this.statedPartitions(node.child),
         });
       case 'sort':
         return this.planSort(node, input);
       case 'limit':
         return this.planLimit(node, input);
       case 'window':
-        return planWindow(node, input, () => this.estimates.of(node), this.rules.shufflePartitions);
+        return planWindow(node, input, () => this.estimates.of(node), await this.statedPartitions(node));
       case 'repartition':
         if (!node.shuffle) return gathered(input, node.partitions);
         return shuffled(
           input,
           node.keys,
-          node.partitions ?? this.rules.shufflePartitions ?? defaultPartitionCount(await this.estimates.of(node)),
+          node.partitions ?? (await this.statedPartitions(node)) ?? defaultPartitionCount(await this.estimates.of(node)),
           node.isById,
         );
     }
+  }
+
+  private async statedPartitions(shuffled: Logical): Promise<number | undefined> {
+    return this.rules && partitionsByRules(this.rules, await this.estimates.ofLargestStep(shuffled));
   }
 
   private async planInput(node: Extract<Logical, { child: Logical }>): Promise<Physical> {
@@ -125,7 +129,7 @@ export class PhysicalPlanner {
       const blocks = await new StageBuilder(this.planner, true, this.timeZone).blocksOf(plan, 'recent');
       return sumOf(await firstSizes(this.planner, blocks, most));
     });
-    const context = { ...this.rules, budget: this.budget, newId: (): number => --this.lastKeyId };
+    const context = { rules: this.rules, budget: this.budget, newId: (): number => --this.lastKeyId };
     return planStreamedJoin(node, left, right, context) ?? planJoin(node, left, right, context);
   }
 
@@ -149,8 +153,8 @@ export class PhysicalPlanner {
         { kind: 'sort', keys, top },
         { name: top === undefined ? 'Sort' : 'TopK', detail: describeNode(node) },
       );
-    const stated = top === undefined ? (node.partitions ?? this.rules.shufflePartitions) : undefined;
-    if (node.withinPartitions || (input.partitions === 1 && !stated)) return sorted(input);
+    const stated = top === undefined && !node.withinPartitions ? (node.partitions ?? (await this.statedPartitions(node))) : undefined;
+    if (node.withinPartitions || (input.partitions === 1 && (stated ?? 1) === 1)) return sorted(input);
     if (top !== undefined) {
       const partial = sorted(input);
       return sorted(withCombine(gathered(partial), partial, { kind: 'sort', keys, top }));

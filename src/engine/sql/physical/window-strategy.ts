@@ -23,7 +23,7 @@ export async function planWindow(
         { name: 'WindowGroupLimit', detail: `rows that may rank among the first ${limit.maxRank}` },
       )
     : child;
-  const isSpread = node.partitionBy.length > 0 && (child.partitions > 1 || partitions !== undefined);
+  const isSpread = node.partitionBy.length > 0 && (child.partitions > 1 || (partitions ?? 1) > 1);
   const input = isSpread
     ? shuffled(limited, node.partitionBy, partitions ?? partitionsForRows(await estimateRows()))
     : gathered(limited);

@@ -1,6 +1,6 @@
 // The steps that PySpark has, and the DataFrames of TypeScript lack or take in another form.
 import { Column } from '../../../api/dataframe/column/column.ts';
-import { expressionOf, here, sortKeyOf } from '../../../api/dataframe/column/expressions.ts';
+import { contentsOf, expressionOf, here, sortKeyOf } from '../../../api/dataframe/column/expressions.ts';
 import { aliasOf, joinCriteria } from '../../../api/dataframe/arguments.ts';
 import { DataFrame, derive } from '../../../api/dataframe/dataframe.ts';
 import { queryPlan } from '../../../api/dataframe/build-plan.ts';
@@ -14,7 +14,8 @@ import { groupBy } from '../../../engine/sql/operators/grouping.ts';
 import { fillMissing, replaceValues } from '../../../engine/sql/operators/missing-values.ts';
 import * as partitions from '../../../engine/sql/operators/partitions.ts';
 import { conform, transpose } from '../../../engine/sql/operators/reshaping.ts';
-import type { ExpressionOf, Query } from '../../../engine/sql/syntax/ast.ts';
+import { sort } from '../../../engine/sql/operators/rows.ts';
+import { ascending, type ExpressionOf, type Query } from '../../../engine/sql/syntax/ast.ts';
 
 interface Groups {
   keys: Column[];
@@ -39,6 +40,15 @@ export const FRAME_STEPS = {
       pivot: pivot && { column: expressionOf(pivot), values: pivotValues?.map(expressionOf) },
       aggregates: typeof aggregates === 'string' ? aggregates : aggregates.map(expressionOf),
     }),
+
+  sort(frame: DataFrame, columns: Column[], withinPartitions: boolean): DataFrame {
+    const keys = columns.map(contentsOf).map(({ expression, order }) => {
+      if (!order && expression.kind === 'alias' && /^desc$/i.test(expression.names[0]))
+        sessionOf(frame).notify('In expr, DESC is only a name for the column, so as on Spark it is sorted upwards. Use .desc().');
+      return order ?? ascending(expression);
+    });
+    return derive(frame, sort, { keys, withinPartitions });
+  },
 
   withColumns: (frame: DataFrame, added: [string, Column][]): DataFrame =>
     derive(frame, withColumns, { columns: added.map(([name, column]) => aliasOf(name, column)) }),

@@ -74,7 +74,7 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       const reference = expressionOf(column);
       if (usesOuterColumns(planOf(frame))) return column;
       const shape = await builder.shapeOf(frame);
-      const isPlain = reference.kind === 'column' && findColumn(shape, reference, false)?.fields.length === 0;
+      const isPlain = reference.kind === 'column' && findColumn(shape, reference, false, true)?.fields.length === 0;
       if (!isPlain) await builder.build(() => frame.select(name));
       return column;
     },

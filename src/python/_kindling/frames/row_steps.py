@@ -25,13 +25,13 @@ class RowSteps(FrameBase):
 
     def sort(self, *cols: Any, **kwargs: Any) -> Self:
         """Sorts by these columns. `ascending` is one boolean, or one for each column."""
-        return self._derive("orderBy", self._sort_keys(cols, kwargs))
+        return self._step("sort", self._sort_keys(cols, kwargs), False)
 
     orderBy = sort
 
     def sortWithinPartitions(self, *cols: Any, **kwargs: Any) -> Self:
         """Sorts each partition by itself, with no shuffle."""
-        return self._derive("sortWithinPartitions", self._sort_keys(cols, kwargs))
+        return self._step("sort", self._sort_keys(cols, kwargs), True)
 
     def _sort_keys(self, cols: tuple[Any, ...], options: dict[str, Any]) -> list[Handle]:
         if not cols:
