@@ -33,7 +33,8 @@ export class DataFrameStatFunctions {
     if (other)
       throw new KindlingError(
         `stat.${method} takes numbers, but "${other.name}" is of type ${typeName(other.type)}. Cast it.`,
-{ category: 'argument' },      );
+        { category: 'argument' },
+      );
     return Object.values((await result.first())!);
   }
 

@@ -88,7 +88,8 @@ export class Binder {
     throw errorAt(
       expression.place,
       `A condition must be true or false, but ${boundText(condition)} is of type ${typeName(condition.type)}. Compare it with something.`,
-{ condition: 'DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN' },    );
+      { condition: 'DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN' },
+    );
   }
 
   async bindSortKeys(keys: readonly SortKey[]): Promise<SortKey<Attribute>[]> {

@@ -55,7 +55,12 @@ function joinUsing(
 }
 
 /** In a join of a DataFrame with itself, Spark takes `df.a == df.a` to compare one side's column with the other's. */
-function asSelfEquality(condition: Expression, left: Relation, right: Relation, { followsSpark }: Environment): Bound | undefined {
+function asSelfEquality(
+  condition: Expression,
+  left: Relation,
+  right: Relation,
+  { followsSpark }: Environment,
+): Bound | undefined {
   if (!followsSpark || condition.kind !== 'call' || !['=', '<=>'].includes(condition.name)) return undefined;
   const [a, b] = condition.args;
   if (a.kind !== 'column' || b.kind !== 'column' || a.origin === undefined) return undefined;
@@ -98,7 +103,8 @@ export async function join(
     return { ...both, node: binder.node };
   }
   const conditions = [...correlation];
-  for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(asSelfEquality(conjunct, left, right, environment) ?? (await binder.bindCondition(conjunct)));
+  for (const conjunct of on ? conjunctsIn(on) : [])
+    conditions.push(asSelfEquality(conjunct, left, right, environment) ?? (await binder.bindCondition(conjunct)));
   return {
     ...(outputsLeftOnly(type) ? left : both),
     node: { ...everyPair, type, conditions, isCommaJoin: criteria.isCommaJoin },

@@ -59,7 +59,11 @@ const UNKNOWN_COLUMN = { isUnknownColumn: true, condition: 'UNRESOLVED_COLUMN.WI
 
 export function unknownColumn(name: string, columns: readonly ScopeColumn[], place: Place | undefined): Error {
   if (name.includes('.') && columns.some((column) => sameName(column.name, name)))
-    return errorAt(place, `A dot in a name stands for a field. For the column "${name}", write \`${name}\`.`, UNKNOWN_COLUMN);
+    return errorAt(
+      place,
+      `A dot in a name stands for a field. For the column "${name}", write \`${name}\`.`,
+      UNKNOWN_COLUMN,
+    );
   const known = columns.map((column) => (name.includes('.') ? displayName(column) : column.name));
   const hint = /[\s()*+/<>=]/.test(name) ? ' For an expression, use F.expr or selectExpr.' : '';
   const message = `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`;
@@ -126,7 +130,12 @@ export function findColumn(
   if (origin !== undefined) {
     const names = new Set([path[0], path[1] ?? path[0], path.join('.')].map((name) => name.toLowerCase()));
     const named = [...names].flatMap((name) => [...allNamed(columns, name), ...allNamed(reachable, name)]);
-    return findColumn({ columns: nearestTo(origin, named), hidden: [] }, { ...reference, origin: undefined }, false, needsBackticks);
+    return findColumn(
+      { columns: nearestTo(origin, named), hidden: [] },
+      { ...reference, origin: undefined },
+      false,
+      needsBackticks,
+    );
   }
   const search = (
     among: ScopeColumn[],

@@ -30,7 +30,8 @@ export const withColumns = defineRelational(
       throw errorAt(
         aggregate.place,
         `The aggregate ${aggregate.name} gives one value for many rows. Use agg, or give it a window with .over(...).`,
-{ condition: 'MISSING_GROUP_BY' },      );
+        { condition: 'MISSING_GROUP_BY' },
+      );
     }
     const replacing = (name: string): SelectEntry | undefined => columns.find(({ names }) => sameName(names[0], name));
     const added = columns.filter(({ names }) => !input.columns.some((column) => sameName(column.name, names[0])));

@@ -107,7 +107,9 @@ export class PhysicalPlanner {
         return shuffled(
           input,
           node.keys,
-          node.partitions ?? (await this.statedPartitions(node)) ?? defaultPartitionCount(await this.estimates.of(node)),
+          node.partitions ??
+            (await this.statedPartitions(node)) ??
+            defaultPartitionCount(await this.estimates.of(node)),
           node.isById,
         );
     }
@@ -153,7 +155,10 @@ export class PhysicalPlanner {
         { kind: 'sort', keys, top },
         { name: top === undefined ? 'Sort' : 'TopK', detail: describeNode(node) },
       );
-    const stated = top === undefined && !node.withinPartitions ? (node.partitions ?? (await this.statedPartitions(node))) : undefined;
+    const stated =
+      top === undefined && !node.withinPartitions
+        ? (node.partitions ?? (await this.statedPartitions(node)))
+        : undefined;
     if (node.withinPartitions || (input.partitions === 1 && (stated ?? 1) === 1)) return sorted(input);
     if (top !== undefined) {
       const partial = sorted(input);

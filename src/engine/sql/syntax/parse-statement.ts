@@ -122,7 +122,7 @@ function parseInsert(reader: TokenReader, place: Place): StatementOf<'insert'> {
 /** The text of the tokens up to `end`, or to the end of the statement. */
 function parseText(reader: TokenReader, end = ';'): string | undefined {
   let text = '';
-  for (let wasWord = false; !isAtEnd(reader) && !reader.sees(end); ) {
+  for (let wasWord = false; !isAtEnd(reader) && !reader.sees(end);) {
     const token = reader.next();
     text += (wasWord && token.kind !== 'symbol' ? ' ' : '') + token.text;
     wasWord = token.kind === 'word';

@@ -44,7 +44,9 @@ export const FRAME_STEPS = {
   sort(frame: DataFrame, columns: Column[], withinPartitions: boolean): DataFrame {
     const keys = columns.map(contentsOf).map(({ expression, order }) => {
       if (!order && expression.kind === 'alias' && /^desc$/i.test(expression.names[0]))
-        sessionOf(frame).notify('In expr, DESC is only a name for the column, so as on Spark it is sorted upwards. Use .desc().');
+        sessionOf(frame).notify(
+          'In expr, DESC is only a name for the column, so as on Spark it is sorted upwards. Use .desc().',
+        );
       return order ?? ascending(expression);
     });
     return derive(frame, sort, { keys, withinPartitions });

@@ -37,9 +37,10 @@ function fill(field: Field, literal: Literal): string {
   return change(field, `coalesce(${value}, ${valueFor(field, literal)})`);
 }
 
-/** Spark's own summary estimates its percentiles. */
+/** Spark's own summary estimates its percentiles and `approx_count_distinct`. */
 function statisticOf(statistic: string, { name, type }: Field): string {
   if (['count', 'min', 'max'].includes(statistic)) return `${statistic}(${sqlName(name)})`;
+  if (statistic.endsWith('count_distinct')) return `count(DISTINCT ${sqlName(name)})`;
   const number = isNumeric(type) ? sqlName(name) : `TRY_CAST(${sqlName(name)} AS double)`;
   if (!statistic.endsWith('%')) return `${statistic}(${number})`;
   return `percentile_approx(${number}, ${parseFloat(statistic) / 100}D, ${EXACT_ACCURACY})`;
@@ -75,7 +76,7 @@ export const CLEANING_STEPS: Record<string, RelationalStep> = {
     const fields = fieldsNamed(plan, node, names.length > 0 ? names : undefined).filter(
       ({ type }) => isNumeric(type) || type.kind === 'string',
     );
-    if (!statistics.some((statistic) => statistic.endsWith('%'))) {
+    if (!statistics.some((statistic) => statistic.endsWith('%') || statistic.startsWith('approx'))) {
       const chosen =
         names.length > 0
           ? [
