@@ -16,16 +16,16 @@ OTHER_CLASSES = """pyspark.sql:SparkSession.Builder pyspark.sql.conf:RuntimeConf
 
 def parameters(member):
     """Each parameter's name, its kind, and its default where that is a plain constant."""
-    if not inspect.isroutine(member):
-        return None
-    try:
-        signature = inspect.signature(member)
-    except ValueError:
+    if not inspect.isfunction(member):
         return None
     plain = (type(None), bool, int, float, str)
     return [
-        [p.name, p.kind.name, "required" if p.default is p.empty else repr(p.default) if type(p.default) in plain else "?"]
-        for p in signature.parameters.values()
+        [
+            p.name,
+            p.kind.name,
+            "required" if p.default is p.empty else repr(p.default) if type(p.default) in plain else "?",
+        ]
+        for p in inspect.signature(member).parameters.values()
         if p.name not in ("self", "cls")
     ]
 

@@ -1,3 +1,4 @@
+import { KindlingError } from '../../core/common/errors.ts';
 import { arrayOf, DOUBLE, isNumeric, STRING } from '../../data/columns/data-types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
@@ -72,6 +73,14 @@ export const unpivot = defineRelational(
     const melted =
       values?.map((name) => columnNamed(input.columns, name)) ??
       input.columns.filter((column) => !kept.includes(column));
+    const texts = melted.filter(({ attribute }) => attribute.type.kind === 'string');
+    const other = melted.find(({ attribute }) => !['string', 'null'].includes(attribute.type.kind));
+    if (environment.followsSpark && texts.length > 0 && other) {
+      throw new KindlingError(
+        `unpivot puts its values in one column, but "${texts[0].name}" is text and "${other.name}" is not. Cast one.`,
+        { condition: 'UNPIVOT_VALUE_DATA_TYPE_MISMATCH' },
+      );
+    }
     return stacked(
       input,
       kept.map(itemOf),

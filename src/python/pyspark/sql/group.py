@@ -83,7 +83,9 @@ class GroupedData:
     def pivot(self, pivot_col: str, values: list[Any] | None = None) -> "GroupedData":
         """Gives each value of a column its own column of aggregates. Without `values`, a job first finds them."""
         if "pivot" in self._groups or "sets" in self._groups:
-            raise UnsupportedOperationException("pivot comes once, straight after groupBy.", "UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY")
+            raise UnsupportedOperationException(
+                "pivot comes once, straight after groupBy.", "UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY"
+            )
         pivot = bridge.options(
             pivot=self._df._column(text("pivot_col", pivot_col))._handle,
             pivotValues=None if values is None else [columns.literal_handle(value) for value in values],

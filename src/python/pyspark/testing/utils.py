@@ -26,12 +26,16 @@ def assertSchemaEqual(
     outlines: list[object] = []
     for schema in (actual, expected):
         if not isinstance(schema, StructType):
-            raise PySparkAssertionError(f"A schema is a StructType, but this is a {type(schema).__name__}.", "NOT_STRUCT")
+            raise PySparkAssertionError(
+                f"A schema is a StructType, but this is a {type(schema).__name__}.", "NOT_STRUCT"
+            )
         fields = sorted(schema.fields, key=lambda field: field.name) if ignoreColumnOrder else schema.fields
         columns = _outline(StructType(fields), ignoreNullable)
         outlines.append([column[1:] for column in columns] if ignoreColumnName else columns)
     if outlines[0] != outlines[1]:
-        raise PySparkAssertionError(f"The schemas differ.\n  actual: {actual}\nexpected: {expected}", "DIFFERENT_SCHEMA")
+        raise PySparkAssertionError(
+            f"The schemas differ.\n  actual: {actual}\nexpected: {expected}", "DIFFERENT_SCHEMA"
+        )
 
 
 def assertDataFrameEqual(
