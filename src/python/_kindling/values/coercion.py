@@ -1,41 +1,100 @@
 """What Spark makes of a value that is not of its column's type, where nothing verifies it first."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
-from _kindling.values.python_types import described
-from pyspark.errors import PySparkTypeError
+from _kindling.values.decimals import wrap
+from _kindling.values.python_types import classes_for, described
+from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import types
-from pyspark.sql.types import DataType
+from pyspark.sql.types import DataType, IntegralType
 
-Report = Callable[[object, DataType, object], None]
-"""Is told of a value that was lost: the value, the type, and what stands in its place."""
+_TEXT_TYPES = (types.StringType, types.CharType, types.VarcharType)
+_TIME_TYPES = (types.DatetimeType, types.AnsiIntervalType, types.CalendarIntervalType)
 
-_CROSSING_MODULES = ("builtins", "datetime", "decimal", "array", "collections")
+_MODULES_THAT_JAVA_READS = ("builtins", "datetime", "decimal", "array", "collections")
 
 
-def coerce(value: Any, data_type: DataType, report: Report) -> Any:
-    if isinstance(data_type, types.StructType):
-        return value
-    if isinstance(data_type, (types.DatetimeType, types.AnsiIntervalType, types.CalendarIntervalType)):
-        raise PySparkTypeError(
-            f"A {data_type.simpleString()} cannot be made from {described(value)}. "
-            "Give it a value from the module datetime, or use a string column and cast that.",
-            "CANNOT_ACCEPT_OBJECT_IN_TYPE",
+class Coercion(Protocol):
+    notices: list[str]
+
+    def convert(self, value: Any, data_type: DataType) -> Any: ...
+
+    def narrow(self, integer: int, data_type: IntegralType) -> int: ...
+
+
+class JavaCoercion:
+    """PySpark's default, by which most such values become null without a word. Here a notice says so.
+
+    A notice names no value and no count, so that it is the same from every partition, and is shown once.
+    """
+
+    def __init__(self, source: str) -> None:
+        """`source` begins a sentence, as in "The function f returned"."""
+        self._source = source
+        self.notices: list[str] = []
+
+    def convert(self, value: Any, data_type: DataType) -> Any:
+        if isinstance(data_type, _TIME_TYPES):
+            raise _refusal(self._source, value, data_type, "Use the module datetime, or cast a column of strings.")
+        if not isinstance(value, (tuple, dict)) and type(value).__module__ not in _MODULES_THAT_JAVA_READS:
+            advice = "Convert it to one of Python's own types, as with int(), float(), str() or tolist()."
+            raise _refusal(self._source, value, data_type, advice)
+        if isinstance(data_type, _TEXT_TYPES):
+            return java_text(value)
+        if isinstance(data_type, types.BinaryType) and isinstance(value, str):
+            return value.encode()
+        self.notify(
+            f"{type(value).__name__} values where the type is {data_type.simpleString()}. As in Spark, they became "
+            "null. Convert them, or declare another type."
         )
-    if not isinstance(value, (tuple, dict)) and type(value).__module__ not in _CROSSING_MODULES:
-        raise PySparkTypeError(
-            f"A {data_type.simpleString()} cannot be made from {described(value)}. "
-            "Convert it to one of Python's own types, as with int(), float(), str() or tolist().",
-            "CANNOT_ACCEPT_OBJECT_IN_TYPE",
+        return None
+
+    def narrow(self, integer: int, data_type: IntegralType) -> int:
+        self.notify(
+            f"numbers that are too large for the type {data_type.simpleString()}. As in Spark, they kept only their "
+            "lowest bits. Declare a wider type."
         )
-    if isinstance(data_type, (types.StringType, types.CharType, types.VarcharType)):
-        return java_text(value)
-    if isinstance(data_type, types.BinaryType) and isinstance(value, str):
-        return value.encode()
-    report(value, data_type, None)
-    return None
+        return wrap(integer, data_type._bits)
+
+    def notify(self, finding: str) -> None:
+        if (notice := f"{self._source} {finding}") not in self.notices:
+            self.notices.append(notice)
+
+
+class ArrowCoercion:
+    """Where PySpark goes through Arrow, a value is converted if that loses nothing, and is otherwise an error."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self.notices: list[str] = []
+
+    def convert(self, value: Any, data_type: DataType) -> Any:
+        if hasattr(value, "tolist"):
+            value = value.tolist()
+        if isinstance(data_type, _TEXT_TYPES):
+            return java_text(value) if isinstance(value, bool) else str(value)
+        if isinstance(data_type, IntegralType) and isinstance(value, (int, float)) and value % 1 == 0:
+            return int(value)
+        if isinstance(data_type, (types.DoubleType, types.FloatType)) and isinstance(value, int):
+            return float(value)
+        if isinstance(value, classes_for(data_type)):
+            return value
+        raise _refusal(self._source, value, data_type, "Convert it, or declare another type.")
+
+    def narrow(self, integer: int, data_type: IntegralType) -> int:
+        raise PySparkValueError(
+            f"{self._source} {integer}, which is too large for the type {data_type.simpleString()}. "
+            "Declare a wider type.",
+            "VALUE_OUT_OF_BOUNDS",
+        )
+
+
+def _refusal(source: str, value: object, data_type: DataType, advice: str) -> Exception:
+    return PySparkTypeError(
+        f"{source} {described(value)} where the type is {data_type.simpleString()}. {advice}",
+        "CANNOT_ACCEPT_OBJECT_IN_TYPE",
+    )
 
 
 def java_text(value: Any) -> str:

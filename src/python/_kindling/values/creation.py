@@ -1,79 +1,66 @@
-"""`createDataFrame`: the forms of its schema, and rows that the driver has."""
+"""`createDataFrame`."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from _kindling import bridge
 from _kindling.handles import Handle
-from _kindling.values.engine_types import annotations_of, parse_type, type_to_engine
+from _kindling.values.coercion import Coercion
 from _kindling.values.inference import check_determined, infer_schema
-from _kindling.values.losses import Losses
-from _kindling.values.packing import pack_columns
-from _kindling.values.python_types import columns_of, described
-from _kindling.values.verification import verify_columns, verify_records
+from _kindling.values.python_types import described
+from _kindling.values.schemas import Layout, declared_schema
 from pyspark.errors import PySparkTypeError, PySparkValueError
-from pyspark.sql.types import DataType, StructField, StructType
+from pyspark.sql.types import DataType
 
 
 def create_frame(
     session: Any, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool = True
 ) -> Handle:
-    declared = _declared(schema)
-    if not isinstance(data, Iterable) or hasattr(type(data), "printSchema"):
+    from pyspark import RDD
+    from pyspark.sql import DataFrame
+
+    declared = declared_schema(schema)
+    if isinstance(data, RDD):
+        from _kindling.values.rdds import frame_of_rdd
+
+        return frame_of_rdd(data, declared, samplingRatio, verifySchema)
+    if _is_instance(data, "pandas", "DataFrame") or _is_instance(data, "numpy", "ndarray"):
+        from _kindling.values.from_pandas import read_table
+        from _kindling.values.settings import pandas_settings
+
+        records, declared, coercion = read_table(data, declared, pandas_settings(session))
+        return _local_frame(records, layout_of(records, declared, verifySchema and not coercion), coercion)
+    if isinstance(data, DataFrame) or not isinstance(data, Iterable):
+        found = "a DataFrame already" if isinstance(data, DataFrame) else described(data)
         raise PySparkTypeError(
-            f"createDataFrame takes a list of rows, an RDD or a pandas DataFrame, but was given {described(data)}.",
-            "INVALID_TYPE",
+            f"createDataFrame takes a list of rows, an RDD or a pandas DataFrame, but this is {found}.", "INVALID_TYPE"
         )
     records = list(data)
-    if isinstance(declared, StructType):
-        verify_records(records, declared)
-        return _local_frame(len(records), columns_of(records, declared), declared, verifySchema)
+    return _local_frame(records, layout_of(records, declared, verifySchema))
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """It loads no module: there can be no instance of a class that was never imported."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def layout_of(records: Sequence[Any], declared: DataType | list[str] | None, checks_types: bool) -> Layout:
     if isinstance(declared, DataType):
-        return _local_frame(len(records), [records], StructType([StructField("value", declared)]), verifySchema)
+        return Layout.declared(declared, checks_types)
     if not records:
         raise PySparkValueError(
             "There are no rows to tell the types from. Give a schema, as in 'id int, name string'.",
             "CANNOT_INFER_EMPTY_SCHEMA",
         )
-    inferred = infer_schema(records, declared)
-    check_determined(inferred)
-    return _local_frame(len(records), columns_of(records, inferred), renamed(inferred, declared), False)
+    found = infer_schema(records, declared)
+    check_determined(found)
+    return Layout.inferred(found, declared)
 
 
-def _declared(schema: Any) -> DataType | list[str] | None:
-    if schema is None or isinstance(schema, DataType):
-        return schema
-    if isinstance(schema, str):
-        return parse_type(schema)
-    if isinstance(schema, (list, tuple)) and all(isinstance(name, str) for name in schema):
-        return list(schema)
-    raise PySparkTypeError(
-        f"A schema is a StructType, text such as 'id int', or a list of names, but this is {described(schema)}.",
-        "NOT_LIST_OR_NONE_OR_STRUCT",
-    )
-
-
-def renamed(schema: StructType, names: list[str] | None) -> StructType:
-    if not names:
-        return schema
-    if len(names) > len(schema):
-        raise PySparkValueError(
-            f"{len(names)} names were given, but the rows have {len(schema)} values.", "AXIS_LENGTH_MISMATCH"
-        )
-    named = [StructField(name, field.dataType) for name, field in zip(names, schema, strict=False)]
-    return StructType(named + schema.fields[len(names) :])
-
-
-def _local_frame(rows: int, columns: Sequence[Sequence[Any]], schema: StructType, checks_types: bool) -> Handle:
-    fields = type_to_engine(schema)["fields"]
-    verify_columns(columns, schema, checks_types)
-    losses = Losses("createDataFrame was given")
-    data_types = [field.dataType for field in schema]
-    parts = [
-        [end - start, pack_columns(end - start, [values[start:end] for values in columns], data_types, losses.add)]
-        for start, end in pairwise(bridge.call("values.partitionBoundaries", rows))
-    ]
-    for notice in losses.notices():
-        bridge.call("values.notify", notice)
-    return bridge.call("values.createFrame", fields, annotations_of(schema)["parts"], parts)
+def _local_frame(records: Sequence[Any], layout: Layout, coercion: Coercion | None = None) -> Handle:
+    schema, annotations = layout.for_engine()
+    boundaries = bridge.call("values.partitionBoundaries", len(records))
+    parts = [[end - start, layout.pack(records[start:end], coercion)] for start, end in pairwise(boundaries)]
+    return bridge.call("values.createFrame", schema, annotations, parts)

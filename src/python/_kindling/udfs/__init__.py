@@ -1,0 +1,1 @@
+"""Python functions in queries. `pyspark.sql.udf` is their public face."""
