@@ -17,6 +17,7 @@ import '../engine/rdd/narrow.ts';
 import '../engine/rdd/python/operators.ts';
 import '../engine/rdd/python/sources.ts';
 import '../engine/rdd/sources.ts';
+import '../engine/rdd/table-packets.ts';
 import '../engine/rdd/to-table.ts';
 import '../engine/rdd/wide.ts';
 import '../engine/sampling/size.ts';

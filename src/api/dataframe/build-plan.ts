@@ -4,7 +4,6 @@ import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { LONG } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
-import { FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
 import { sql } from '../../engine/sql/operators/combining.ts';
 import { call, literal } from '../../engine/sql/syntax/ast.ts';
 import type { Call, Draw, Expression, ExpressionOf } from '../../engine/sql/syntax/ast.ts';
@@ -33,7 +32,7 @@ function lacksSourceZone({ name, args }: Call): boolean {
 }
 
 function registeredFor(session: Session, { name }: Call): UdfDefinition | undefined {
-  return FUNCTIONS.has(name) ? undefined : session.functions.get(name);
+  return session.functions.get(name);
 }
 
 function needsResolving(session: Session, value: object): boolean {

@@ -2,27 +2,32 @@
  * Batches as bytes, which is how rows cross to and from Python. `_kindling/values/{packing,unpacking}.py` are the other end.
  *
  * A packed batch is a sequence of buffers. Each has a header of two 32-bit words, the letter by which Python's `array`
- * knows its elements and its length in bytes, and is padded to a multiple of 8. The first holds the number of rows. Each
+ * knows its elements and its length in bytes, and is padded to a multiple of 8. One holds the number of rows. Each
  * column then has its nulls, one byte for a row or none at all, and what its `storageType` needs:
  *
  *   numbers   the values
  *   strings   to Python: codes, and their dictionary's offsets and bytes; from Python: each row's offsets and bytes
  *   lists     offsets that start at 0, and the column of elements
  *   structs   a column for each field
+ *
+ * A batch for Python begins with its schema, and one from Python ends with a list of notices, both as JSON.
  */
 import { KindlingError } from '../core/common/errors.ts';
+import type { TaskContext } from '../core/executor/task.ts';
 import { allocateCopy, type Allocator, type Heap } from '../core/memory/heap.ts';
 import { plain } from '../data/columns/build.ts';
-import type { Encoded } from '../data/columns/concat.ts';
+import { sliceBatch, type Encoded } from '../data/columns/concat.ts';
 import { elementType, fieldsOf } from '../data/columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../data/columns/dictionary.ts';
 import { sliceColumn, wordsOf } from '../data/columns/gather.ts';
 import { allocateArray } from '../data/columns/scratch.ts';
 import { storageType } from '../data/columns/storage.ts';
-import type { Batch, Column, DataType } from '../data/columns/types.ts';
+import type { Batch, Column, DataType, Schema } from '../data/columns/types.ts';
 
 const ARRAYS = { B: Uint8Array, i: Int32Array, f: Float32Array, d: Float64Array, q: BigInt64Array };
 const HEADER_BYTES = 8;
+/** Python holds the values of this many rows at a time. */
+const ROWS_PER_PORTION = 10_000;
 const NO_BYTES = new Uint8Array();
 
 type Letter = keyof typeof ARRAYS;
@@ -72,8 +77,15 @@ function buffersOf(heap: Heap, column: Column): Buffer[] {
   }
 }
 
-export function packBatch(heap: Heap, { rows, columns }: Batch): Uint8Array {
-  const buffers = [Int32Array.of(rows), ...columns.flatMap((column) => buffersOf(heap, column))];
+export function inPortions(batch: Batch): Batch[] {
+  return Array.from({ length: Math.ceil(batch.rows / ROWS_PER_PORTION) }, (_, portion) =>
+    sliceBatch(batch, portion * ROWS_PER_PORTION, Math.min(batch.rows, (portion + 1) * ROWS_PER_PORTION)),
+  );
+}
+
+export function packBatch(heap: Heap, { rows, columns }: Batch, schema: Schema): Uint8Array {
+  const schemaText = new TextEncoder().encode(JSON.stringify(schema));
+  const buffers = [schemaText, Int32Array.of(rows), ...columns.flatMap((column) => buffersOf(heap, column))];
   const packed = new Uint8Array(buffers.reduce((total, { byteLength }) => total + spaceFor(byteLength), 0));
   const words = wordsOf(packed);
   let position = 0;
@@ -122,36 +134,38 @@ function unpackStrings(allocator: Allocator, offsets: Int32Array, bytes: Uint8Ar
   return { encoding: 'dictionary', codes, dictionary: builder.finish() };
 }
 
-/** `packed` must start at a multiple of 8 bytes. */
-export function unpackBatch(allocator: Allocator, packed: Uint8Array, types: readonly DataType[]): Batch {
-  const next = bufferReader(packed);
+export function unpackBatch(task: TaskContext, packed: Uint8Array, types: readonly DataType[]): Batch {
+  const next = bufferReader(packed.byteOffset % 8 === 0 ? packed : packed.slice());
 
   function unpackValues(type: DataType): Column {
     switch (type.kind) {
       case 'null':
       case 'boolean':
-        return plain(allocateCopy(allocator, 'u8', next<Uint8Array>()));
+        return plain(allocateCopy(task, 'u8', next<Uint8Array>()));
       case 'double':
-        return plain(allocateCopy(allocator, 'f64', next<Float64Array>()));
+        return plain(allocateCopy(task, 'f64', next<Float64Array>()));
       case 'string':
-        return unpackStrings(allocator, next(), next());
+        return unpackStrings(task, next(), next());
       case 'array':
       case 'map': {
-        const offsets = allocateCopy(allocator, 'i32', next<Int32Array>());
+        const offsets = allocateCopy(task, 'i32', next<Int32Array>());
         return { encoding: 'list', offsets, elements: unpackColumn(elementType(type)) };
       }
       case 'struct':
         return { encoding: 'struct', fields: fieldsOf(type).map((field) => unpackColumn(field.type)) };
       default:
-        return unpackIntegers(allocator, next());
+        return unpackIntegers(task, next());
     }
   }
 
   function unpackColumn(type: DataType): Column {
     const nulls = next<Uint8Array>();
     const column = unpackValues(storageType(type));
-    return nulls.length > 0 ? { ...column, nulls: allocateCopy(allocator, 'u8', nulls) } : column;
+    return nulls.length > 0 ? { ...column, nulls: allocateCopy(task, 'u8', nulls) } : column;
   }
 
-  return { rows: next<Int32Array>()[0], columns: types.map(unpackColumn) };
+  const batch = { rows: next<Int32Array>()[0], columns: types.map(unpackColumn) };
+  const notices = JSON.parse(new TextDecoder().decode(next<Uint8Array>().slice())) as string[];
+  for (const notice of notices) task.printout.notify(notice);
+  return batch;
 }

@@ -1,8 +1,10 @@
 import { fingerprint } from '../core/common/fingerprint.ts';
 import type { ShippedClosure } from '../data/closures/closure.ts';
+import type { Annotations } from '../data/columns/annotations.ts';
 import { BOOLEAN } from '../data/columns/data-types.ts';
 import type { DataType } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';
+import type { PythonFunction } from '../python/functions.ts';
 import { callText, castText } from './syntax/expression-text.ts';
 import type { Place } from './syntax/place.ts';
 import { valueText } from './values/value-text.ts';
@@ -28,6 +30,8 @@ export type Bound =
       | { kind: 'cast'; orNull: boolean }
       /** With `isPredicate`, the function's result is converted to a boolean by JavaScript's truthiness. */
       | { kind: 'udf'; name: string; closure: ShippedClosure; isPredicate: boolean }
+      /** It is never compiled: see `extractPython`. `annotations` are those of its declared type. */
+      | { kind: 'python'; name: string; fn: PythonFunction; annotations: Annotations }
     ));
 
 export type BoundOf<Kind extends Bound['kind']> = Extract<Bound, { kind: Kind }>;

@@ -168,7 +168,10 @@ export class Stage {
         needsInterpreter: needsInterpreter(recipe.shared),
         tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], locks)),
         commit,
-        print: (partition, printed) => job.printout.add(this.log.id!, partition, printed),
+        print: (partition, printed) => {
+          if (printed.lines.length > 0) job.printout.add(this.log.id!, partition, printed);
+          for (const notice of printed.notices ?? []) job.notices.add(notice);
+        },
       });
       if (!outcome.error && !outcome.cutShort) window?.noteRead(ownBlocks.flat(), locks);
       return outcome;

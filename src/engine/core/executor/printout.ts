@@ -7,11 +7,18 @@ export interface Printed {
   lines: string[];
   /** How many more it printed. */
   omitted: number;
+  /** What the job should warn of, once however many of its tasks do. */
+  notices?: string[];
 }
 
 export class Printout implements Printed {
   readonly lines: string[] = [];
   omitted = 0;
+  notices?: string[];
+
+  notify(message: string): void {
+    if (!this.notices?.includes(message)) (this.notices ??= []).push(message);
+  }
 
   /** The line is made only if there is room, so that logging each of a million records stays quick. */
   add(makeLine: () => string): void {

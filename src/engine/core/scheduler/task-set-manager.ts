@@ -69,7 +69,7 @@ export class TaskSetManager {
     results.forEach((result, i) => {
       const task = tasks[i];
       const span = { partition: task.partition, start, end: (start += result.milliseconds) };
-      if (result.printed?.lines.length) this.spec.print(task.partition, result.printed);
+      if (result.printed?.lines.length || result.printed?.notices) this.spec.print(task.partition, result.printed);
       if ('error' in result) {
         this.noteFailure(task, executor.explain(result.error));
         endings.push({ ...span, status: statusOfError(result.error), rows: 0, bytesWritten: 0 });

@@ -7,7 +7,7 @@ import { inferUdfType } from '../codegen/udf.ts';
 import { allowsCount } from '../functions/entry.ts';
 import { extend, type Logical } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
-import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
+import type { Call, Expression, ExpressionOf, PythonClosure, Select, SortKey } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
@@ -341,9 +341,17 @@ function typeInKeys(keys: readonly Bound[], call: Bound): DataType | undefined {
   return undefined;
 }
 
+function bindPython({ name, returns, place }: ExpressionOf<'udf'>, closure: PythonClosure, args: Bound[]): Bound {
+  if (args.some(usesVariables))
+    throw errorAt(place, `The Python function ${name} cannot be used in a lambda. Give it the whole array instead.`);
+  const risk = closure.isDeterministic ? 'may fail' : 'volatile';
+  return { kind: 'python', name, fn: closure.python, annotations: closure.annotations, args, type: returns!, risk, place };
+}
+
 async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {
   const { name, returns, place } = udf;
   const args = await binder.resolveAll(udf.args);
+  if ('python' in udf.closure) return bindPython(udf, udf.closure, args);
   if (!returns && args.some(usesVariables))
     throw errorAt(
       place,

@@ -19,7 +19,7 @@ function foldedCast(operand: Bound, type: DataType): Bound | undefined {
 
 /** Folds arithmetic on constants, for a function whose type depends on an argument's value. */
 function foldedNumber(expression: Bound): Bound {
-  if (expression.kind === 'attribute' || expression.kind === 'constant' || isVolatile(expression)) return expression;
+  if ((expression.kind !== 'call' && expression.kind !== 'cast') || isVolatile(expression)) return expression;
   const args = expression.args.map(foldedNumber);
   const values = args.flatMap((arg) => (arg.kind === 'constant' && isNumeric(arg.type) ? (arg.value ?? []) : []));
   if (values.length < args.length || !isNumeric(expression.type)) return expression;

@@ -72,7 +72,7 @@ const SPECIAL_FORMS: Record<string, SpecialForm> = {
     }),
 };
 
-type Computed = BoundOf<'call' | 'cast' | 'udf'>;
+type Computed = BoundOf<'call' | 'cast' | 'udf' | 'python'>;
 
 // In Spark's order NaN equals itself and is the greatest number. Tests are joined as bits, since `||` would branch.
 const equalBit = (a: string, b: string): string => `(+(${a} === ${b}) | (+(${a} !== ${a}) & +(${b} !== ${b})))`;
@@ -219,6 +219,8 @@ export class Emitter {
     if (expression.kind === 'udf')
       return this.invoke(expression, udfCaller(this.space.task, expression), { takesNulls: true });
     if (expression.kind === 'cast') return this.cast(expression);
+    if (expression.kind === 'python')
+      throw errorAt(expression.place, `The Python function ${expression.name} cannot be used here. Select it as a column first.`);
     const { name, args } = expression;
     if (name === '$chain') return this.chain(args);
     if (name === '$previous') return { ...this.previous!, statements: '' };

@@ -16,6 +16,7 @@ import { inputRows } from './input.ts';
 import type { JoinKey } from './join-keys.ts';
 import { buildJoinTable, type JoinTable } from './join-table.ts';
 import { joinRows, type JoinSpec } from './join.ts';
+import { callPython, openPythonCalls, type PythonCalls, type PythonSpec } from './python.ts';
 import type { JoinRange } from './range-index.ts';
 import { sampleRows } from './sample.ts';
 import { readRange, readShuffle, writeShuffle, type ShuffleBatch } from './shuffle.ts';
@@ -30,6 +31,7 @@ export type Step =
   | { kind: 'sort'; keys: Keys; top?: number }
   | { kind: 'sample'; by: Bound[]; sampling: Sampling }
   | ({ kind: 'explode' } & ExplodeSpec)
+  | ({ kind: 'python' } & PythonSpec)
   | ({ kind: 'aggregate' } & AggregateSpec)
   | ({ kind: 'window' } & WindowSpec)
   | ({ kind: 'group limit' } & GroupLimitSpec)
@@ -67,7 +69,7 @@ function tableFor(space: Workspace, { spec, build }: Extract<Step, { kind: 'join
 /** A lazy column calls on the one before it, so in a long chain of steps they are all made at this interval. */
 const MAX_LAZY_STEPS = 100;
 
-function runStep(space: Workspace, rows: Rows, step: Step, position: number): Rows {
+function runStep(space: Workspace, rows: Rows, step: Step, position: number, python: PythonCalls): Rows {
   space.task.checkCancelled();
   if (position > 0 && position % MAX_LAZY_STEPS === 0) for (const column of rows.columns) column.get();
   switch (step.kind) {
@@ -91,6 +93,8 @@ function runStep(space: Workspace, rows: Rows, step: Step, position: number): Ro
       return sampleRows(space, rows, step.by, step.sampling);
     case 'explode':
       return explodeRows(space, rows, step);
+    case 'python':
+      return callPython(space, rows, step, python);
     case 'aggregate':
       return aggregateRows(space, rows, step);
     case 'window':
@@ -108,10 +112,10 @@ function readSource(space: Workspace, { source, types }: Pipeline, batches: Batc
   return readRange(space, source.runs, types, source.keys, source.ranges, source.roundsUp);
 }
 
-function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batch {
+function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[], python: PythonCalls): Batch {
   const space = workspaceOf(task);
   const input = inputRows(space, readSource(space, pipeline, batches), pipeline.types);
-  const rows = pipeline.steps.reduce((current, step, i) => runStep(space, current, step, i), input);
+  const rows = pipeline.steps.reduce((current, step, i) => runStep(space, current, step, i, python), input);
   const { sink } = pipeline;
   if (sink.kind === 'join table') return buildJoinTable(space, rows, sink.keys, sink.range);
   const output =
@@ -120,9 +124,10 @@ function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batc
 }
 
 /** The one task behind every query: it takes a partition through all the steps between two shuffles. */
-export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline, batches: Batch[]): Batch =>
-  inSessionZone(pipeline.timeZone, () => runSteps(task, pipeline, batches)),
-);
+export const runPipeline = defineTask('sql.pipeline', async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
+  const python = await openPythonCalls(task, pipeline.steps.filter((step) => step.kind === 'python'));
+  return inSessionZone(pipeline.timeZone, () => runSteps(task, pipeline, batches, python));
+});
 
 /** `runPipeline` for a dry run, which discards what the user's functions print and add to accumulators. */
 export const dryRunPipeline = defineTask(

@@ -1,5 +1,6 @@
 import { attributesIn, isSafe, isVolatile, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
+import { extractPython } from './extract-python.ts';
 import { pushDownFilters } from './push-down-filters.ts';
 import { withRankLimit } from './rank-limits.ts';
 import { asRunningAggregate } from './running-aggregates.ts';
@@ -70,7 +71,7 @@ async function useRunningAggregates(node: Logical): Promise<Logical> {
 
 /** Moves filters, joins and limits. The order matters: joins are ordered by the filters that were pushed into them. */
 async function rearrange(node: Logical): Promise<Logical> {
-  return useTopK(await useRunningAggregates(await reorderJoins(await pushDownFilters(node))));
+  return extractPython(await useTopK(await useRunningAggregates(await reorderJoins(await pushDownFilters(node)))));
 }
 
 // Column pruning drops the columns that nothing uses, but never a step that could change the rows or their order.

@@ -22,6 +22,7 @@ import {
   withStep,
   type Physical,
 } from './physical.ts';
+import { planPython } from './python-strategy.ts';
 import { planScan } from './scan.ts';
 import { planStreamedJoin } from './streamed-join.ts';
 import { plannedFor } from './stage-operators.ts';
@@ -43,6 +44,7 @@ export class PhysicalPlanner {
   private readonly estimates: RowEstimates;
   private readonly budget: MemoryBudget;
   private lastKeyId = 0;
+  private pythonCalls = 0;
 
   constructor(
     private readonly planner: Planner,
@@ -68,6 +70,7 @@ export class PhysicalPlanner {
     const local = (expression: Bound): Bound => bindReferences(expression, input);
     switch (node.kind) {
       case 'project':
+        if (node.computed[0]?.expression.kind === 'python') return planPython(this.planner, node, input, this.pythonCalls++);
         return projected(input, node.kept, node.computed);
       case 'filter':
         return withStep(

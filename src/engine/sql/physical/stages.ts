@@ -38,7 +38,7 @@ export function stageName(nodes: Physical[], ending?: string): string {
 }
 
 function isUdf(part: object): part is Bound {
-  return (part as Bound).kind === 'udf';
+  return ['udf', 'python'].includes((part as Bound | Step).kind);
 }
 
 /** Turns a physical plan into datasets: one for each run of fused steps. */

@@ -1,7 +1,9 @@
 import { findAll } from '../../core/common/nested-values.ts';
 import type { AnyFunction, Closure } from '../../data/closures/closure.ts';
+import type { Annotations } from '../../data/columns/annotations.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
+import type { PythonFunction } from '../../python/functions.ts';
 import type { AnsiInterval } from '../values/intervals.ts';
 import type { GroupingSets } from './grouping-sets.ts';
 import type { Place } from './place.ts';
@@ -45,10 +47,17 @@ export interface Call {
   place?: Place;
 }
 
+/** A Python UDF, which always has a declared type. */
+export interface PythonClosure {
+  python: PythonFunction;
+  annotations: Annotations;
+  isDeterministic: boolean;
+}
+
 export interface UdfDefinition {
   name: string;
   /** A function is captured when the plan is built. */
-  closure: Closure | AnyFunction;
+  closure: Closure | AnyFunction | PythonClosure;
   returns?: DataType;
 }
 

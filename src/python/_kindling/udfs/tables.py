@@ -1,11 +1,12 @@
 """`applyInPandas` and `mapInPandas`, made of a UDF over collected groups and of an RDD's partitions."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from _kindling import bridge
+from _kindling.columns import column_handle
 from _kindling.udfs.definitions import arrow_settings, define
 from _kindling.values import parse_type, rdds
 from _kindling.values.coercion import ArrowCoercion
@@ -37,12 +38,8 @@ def map_groups(grouped: Any, name: str, apply: Any, result: StructType) -> DataF
     groups = grouped.agg(functions.collect_list(functions.struct("*")))
     *keys, rows = names = [f"_{position}" for position in range(len(groups.columns))]
     definition = define(name, apply, ArrayType(result, containsNull=False), uses_arrow=True)
-    results = call_udf(definition, [functions.col(name) for name in (rows, *keys)])
+    results = Column(bridge.call("values.callUdf", definition, [column_handle(column) for column in (rows, *keys)]))
     return groups.toDF(*names).select(functions.inline(results))
-
-
-def call_udf(definition: Any, arguments: Sequence[Column]) -> Column:
-    return Column(bridge.call("values.callUdf", definition, [argument._handle for argument in arguments]))
 
 
 def map_in_pandas(frame: DataFrame, function: Callable[..., Any], schema: StructType | str) -> DataFrame:

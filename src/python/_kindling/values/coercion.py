@@ -4,12 +4,11 @@ import math
 from typing import Any, Protocol
 
 from _kindling.values.decimals import wrap
-from _kindling.values.python_types import classes_for, described
+from _kindling.values.python_types import TEXT_TYPES, classes_for, described
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import types
 from pyspark.sql.types import DataType, IntegralType
 
-_TEXT_TYPES = (types.StringType, types.CharType, types.VarcharType)
 _TIME_TYPES = (types.DatetimeType, types.AnsiIntervalType, types.CalendarIntervalType)
 
 _MODULES_THAT_JAVA_READS = ("builtins", "datetime", "decimal", "array", "collections")
@@ -40,7 +39,7 @@ class JavaCoercion:
         if not isinstance(value, (tuple, dict)) and type(value).__module__ not in _MODULES_THAT_JAVA_READS:
             advice = "Convert it to one of Python's own types, as with int(), float(), str() or tolist()."
             raise _refusal(self._source, value, data_type, advice)
-        if isinstance(data_type, _TEXT_TYPES):
+        if isinstance(data_type, TEXT_TYPES):
             return java_text(value)
         if isinstance(data_type, types.BinaryType) and isinstance(value, str):
             return value.encode()
@@ -72,7 +71,7 @@ class ArrowCoercion:
     def convert(self, value: Any, data_type: DataType) -> Any:
         if hasattr(value, "tolist"):
             value = value.tolist()
-        if isinstance(data_type, _TEXT_TYPES):
+        if isinstance(data_type, TEXT_TYPES):
             return java_text(value) if isinstance(value, bool) else str(value)
         if isinstance(data_type, IntegralType) and isinstance(value, (int, float)) and value % 1 == 0:
             return int(value)

@@ -23,8 +23,6 @@ def read_table(data: Any, declared: Declared, settings: PandasSettings) -> tuple
     """The rows, the schema or the names, and how to coerce values if that is not as for a list of rows."""
     if isinstance(data, numpy.ndarray):
         data = _table_of_array(data)
-        if not isinstance(declared, DataType) and not settings.uses_arrow:
-            declared = declared or list(data.columns)
     declared = [str(name) for name in data.columns] if declared is None else declared
     series = [data.iloc[:, position] for position in range(data.shape[1])]
     known = [field.dataType for field in declared] if isinstance(declared, StructType) else []

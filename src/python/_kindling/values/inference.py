@@ -63,7 +63,7 @@ def _by_class(values: Sequence[Any]) -> Iterable[Sequence[Any]]:
     return ([value for value in values if type(value) is found] for found in dict.fromkeys(map(type, values)))
 
 
-def _infer_column(values: Sequence[Any], path: str) -> DataType:
+def infer_column(values: Sequence[Any], path: str) -> DataType:
     found = (_infer_alike(group, path) for group in _by_class(values))
     return reduce(lambda left, right: _merge(left, right, path), found, NullType())
 
@@ -73,10 +73,10 @@ def _infer_alike(values: Sequence[Any], path: str) -> DataType:
     if atomic := _ATOMIC_TYPES.get(type(first)):
         return atomic
     if isinstance(first, list):
-        return ArrayType(_infer_column(elements_of(values), path))
+        return ArrayType(infer_column(elements_of(values), path))
     if isinstance(first, dict):
         items = elements_of(entries.values() for entries in values)
-        return MapType(_infer_column(elements_of(values), path), _infer_column(items, path))
+        return MapType(infer_column(elements_of(values), path), infer_column(items, path))
     if isinstance(first, array):
         return ArrayType(_element_of_array(first), False)
     from decimal import Decimal
@@ -108,7 +108,7 @@ def _element_of_array(numbers: "array[Any]") -> DataType:
 def _infer_struct(records: Sequence[Any], names: Sequence[str] | None, path: str) -> StructType:
     """The records are of one class."""
     columns = _named_columns(records, names)
-    return StructType([StructField(name, _infer_column(values, _within(path, name))) for name, values in columns])
+    return StructType([StructField(name, infer_column(values, _within(path, name))) for name, values in columns])
 
 
 def _named_columns(records: Sequence[Any], names: Sequence[str] | None) -> Iterable[tuple[str, Sequence[Any]]]:

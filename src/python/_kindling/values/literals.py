@@ -25,7 +25,7 @@ _TYPES: list[tuple[type | tuple[type, ...], DataType]] = [
     (date, types.DateType()),
     (timedelta, types.DayTimeIntervalType()),
 ]
-_NUMPY_TYPES: dict[str, DataType] = {
+NUMPY_TYPES: dict[str, DataType] = {
     "bool": types.BooleanType(),
     "int8": types.ByteType(),
     "int16": types.ShortType(),
@@ -68,7 +68,7 @@ def typed_value(value: Any) -> tuple[DataType, Any]:
 
 
 def _numpy_value(value: Any) -> tuple[DataType, Any]:
-    element = types.StringType() if value.dtype.kind == "U" else _NUMPY_TYPES.get(value.dtype.name)
+    element = types.StringType() if value.dtype.kind == "U" else NUMPY_TYPES.get(value.dtype.name)
     if value.ndim == 0:
         return (element, value.item()) if element else typed_value(value.item())
     if element is None or value.ndim > 1:

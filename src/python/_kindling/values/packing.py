@@ -1,5 +1,6 @@
 """From Python's values to the engine's columns."""
 
+import json
 from collections.abc import Sequence
 from itertools import accumulate, repeat
 from operator import is_
@@ -7,27 +8,29 @@ from types import NoneType
 from typing import Any
 
 from _kindling.values.buffers import BufferWriter
-from _kindling.values.coercion import Report, coerce
-from _kindling.values.decimals import is_wide, split_parts, to_unscaled, wrap
+from _kindling.values.coercion import Coercion
+from _kindling.values.decimals import is_wide, split_parts, to_unscaled
 from _kindling.values.python_types import classes_for, classes_in, columns_of, elements_of
 from pyspark.errors import PySparkValueError
 from pyspark.sql import types
 from pyspark.sql.types import DataType
 
 
-def pack_columns(rows: int, columns: Sequence[Sequence[Any]], data_types: Sequence[DataType], report: Report) -> bytes:
-    """A value that is not of its type is coerced, as by Spark. `report` is told of those that are lost."""
-    packer = _Packer(report)
+def pack_columns(
+    rows: int, columns: Sequence[Sequence[Any]], data_types: Sequence[DataType], coercion: Coercion
+) -> bytes:
+    packer = _Packer(coercion)
     packer.add_numbers("i", [rows])
     for values, data_type in zip(columns, data_types, strict=True):
         packer.add_column(values, data_type)
+    packer.add_bytes(json.dumps(coercion.notices).encode())
     return packer.finish()
 
 
 class _Packer(BufferWriter):
-    def __init__(self, report: Report) -> None:
+    def __init__(self, coercion: Coercion) -> None:
         super().__init__()
-        self._report = report
+        self._coercion = coercion
 
     def add_column(self, values: Sequence[Any], data_type: DataType, is_key: bool = False) -> None:
         classes = classes_in(values)
@@ -35,8 +38,9 @@ class _Packer(BufferWriter):
         foreign = {found for found in classes if not issubclass(found, accepted)}
         if isinstance(data_type, types.IntegralType):
             foreign |= classes & {bool}
-        if foreign:
-            values = [coerce(value, data_type, self._report) if type(value) in foreign else value for value in values]
+        if foreign and not isinstance(data_type, types.StructType):
+            convert = self._coercion.convert
+            values = [convert(value, data_type) if type(value) in foreign else value for value in values]
             classes = classes_in(values)
         has_nulls = NoneType in classes
         if has_nulls and is_key:
@@ -86,15 +90,11 @@ class _Packer(BufferWriter):
                 self.add_numbers("q", [0 if value is None else data_type.toInternal(value) for value in values])
 
     def _within_range(self, integers: Sequence[int], data_type: types.IntegralType) -> Sequence[int]:
-        """As in Java, a number that is too large for its type keeps its lowest bits."""
         limit = 1 << (data_type._bits - 1)
         if not integers or (-limit <= min(integers) and max(integers) < limit):
             return integers
-        wrapped = [wrap(integer, data_type._bits) for integer in integers]
-        for integer, kept in zip(integers, wrapped, strict=True):
-            if kept != integer:
-                self._report(integer, data_type, kept)
-        return wrapped
+        narrow = self._coercion.narrow
+        return [integer if -limit <= integer < limit else narrow(integer, data_type) for integer in integers]
 
     def _add_offsets(self, runs: Sequence[Any]) -> None:
         self.add_numbers("i", accumulate(map(len, runs), initial=0))

@@ -13,6 +13,8 @@ from pyspark.sql.types import DataType, StructType
 
 _MAX_SHOWN_CHARACTERS = 80
 
+TEXT_TYPES = (types.StringType, types.CharType, types.VarcharType)
+
 
 def classes_for(data_type: DataType) -> tuple[type, ...]:
     """The classes whose values need no coercion. A struct is also made from any object that has attributes."""

@@ -1,13 +1,16 @@
 """From the engine's columns to Python's values."""
 
+import functools
 import gc
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress, count, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from _kindling.values.buffers import BufferReader
 from _kindling.values.decimals import is_wide, join_parts, to_decimals
+from _kindling.values.engine_types import type_from_engine
 from pyspark.sql import types
 from pyspark.sql.types import DataType, Row, StructType
 from pyspark.sql.types.row import rows_from_columns
@@ -25,17 +28,28 @@ def _without_collector() -> Iterator[None]:
             gc.enable()
 
 
-def unpack_columns(packed: bytes, data_types: Sequence[DataType]) -> tuple[int, list[list[Any]]]:
-    """The number of rows, and the values of each column."""
+class Columns(NamedTuple):
+    schema: StructType
+    rows: int
+    columns: Sequence[Any]
+
+
+@functools.lru_cache(maxsize=16)
+def _schema_of(text: bytes) -> StructType:
+    return type_from_engine(json.loads(text))
+
+
+def unpack_columns(packed: bytes) -> Columns:
     reader = BufferReader(packed)
+    schema = _schema_of(reader.next().tobytes())
     rows = reader.next()[0]
     with _without_collector():
-        return rows, [_read_column(reader, data_type, rows) for data_type in data_types]
+        return Columns(schema, rows, [_read_column(reader, field.dataType, rows) for field in schema])
 
 
-def unpack_rows(packed: bytes, schema: StructType) -> list[Row]:
-    rows, columns = unpack_columns(packed, [field.dataType for field in schema])
+def unpack_rows(packed: bytes) -> list[Row]:
     with _without_collector():
+        schema, rows, columns = unpack_columns(packed)
         return rows_from_columns(schema.fieldNames(), columns, rows)
 
 

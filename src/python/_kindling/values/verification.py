@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from types import NoneType
 from typing import Any
 
-from _kindling.values.python_types import classes_for, classes_in, columns_of, described, elements_of, present
+from _kindling.values.python_types import TEXT_TYPES, classes_for, classes_in, columns_of, described, elements_of, present
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import types
 from pyspark.sql.types import DataType, StructType
 
-_TAKE_ANYTHING = (types.StringType, types.CharType, types.VarcharType, types.NullType)
 
 
 def verify_columns(columns: Sequence[Sequence[Any]], schema: StructType, checks_types: bool) -> None:
@@ -18,15 +17,21 @@ def verify_columns(columns: Sequence[Sequence[Any]], schema: StructType, checks_
         _verify(values, field.dataType, field.nullable, f'The column "{field.name}"', checks_types)
 
 
-def verify_records(records: Sequence[Any], schema: StructType) -> None:
+def verify_result(values: Sequence[Any], data_type: DataType, subject: str) -> None:
+    """Checks a UDF's results only for nulls where its type says that there are none."""
+    if data_type != data_type._as_nullable():
+        _verify(values, data_type, True, subject, checks_types=False)
+
+
+def verify_records(records: Sequence[Any], checks_types: bool) -> None:
     """Checks only that each can be a row."""
-    for found in classes_in(records):
+    for found in classes_in(records) - {NoneType}:
         record = next(record for record in records if type(record) is found)
-        if record is not None and not _is_record(record):
-            raise PySparkTypeError(
+        if not _is_record(record):
+            raise (PySparkTypeError if checks_types else PySparkValueError)(
                 f"A row must be a tuple, a list, a Row, a dict or an object, but one is {described(record)}. "
                 "For a single column, write each value as (value,).",
-                "CANNOT_ACCEPT_OBJECT_IN_TYPE",
+                "CANNOT_ACCEPT_OBJECT_IN_TYPE" if checks_types else "UNEXPECTED_TUPLE_WITH_STRUCT",
             )
 
 
@@ -41,17 +46,18 @@ def _verify(values: Sequence[Any], data_type: DataType, is_nullable: bool, subje
             f"{subject} is declared not nullable, but it has None. Give it a value, or make it nullable.",
             "FIELD_NOT_NULLABLE_WITH_NAME",
         )
-    if isinstance(data_type, _TAKE_ANYTHING):
+    if isinstance(data_type, TEXT_TYPES):
         return
     values = present(values, classes)
-    accepted = classes_for(data_type)
-    if not all(issubclass(found, accepted) for found in classes - {NoneType}):
-        is_struct = isinstance(data_type, StructType)
-        for value in values:
-            if not (_is_record(value) if is_struct else isinstance(value, accepted)):
-                if checks_types or not is_nullable:
-                    raise _wrong_type(value, data_type, subject)
-                return
+    misfits = {found for found in classes - {NoneType} if not issubclass(found, classes_for(data_type))}
+    if isinstance(data_type, StructType):
+        misfits = classes_in(value for value in values if type(value) in misfits and not _is_record(value))
+    if not is_nullable and isinstance(data_type, types.IntegralType):
+        misfits |= classes & {bool}
+    if misfits:
+        if checks_types or not is_nullable:
+            raise _wrong_type(next(value for value in values if type(value) in misfits), data_type, subject)
+        values = [value for value in values if type(value) not in misfits]
     inner = subject[0].lower() + subject[1:]
     match data_type:
         case types.IntegralType() if checks_types and values:
