@@ -10,6 +10,7 @@ import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import { caster, castKeepsValues } from '../functions/casts.ts';
 import type { Overload, Run } from '../functions/definition.ts';
 import { findOverload } from '../functions/registry.ts';
+import { errorAt } from '../syntax/place.ts';
 import type { Rows } from '../vectors/rows.ts';
 import type { Workspace } from '../vectors/workspace.ts';
 import { zeroOf, type Code, type Program } from './program.ts';
