@@ -1,6 +1,6 @@
 import type { Fingerprinted } from '../core/common/fingerprint.ts';
 import type { Lazy } from '../core/driver/dataset.ts';
-import type { Job } from '../core/driver/job.ts';
+import type { Planner } from '../core/driver/job.ts';
 import { upload, type Payload } from '../core/driver/payload.ts';
 import type { Slice } from '../core/memory/slice.ts';
 import type { Interpreted } from '../core/scheduler/interpreter-hosts.ts';
@@ -34,7 +34,7 @@ export interface ShippedPython extends Interpreted {
 }
 
 /** While lowering: the function as it goes into a task's input. */
-export function shipPython(job: Job, { pickle, attachments, ...identity }: PythonFunction): Lazy<ShippedPython> {
+export function shipPython(job: Planner, { pickle, attachments, ...identity }: PythonFunction): Lazy<ShippedPython> {
   const ship = (payload: Payload): Lazy<ShippedBytes> => ({
     key: payload.$fingerprint,
     data: payload.bytes.length > MAX_INLINE_BYTES ? upload(job, payload) : payload,

@@ -2,7 +2,7 @@ import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
 import { allocateCopy } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import { procedureKey, type Block } from './dataset.ts';
-import type { Job } from './job.ts';
+import type { Planner } from './job.ts';
 
 /** Bytes that a cell hands to the executors, hashed once when they are made. */
 export interface Payload extends Fingerprinted {
@@ -16,7 +16,7 @@ export function payloadOf(bytes: Uint8Array): Payload {
 const UPLOAD = 'Upload';
 
 /** Puts a payload in shared memory once, so that tasks get its address instead of a copy each. */
-export function upload(job: Job, payload: Payload): Block<Slice<'u8'>> {
+export function upload(job: Planner, payload: Payload): Block<Slice<'u8'>> {
   return job.procedure(UPLOAD, (procedure, { bytes }) => allocateCopy(procedure, 'u8', bytes), payload, 'recent');
 }
 

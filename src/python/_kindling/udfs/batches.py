@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from _kindling.values.coercion import ArrowCoercion, JavaCoercion
+from _kindling.values.coercion import ArrowCoercion, JavaCoercion, java_text
 from _kindling.values.packing import pack_columns
 from _kindling.values.unpacking import Columns, unpack_columns
 from _kindling.values.verification import verify_result
@@ -20,7 +20,8 @@ class BatchFunction(NamedTuple):
         arguments = unpack_columns(packed)
         results = self.apply(arguments)
         verify_result(results, self.return_type, f"The result of {self.name}")
-        coercion = (ArrowCoercion if self.uses_arrow else JavaCoercion)(f"The function {self.name} returned")
+        source = f"The function {self.name} returned"
+        coercion = ArrowCoercion(source) if self.uses_arrow else JavaCoercion(source, java_text)
         return pack_columns(arguments.rows, [results], [self.return_type], coercion)
 
 

@@ -1,6 +1,7 @@
 """What Spark makes of a value that is not of its column's type, where nothing verifies it first."""
 
 import math
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from _kindling.values.decimals import wrap
@@ -28,19 +29,20 @@ class JavaCoercion:
     A notice names no value and no count, so that it is the same from every partition, and is shown once.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, to_text: Callable[[Any], str]) -> None:
         """`source` begins a sentence, as in "The function f returned"."""
         self._source = source
+        self._to_text = to_text
         self.notices: list[str] = []
 
     def convert(self, value: Any, data_type: DataType) -> Any:
+        if isinstance(data_type, TEXT_TYPES):
+            return self._to_text(value)
         if isinstance(data_type, _TIME_TYPES):
             raise _refusal(self._source, value, data_type, "Use the module datetime, or cast a column of strings.")
         if not isinstance(value, (tuple, dict)) and type(value).__module__ not in _MODULES_THAT_JAVA_READS:
             advice = "Convert it to one of Python's own types, as with int(), float(), str() or tolist()."
             raise _refusal(self._source, value, data_type, advice)
-        if isinstance(data_type, TEXT_TYPES):
-            return java_text(value)
         if isinstance(data_type, types.BinaryType) and isinstance(value, str):
             return value.encode()
         self.notify(
@@ -72,7 +74,7 @@ class ArrowCoercion:
         if hasattr(value, "tolist"):
             value = value.tolist()
         if isinstance(data_type, TEXT_TYPES):
-            return java_text(value) if isinstance(value, bool) else str(value)
+            return python_text(value)
         if isinstance(data_type, IntegralType) and isinstance(value, (int, float)) and value % 1 == 0:
             return int(value)
         if isinstance(data_type, (types.DoubleType, types.FloatType)) and isinstance(value, int):
@@ -94,6 +96,10 @@ def _refusal(source: str, value: object, data_type: DataType, advice: str) -> Ex
         f"{source} {described(value)} where the type is {data_type.simpleString()}. {advice}",
         "CANNOT_ACCEPT_OBJECT_IN_TYPE",
     )
+
+
+def python_text(value: Any) -> str:
+    return java_text(value) if isinstance(value, bool) else str(value)
 
 
 def java_text(value: Any) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from _kindling.values.coercion import Coercion, JavaCoercion
+from _kindling.values.coercion import Coercion, JavaCoercion, python_text
 from _kindling.values.engine_types import annotations_of, parse_type, type_to_engine
 from _kindling.values.packing import pack_columns
 from _kindling.values.python_types import classes_in, columns_of, described
 from _kindling.values.verification import verify_columns, verify_records
-from pyspark.errors import PySparkTypeError, PySparkValueError
+from pyspark.errors import PySparkTypeError
 from pyspark.sql.types import DataType, StructField, StructType
 
 SOURCE = "createDataFrame was given"
@@ -45,9 +45,7 @@ class Layout(NamedTuple):
     def inferred(cls, found: StructType, names: list[str] | None) -> "Layout":
         names = names or []
         if len(names) > len(found):
-            raise PySparkValueError(
-                f"{len(names)} names were given, but the rows have {len(found)} values.", "AXIS_LENGTH_MISMATCH"
-            )
+            raise IndexError(f"{len(names)} names were given, but the rows have {len(found)} values.")
         renamed = [StructField(name, field.dataType) for name, field in zip(names, found, strict=False)]
         return cls(StructType(renamed + found.fields[len(names) :]), found, False)
 
@@ -62,11 +60,11 @@ class Layout(NamedTuple):
             columns = columns_of(records, self.record_type)
         verify_columns(columns, self.schema, self.checks_types)
         data_types = [field.dataType for field in self.schema]
-        return pack_columns(len(records), columns, data_types, coercion or JavaCoercion(SOURCE))
+        return pack_columns(len(records), columns, data_types, coercion or JavaCoercion(SOURCE, python_text))
 
     def pack_unseen(self, records: Sequence[Any]) -> bytes:
         """For records that the schema was not inferred from, which may have keys that it lacks."""
-        coercion = JavaCoercion(SOURCE)
+        coercion = JavaCoercion(SOURCE, python_text)
         if self.record_type and dict in classes_in(records):
             keys = set().union(*(record for record in records if type(record) is dict))
             if not keys <= {*self.record_type.names}:

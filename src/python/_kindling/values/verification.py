@@ -31,7 +31,7 @@ def verify_records(records: Sequence[Any], checks_types: bool) -> None:
             raise (PySparkTypeError if checks_types else PySparkValueError)(
                 f"A row must be a tuple, a list, a Row, a dict or an object, but one is {described(record)}. "
                 "For a single column, write each value as (value,).",
-                "CANNOT_ACCEPT_OBJECT_IN_TYPE" if checks_types else "UNEXPECTED_TUPLE_WITH_STRUCT",
+                "FIELD_DATA_TYPE_UNACCEPTABLE" if checks_types else "UNEXPECTED_TUPLE_WITH_STRUCT",
             )
 
 
@@ -52,7 +52,7 @@ def _verify(values: Sequence[Any], data_type: DataType, is_nullable: bool, subje
     misfits = {found for found in classes - {NoneType} if not issubclass(found, classes_for(data_type))}
     if isinstance(data_type, StructType):
         misfits = classes_in(value for value in values if type(value) in misfits and not _is_record(value))
-    if not is_nullable and isinstance(data_type, types.IntegralType):
+    if isinstance(data_type, types.IntegralType):
         misfits |= classes & {bool}
     if misfits:
         if checks_types or not is_nullable:

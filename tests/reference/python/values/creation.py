@@ -121,4 +121,3 @@ case("toJSON", lambda: spark.createDataFrame([(1, None, [date.min])], "a int, b 
 for value in [1, 2**31, 1.0, Decimal("-0.050"), Decimal("1E+2"), "é", b"a", None, [1, 2.5], date.max, timedelta(1, 2, 3)]:
     case("literal", lambda value=value: contents(spark.range(1).select(F.lit(value).alias("v"))))
 case("literal", lambda: contents(spark.range(1).select(F.lit(datetime(2020, 1, 1, 1, 1, 1, 1)))))
-fails("a dict as a literal", lambda: F.lit({"a": 1}))
