@@ -35,7 +35,11 @@ const unpackSink = defineSink('rdd.unpackRows', (task, next, types: DataType[]):
 
 export const tableOfPackets = defineOperator(
   'rdd.unpackRows',
-  async (job, [input]: [RddPlan], { schema }: RddOptions & { schema: Schema; annotations: Annotations[] }): Promise<Table> => {
+  async (
+    job,
+    [input]: [RddPlan],
+    { schema }: RddOptions & { schema: Schema; annotations: Annotations[] },
+  ): Promise<Table> => {
     const types = schema.map(({ type }) => type);
     return { schema, partitions: finishStage(job, await job.lower(input), unpackSink, types, 'kept').blocks };
   },

@@ -345,7 +345,16 @@ function bindPython({ name, returns, place }: ExpressionOf<'udf'>, closure: Pyth
   if (args.some(usesVariables))
     throw errorAt(place, `The Python function ${name} cannot be used in a lambda. Give it the whole array instead.`);
   const risk = closure.isDeterministic ? 'may fail' : 'volatile';
-  return { kind: 'python', name, fn: closure.python, annotations: closure.annotations, args, type: returns!, risk, place };
+  return {
+    kind: 'python',
+    name,
+    fn: closure.python,
+    annotations: closure.annotations,
+    args,
+    type: returns!,
+    risk,
+    place,
+  };
 }
 
 async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {

@@ -221,7 +221,10 @@ export class Emitter {
       return this.invoke(expression, udfCaller(this.space.task, expression), { takesNulls: true });
     if (expression.kind === 'cast') return this.cast(expression);
     if (expression.kind === 'python')
-      throw errorAt(expression.place, `The Python function ${expression.name} cannot be used here. Select it as a column first.`);
+      throw errorAt(
+        expression.place,
+        `The Python function ${expression.name} cannot be used here. Select it as a column first.`,
+      );
     const { name, args } = expression;
     if (name === '$chain') return this.chain(args);
     if (name === '$previous') return { ...this.previous!, statements: '' };

@@ -124,10 +124,16 @@ function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[], pytho
 }
 
 /** The one task behind every query: it takes a partition through all the steps between two shuffles. */
-export const runPipeline = defineTask('sql.pipeline', async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
-  const python = await openPythonCalls(task, pipeline.steps.filter((step) => step.kind === 'python'));
-  return inSessionZone(pipeline.timeZone, () => runSteps(task, pipeline, batches, python));
-});
+export const runPipeline = defineTask(
+  'sql.pipeline',
+  async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
+    const python = await openPythonCalls(
+      task,
+      pipeline.steps.filter((step) => step.kind === 'python'),
+    );
+    return inSessionZone(pipeline.timeZone, () => runSteps(task, pipeline, batches, python));
+  },
+);
 
 /** `runPipeline` for a dry run, which discards what the user's functions print and add to accumulators. */
 export const dryRunPipeline = defineTask(

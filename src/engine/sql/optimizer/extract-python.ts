@@ -79,7 +79,10 @@ function extractFromJoin(node: LogicalOf<'join'>): Logical {
 }
 
 function mapExpressions<Node extends Logical>(node: Node, change: (expression: Bound) => Bound): Node {
-  const inNamed = <T extends { expression: Bound }>(named: T): T => ({ ...named, expression: change(named.expression) });
+  const inNamed = <T extends { expression: Bound }>(named: T): T => ({
+    ...named,
+    expression: change(named.expression),
+  });
   const inCall = <T extends { args: Bound[] }>(call: T): T => ({ ...call, args: call.args.map(change) });
   switch (node.kind) {
     case 'project':

@@ -70,7 +70,8 @@ export class PhysicalPlanner {
     const local = (expression: Bound): Bound => bindReferences(expression, input);
     switch (node.kind) {
       case 'project':
-        if (node.computed[0]?.expression.kind === 'python') return planPython(this.planner, node, input, this.pythonCalls++);
+        if (node.computed[0]?.expression.kind === 'python')
+          return planPython(this.planner, node, input, this.pythonCalls++);
         return projected(input, node.kept, node.computed);
       case 'filter':
         return withStep(

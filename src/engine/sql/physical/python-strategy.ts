@@ -15,5 +15,8 @@ export function planPython(planner: Planner, node: LogicalOf<'project'>, input: 
   // Any blocks in the function are replaced by their contents when it is sent to a task.
   const step = { kind: 'python', fn: shipPython(planner, own) as ShippedPython, args, type } as const;
   const layout = [...input.layout, attribute];
-  return projected(withStep(input, step, { name: 'BatchEvalPython', detail: boundText(expression), layout }), outputOf(node));
+  return projected(
+    withStep(input, step, { name: 'BatchEvalPython', detail: boundText(expression), layout }),
+    outputOf(node),
+  );
 }

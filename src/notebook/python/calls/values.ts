@@ -57,8 +57,13 @@ export function valueCalls({ session }: CallContext): Record<string, unknown> {
     fromPackets: (packets: RddPlan, schema: Schema, annotations: Annotations[]) =>
       new DataFrame(session, tableOfPackets([packets], { method: 'toDF', schema, annotations })),
 
-    defineUdf: (name: string, python: PythonFunction, returns: DataType, annotations: Annotations, isDeterministic: boolean) =>
-      new Reference({ name, returns, closure: { python, annotations, isDeterministic } } satisfies UdfDefinition),
+    defineUdf: (
+      name: string,
+      python: PythonFunction,
+      returns: DataType,
+      annotations: Annotations,
+      isDeterministic: boolean,
+    ) => new Reference({ name, returns, closure: { python, annotations, isDeterministic } } satisfies UdfDefinition),
 
     callUdf: (udf: UdfDefinition, columns: Column[]) => new Column(udfCall(udf, columns.map(expressionOf))),
 
