@@ -21,3 +21,19 @@ export function partTypesOf(type: DataType): DataType[] {
   if (type.kind === 'array') return [type.element];
   return type.kind === 'map' ? [type.key, type.value] : fieldsOf(type).map((field) => field.type);
 }
+
+export function partOf({ parts }: Annotations, position: number): Annotations {
+  return parts[position] ?? NULLABLE;
+}
+
+/** What holds of a value that may be any of these. It has no metadata. */
+export function anyOf(choices: readonly Annotations[]): Annotations {
+  const width = choices.reduce((most, { parts }) => Math.max(most, parts.length), 0);
+  return {
+    isNullable: choices.some(({ isNullable }) => isNullable),
+    parts: Array.from({ length: width }, (_, i) => ({
+      ...partOf(choices[0], i),
+      ...anyOf(choices.map((choice) => partOf(choice, i))),
+    })),
+  };
+}

@@ -1,6 +1,5 @@
 """`applyInPandas` and `mapInPandas`, made of a UDF over collected groups and of an RDD's partitions."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -29,8 +28,7 @@ def apply_in_pandas(grouped: Any, function: Callable[..., Any], schema: StructTy
     from _kindling.udfs.vectorized import for_groups
 
     result = _struct(schema)
-    takes_key = len(inspect.getfullargspec(function).args) == 2
-    return map_groups(grouped, function.__name__, partial(for_groups, function, takes_key, result, arrow_settings()), result)
+    return map_groups(grouped, function.__name__, partial(for_groups, function, result, arrow_settings()), result)
 
 
 def map_groups(grouped: Any, name: str, apply: Any, result: StructType) -> DataFrame:

@@ -1,5 +1,6 @@
 """Calls functions of pandas' series and tables."""
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -36,10 +37,11 @@ def for_aggregates(function: Callable[..., Any], result: DataType, settings: Pan
 
 
 def for_groups(
-    function: Callable[..., Any], takes_key: bool, result: StructType, settings: PandasSettings, batch: Columns
+    function: Callable[..., Any], result: StructType, settings: PandasSettings, batch: Columns
 ) -> list[Any]:
     """The first argument has the rows of each group, and the others are its key."""
     struct = _struct_of_groups(batch)
+    takes_key = len(inspect.getfullargspec(function).args) == 2
     results = []
     for rows, *key in zip(*batch.columns, strict=True):
         table = _table(rows, struct, settings)

@@ -1,10 +1,6 @@
-"""What the programs in this folder share. Each follows this text, and its `.txt` is what PySpark 4.1.2 printed in UTC."""
+"""Comes before each program in this folder. A `.txt` is what its program printed in PySpark 4.1.2's shell, in UTC."""
 
 from pyspark.errors import PySparkException
-from pyspark.sql import SparkSession
-
-spark = SparkSession.builder.master("local[2]").getOrCreate()
-sc = spark.sparkContext
 
 
 def case(label, compute):

@@ -58,7 +58,7 @@ fails("in a lambda", lambda: rows(people.select(F.transform(F.array("id"), lambd
 letters = F.udf(lambda text: [Row(i=i, c=c) for i, c in enumerate(text or "")], "array<struct<i:int,c:string>>")
 case("explode", lambda: rows(people.where("id > 2").select(F.explode(letters("name")))))
 case("struct argument", lambda: rows(people.limit(1).select(F.udf(repr)(F.struct("*")).alias("r"))))
-case("many batches", lambda: spark.range(25_000, numPartitions=1).agg(F.sum(length(F.col("id").cast("string")))).first())
+case("many batches", lambda: spark.range(25_000, numPartitions=1).agg(F.sum(length(F.col("id").cast("string")))).first()[0])
 case("no rows", lambda: rows(people.where("id < 0").select(length("name"))))
 case("cached", lambda: rows(people.select(shout("name").alias("s")).cache().where("s > 'B'")))
 
