@@ -87,7 +87,7 @@ export const LAYERS = {
     'browse',
     'operators',
     'analysis',
-    'physical',
+    'nullability physical',
     'kernels',
     'aggregates',
     'codegen',

@@ -24,7 +24,7 @@ export type Risk = 'safe' | 'may fail' | 'volatile';
 export type Bound =
   | Attribute
   /** With `isComputed`, it was folded from an expression, and is no literal to the rules of typing. */
-  | { kind: 'constant'; value: Value; type: DataType; isComputed?: true }
+  | { kind: 'constant'; value: Value; type: DataType; isComputed?: true; castFrom?: DataType }
   | ({ type: DataType; args: Bound[]; risk: Risk; place?: Place } & (
       | { kind: 'call'; name: string }
       | { kind: 'cast'; orNull: boolean }

@@ -1,4 +1,5 @@
 import type { Site } from '../core/common/site.ts';
+import type { Annotations } from '../data/columns/annotations.ts';
 import type { Table } from '../data/columns/types.ts';
 import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
@@ -96,6 +97,8 @@ type LogicalStep =
       table: Table;
       columns: { attribute: Attribute; position: number }[];
       origin?: Logical;
+      /** What was declared of the table's columns, by position. */
+      annotations?: readonly Annotations[];
       /** For `input_file_name()`: the file of each partition, and the column that it becomes if it is asked for. */
       files?: { names: readonly string[]; attribute: Attribute };
       /** What fills the table, which has no partitions until the query runs. */

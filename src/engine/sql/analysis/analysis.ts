@@ -3,11 +3,13 @@ import { formatCount } from '../../core/common/format.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { Plan } from '../../core/plan/plan.ts';
+import type { Annotations } from '../../data/columns/annotations.ts';
 import { STRING } from '../../data/columns/data-types.ts';
 import { fileNamesOf, withoutSource } from '../../data/columns/table-source.ts';
 import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
+import { declaredAnnotationsOf } from '../physical/local-table.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { locate } from '../sites.ts';
 import { sparkRulesOf } from '../spark-rules.ts';
@@ -104,7 +106,7 @@ export class Analysis {
     const table = plan.cached ? withoutSource(lowered) : lowered;
     if (query) return this.scanCached(table, query, plan);
     const { name } = (plan.options ?? {}) as { name?: unknown };
-    const relation = this.scan(typeof name === 'string' ? name : plan.operator, table);
+    const relation = this.scan(typeof name === 'string' ? name : plan.operator, table, declaredAnnotationsOf(plan));
     const names = fileNamesOf(lowered);
     const files = names && { names, attribute: this.newAttribute('input_file_name()', STRING) };
     return recordOrigin(
@@ -136,10 +138,10 @@ export class Analysis {
     }
   }
 
-  scan(name: string, table: Table): Relation {
+  scan(name: string, table: Table, annotations?: readonly Annotations[]): Relation {
     const attributes = table.schema.map((field) => this.newAttribute(field.name, field.type));
     return {
-      node: scanOf(name, table, attributes),
+      node: { ...scanOf(name, table, attributes), annotations },
       columns: attributes.map((attribute) => newColumn(attribute)),
       hidden: [],
     };

@@ -1,3 +1,4 @@
+import { NOT_NULL } from '../../data/columns/annotations.ts';
 import { KindlingError, withSite } from '../../core/common/errors.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { LONG } from '../../data/columns/data-types.ts';
@@ -209,7 +210,7 @@ async function analyseUncorrelated(
     case 'values':
       return analyseValues(query, environment);
     case 'range':
-      return analysis.scan('range', rangeTable(analysis.job, query));
+      return analysis.scan('range', rangeTable(analysis.job, query), [NOT_NULL]);
     case 'join':
       return analyseJoin(query, environment);
     case 'sample': {

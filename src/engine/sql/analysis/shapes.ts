@@ -2,13 +2,24 @@
 // from its start for each of them.
 import type { Job } from '../../core/driver/job.ts';
 import type { Plan } from '../../core/plan/plan.ts';
+import { NULLABLE, type Annotations } from '../../data/columns/annotations.ts';
 import type { Schema } from '../../data/columns/types.ts';
-import { emptyTable, localTable, range, RANGE_SCHEMA } from '../physical/local-table.ts';
+import { annotateColumns } from '../nullability/plans.ts';
+import { declaredAnnotationsOf, emptyTable, localTable, range, RANGE_SCHEMA } from '../physical/local-table.ts';
 import { Analysis, isRelational } from './analysis.ts';
-import { newColumn, type Relation, type ScopeColumn } from './relation.ts';
+import type { Relation, ScopeColumn } from './relation.ts';
 
 /** What the steps above a plan can see of it. */
-export type Shape = Omit<Relation, 'node'>;
+export interface Shape extends Omit<Relation, 'node'> {
+  /** By the ids of the columns' attributes. */
+  annotations: Record<number, Annotations>;
+}
+
+export async function shapeOfRelation({ node, columns, hidden }: Relation): Promise<Shape> {
+  const known = await annotateColumns(node);
+  const entries = [...columns, ...hidden].map(({ attribute: { id } }) => [id, known.get(id) ?? NULLABLE]);
+  return { columns, hidden, annotations: Object.fromEntries(entries) };
+}
 
 class NeedsDriver extends Error {}
 
@@ -38,9 +49,13 @@ class StepAnalysis extends Analysis {
 
   /** Gives new attributes each time, as the two sides of a self-join need. */
   override async relationOf(plan: Plan): Promise<Relation> {
-    const { columns, hidden } = await this.shapeOf(plan);
+    const { columns, hidden, annotations } = await this.shapeOf(plan);
     const attributes = new Map([...columns, ...hidden].map(({ attribute }) => [attribute.id, attribute]));
-    const scan = this.scan(plan.operator, { schema: [...attributes.values()], partitions: [] });
+    const scan = this.scan(
+      plan.operator,
+      { schema: [...attributes.values()], partitions: [] },
+      Array.from(attributes.keys(), (id) => annotations[id]),
+    );
     const renewed = new Map(Array.from(attributes.keys(), (id, i) => [id, scan.columns[i].attribute]));
     const renew = (column: ScopeColumn): ScopeColumn => ({ ...column, attribute: renewed.get(column.attribute.id)! });
     return { node: scan.node, columns: columns.map(renew), hidden: hidden.map(renew) };
@@ -69,9 +84,10 @@ export class Shapes {
   private async find(plan: Plan): Promise<Shape> {
     const schema = declaredSchemaOf(plan);
     if (schema) {
-      const { columns } = new Analysis(describingJob(plan)).scan(plan.operator, { schema, partitions: [] });
+      const table = { schema, partitions: [] };
+      const scan = new Analysis(describingJob(plan)).scan(plan.operator, table, declaredAnnotationsOf(plan));
       const origin = { plan: plan.id, earlier: undefined };
-      return { columns: columns.map(({ attribute }) => ({ ...newColumn(attribute), origin })), hidden: [] };
+      return shapeOfRelation({ ...scan, columns: scan.columns.map((column) => ({ ...column, origin })) });
     }
     if (!isRelational(plan)) return this.analyseOnDriver(plan);
     let hasInputFailed = false;
@@ -81,8 +97,7 @@ export class Shapes {
         throw error;
       });
     try {
-      const { columns, hidden } = await new StepAnalysis(plan, inputShape).expand(plan);
-      return { columns, hidden };
+      return await shapeOfRelation(await new StepAnalysis(plan, inputShape).expand(plan));
     } catch (error) {
       if (hasInputFailed) throw error;
       // A step may need more of its inputs than their shapes, as `input_file_name` does. So the driver has the last word.

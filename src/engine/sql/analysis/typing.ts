@@ -14,7 +14,7 @@ function foldedCast(operand: Bound, type: DataType): Bound | undefined {
   if (operand.value === null) return constant(null, type);
   if (castUsesZone(operand.type, type)) return undefined;
   const value = Array.isArray(operand.value) ? null : caster(operand.type, type, true)(operand.value);
-  return value === null ? undefined : { kind: 'constant', value, type, isComputed: true };
+  return value === null ? undefined : { kind: 'constant', value, type, isComputed: true, castFrom: operand.type };
 }
 
 /** Folds arithmetic on constants, for a function whose type depends on an argument's value. */

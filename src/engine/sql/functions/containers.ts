@@ -1,5 +1,5 @@
 import { KindlingError, suggest } from '../../core/common/errors.ts';
-import { arrayOf, fieldsOf, INT, LONG } from '../../data/columns/data-types.ts';
+import { arrayOf, fieldsOf, INT, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { Field } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { ValueError } from '../values/longs.ts';
@@ -11,7 +11,7 @@ import { everyOther, mapValue } from './maps.ts';
 
 // Functions that build structs, and that extract values from structs, maps and arrays.
 
-function fieldPosition(fields: Field[], name: string): number {
+export function fieldPosition(fields: Field[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);
   const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
   if (position >= 0) return position;
@@ -57,6 +57,8 @@ const fromOne = ofArray((array, index) => {
 const size = (list: Value[]): number => list.length;
 
 export const CONTAINER_FUNCTIONS: Definitions = {
+  /** The value itself. The second argument is for its schema: see `Annotations`. */
+  with_metadata: unlisted(([type]) => ({ params: [type, STRING], returns: type, run: (value: Value) => value })),
   '[]': unlisted(either(fieldOf, mapValue({ widens: false }), fromZero)),
   $field: unlisted((types, [, position]) => {
     const at = Number(position.kind === 'constant' && position.value);

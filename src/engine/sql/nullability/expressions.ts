@@ -1,6 +1,6 @@
 // Where Spark's schemas say that a value cannot be null. Whatever has no rule here may be null, which is never untrue.
 import { anyOf, NOT_NULL, NULLABLE, partOf, partTypesOf, type Annotations } from '../../data/columns/annotations.ts';
-import { fieldsOf, integerBits, isFloating, isIntegral, isNested } from '../../data/columns/data-types.ts';
+import { fieldsOf, integerBits, isFloating, isIntegral, isNested, sameType } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { isLambda, variableName, type Bound, type BoundOf } from '../bound.ts';
@@ -101,6 +101,7 @@ function wholeDigits(type: DataType): number {
 
 /** Spark says so of every cast that could give null without ANSI mode, though with it most of them fail instead. */
 function castMayGiveNull(from: DataType, to: DataType): boolean {
+  if (sameType(from, to)) return false;
   if (from.kind === 'string') return to.kind !== 'string' && to.kind !== 'binary';
   if (to.kind === 'string' || isNested(to)) return false;
   if (to.kind === 'decimal') {
@@ -110,14 +111,18 @@ function castMayGiveNull(from: DataType, to: DataType): boolean {
   if (to.kind === 'date') return !from.kind.startsWith('timestamp') && from.kind !== 'date';
   if (from.kind === 'date') return !to.kind.startsWith('timestamp');
   if (to.kind === 'timestamp') return isFloating(from);
-  return isIntegral(to) && (isFloating(from) || from.kind === 'decimal' || (from.kind === 'timestamp' && to.kind !== 'long'));
+  return (
+    isIntegral(to) && (isFloating(from) || from.kind === 'decimal' || (from.kind === 'timestamp' && to.kind !== 'long'))
+  );
 }
 
 function ofCast(operand: Annotations, from: DataType, to: DataType): Annotations {
   const partsBefore = partTypesOf(from);
   return {
     isNullable: operand.isNullable || castMayGiveNull(from, to),
-    parts: partTypesOf(to).map((part, i) => (partsBefore[i] ? ofCast(partOf(operand, i), partsBefore[i], part) : NULLABLE)),
+    parts: partTypesOf(to).map((part, i) =>
+      partsBefore[i] ? ofCast(partOf(operand, i), partsBefore[i], part) : NULLABLE,
+    ),
   };
 }
 

@@ -10,7 +10,8 @@ function orNull(annotations: Annotations): Annotations {
 /** Over a window, a count or a list of no rows is null here, and a `coalesce` above it supplies the 0 or the empty list. */
 function ofAggregate({ primitive, args }: AggregateCall, known: Known): Annotations {
   if (primitive === 'count') return NOT_NULL;
-  if (primitive === 'collect') return { isNullable: false, parts: [{ isNullable: false, parts: annotate(args[0], known).parts }] };
+  if (primitive === 'collect')
+    return { isNullable: false, parts: [{ isNullable: false, parts: annotate(args[0], known).parts }] };
   const picksValue = ['min_by', 'max_by', 'first', 'last'].includes(primitive);
   return picksValue ? { isNullable: true, parts: annotate(args[0], known).parts } : NULLABLE;
 }
@@ -65,7 +66,10 @@ function added(node: Extract<Logical, { child: Logical }>, known: Known): [Attri
       return node.computed.map(({ attribute, expression }) => [attribute, annotate(expression, known)]);
     case 'aggregate':
       return [
-        ...node.keys.map(({ attribute, expression }): [Attribute, Annotations] => [attribute, annotate(expression, known)]),
+        ...node.keys.map(({ attribute, expression }): [Attribute, Annotations] => [
+          attribute,
+          annotate(expression, known),
+        ]),
         ...node.calls.map((call): [Attribute, Annotations] => [call.attribute, ofAggregate(call, known)]),
       ];
     case 'window':

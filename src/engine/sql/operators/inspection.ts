@@ -5,7 +5,7 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { Table } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import type { Origin, ScopeColumn } from '../analysis/relation.ts';
-import type { Shape } from '../analysis/shapes.ts';
+import { shapeOfRelation, type Shape } from '../analysis/shapes.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 import { optimize } from '../optimizer/optimize.ts';
 import { requestFor } from './actions.ts';
@@ -14,6 +14,8 @@ type Input = [Plan<Table>];
 
 /** Origins are arrays here, since a long linked list would overflow the stack on its way to the kernel. */
 type FlatColumn = Omit<ScopeColumn, 'origin'> & { origin: number[] };
+
+type FlatShape = Pick<Shape, 'annotations'> & Record<'columns' | 'hidden', readonly FlatColumn[]>;
 
 function flattened(column: ScopeColumn): FlatColumn {
   const origin: number[] = [];
@@ -27,13 +29,13 @@ function linked(column: FlatColumn): ScopeColumn {
 }
 
 export const analysePlan = defineOperator('analyse', async (job, [input]: Input) => {
-  const { columns, hidden } = await new Analysis(job).relationOf(input);
-  return { columns: columns.map(flattened), hidden: hidden.map(flattened) };
+  const { columns, hidden, annotations } = await shapeOfRelation(await new Analysis(job).relationOf(input));
+  return { columns: columns.map(flattened), hidden: hidden.map(flattened), annotations };
 });
 
 /** Reads the result of `analysePlan`. */
-export function readShape({ columns, hidden }: Record<keyof Shape, readonly FlatColumn[]>): Shape {
-  return { columns: columns.map(linked), hidden: hidden.map(linked) };
+export function readShape({ columns, hidden, annotations }: FlatShape): Shape {
+  return { columns: columns.map(linked), hidden: hidden.map(linked), annotations };
 }
 
 export const countPartitions = defineOperator(

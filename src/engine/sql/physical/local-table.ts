@@ -3,7 +3,8 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import { upload, type Payload } from '../../core/driver/payload.ts';
 import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import type { Annotations } from '../../data/columns/annotations.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { NOT_NULL, type Annotations } from '../../data/columns/annotations.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { LONG, STRING } from '../../data/columns/data-types.ts';
 import { evenRanges, isLarge, sourcePartitionCount } from '../../data/columns/partitioning.ts';
@@ -129,3 +130,8 @@ export function rangeTable(
 }
 
 export const range = defineOperator('range', (job, _: [], options: Range) => rangeTable(job, options));
+
+/** Only a source that checks its rows against them may have `annotations` among its options. */
+export function declaredAnnotationsOf(plan: Plan): Annotations[] | undefined {
+  return range.matches(plan) ? [NOT_NULL] : (plan.options as Partial<LocalTable> | null | undefined)?.annotations;
+}

@@ -125,6 +125,7 @@ export function parseType(reader: TokenReader): DataType {
   const name = reader.name('a type').toLowerCase();
   if (name === 'array') return arrayOf(inAngleBrackets(reader, () => parseType(reader)));
   if (name === 'map') return inAngleBrackets(reader, () => parseMap(reader));
+  if (name === 'struct' && reader.accept('<>')) return { kind: 'struct', fields: [] };
   if (name === 'struct') return { kind: 'struct', fields: inAngleBrackets(reader, () => parseFields(reader)) };
   if (name === 'interval') return parseIntervalType(reader);
   if (['decimal', 'dec', 'numeric'].includes(name)) return parseDecimalType(reader);

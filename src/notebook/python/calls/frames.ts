@@ -25,8 +25,10 @@ type Steps = Record<string, (...args: unknown[]) => DataFrame>;
 export function frameCalls({ session }: CallContext): Record<string, unknown> {
   const builder = new FrameBuilder(session);
   const cached = new Set<WeakRef<Plan>>();
-  const schemaOf = async (frame: DataFrame): Promise<Schema> =>
-    (await builder.shapeOf(frame)).columns.map(({ name, attribute }) => ({ name, type: attribute.type }));
+  const schemaOf = async (frame: DataFrame): Promise<Schema> => {
+    const { columns, annotations } = await builder.shapeOf(frame);
+    return columns.map(({ name, attribute: { id, type } }) => ({ name, type, annotations: annotations[id] }));
+  };
   const columnsOf = async (frame: DataFrame): Promise<string[]> =>
     (await builder.shapeOf(frame)).columns.map(({ name }) => name);
 

@@ -26,6 +26,7 @@ const FIXED = new Map<string, [value: string, advice: string]>([
   ['spark.sql.mapKeyDedupPolicy', ['EXCEPTION', 'Remove the repeated keys first.']],
   ['spark.sql.timestampType', ['TIMESTAMP_LTZ', 'Cast to timestamp_ntz.']],
   ['spark.sql.sources.default', ['parquet', 'Name the format in each read and write.']],
+  ['spark.sql.execution.pyspark.binaryAsBytes', ['true', 'Convert the bytes with bytearray().']],
   ['spark.sql.files.ignoreCorruptFiles', ['false', 'Leave those files out of the read.']],
   ['spark.sql.files.ignoreMissingFiles', ['false', 'Leave those files out of the read.']],
   ['spark.sql.parquet.mergeSchema', ['false', 'Read the files apart, and join them with unionByName.']],
@@ -42,6 +43,7 @@ const DEFAULTS = new Map([
   ['spark.sql.adaptive.skewJoin.enabled', 'true'],
   ['spark.sql.catalogImplementation', 'in-memory'],
   ['spark.sql.execution.arrow.pyspark.enabled', 'false'],
+  ['spark.sql.execution.pythonUDF.arrow.enabled', 'false'],
   ['spark.sql.files.maxPartitionBytes', '134217728b'],
   ['spark.sql.join.preferSortMergeJoin', 'true'],
   ['spark.sql.repl.eagerEval.enabled', 'false'],
@@ -53,7 +55,8 @@ const DEFAULTS = new Map([
 /** What follows `spark.sql.` in the settings that tune Spark's own planner, storage and displays. */
 const TUNING =
   `adaptive. analyzer.failAmbiguousSelfJoin autoBroadcastJoinThreshold broadcastTimeout catalogImplementation cbo.
-  codegen. debug. execution.arrow. execution.pyspark. files.maxPartition files.minPartitionNum files.openCostInBytes hive.
+  codegen. debug. execution.arrow. execution.pyspark. execution.pythonUDF.arrow.enabled
+ files.maxPartition files.minPartitionNum files.openCostInBytes hive.
   inMemoryColumnarStorage. join. maxPlanStringLength optimizer. parquet.enableVectorizedReader parquet.filterPushdown
   pivotMaxValues pyspark.jvmStacktrace. repl. shuffle. sources.bucketing. sources.parallelPartitionDiscovery. statistics.
   ui. warehouse.dir`.split(/\s+/);

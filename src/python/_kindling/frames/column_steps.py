@@ -31,6 +31,12 @@ class ColumnSteps(FrameBase):
         """Adds a column, or replaces the one of that name."""
         return self._derive("withColumn", text("colName", colName), only_column(col, "col", _WRAP))
 
+    def withMetadata(self, columnName: str, metadata: dict[str, object]) -> Self:
+        """Replaces a column's metadata, which `schema` gives back."""
+        if not isinstance(metadata, dict):
+            raise wrong_type("metadata", metadata, "a dict", "NOT_DICT")
+        return self.withColumn(columnName, self._column(columnName).alias(columnName, metadata=metadata))
+
     def withColumns(self, *colsMap: dict[str, Column]) -> Self:
         """Adds or replaces several columns, given as a dict from each name to its column."""
         if len(colsMap) != 1 or not isinstance(colsMap[0], dict):

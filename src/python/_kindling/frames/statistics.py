@@ -69,6 +69,9 @@ class Statistics(FrameBase):
                 raise wrong_type("value", filler, expected, "NOT_BOOL_OR_DICT_OR_FLOAT_OR_INT_OR_STR")
         if isinstance(value, dict):
             return self._step("fillByColumn", [(unquoted(name), literal_handle(item)) for name, item in value.items()])
+        # Spark fills with a double, which is why its schema still calls a filled column of integers nullable.
+        if type(value) is int and float(value) == value:
+            value = float(value)
         return self._step("fill", literal_handle(value), names_in("subset", subset))
 
     def replace(self, to_replace: Any, value: Any = NO_VALUE, subset: _Subset = None) -> Self:

@@ -37,6 +37,11 @@ class JavaCoercion:
 
     def convert(self, value: Any, data_type: DataType) -> Any:
         if isinstance(data_type, TEXT_TYPES):
+            if isinstance(value, float) and math.isnan(value):
+                self.notify(
+                    f'NaN where the type is string. As in Spark, it became the text "{self._to_text(value)}". '
+                    "For null, use None: in pandas, table.astype(object).where(table.notna(), None)."
+                )
             return self._to_text(value)
         if isinstance(data_type, _TIME_TYPES):
             raise _refusal(self._source, value, data_type, "Use the module datetime, or cast a column of strings.")

@@ -22,7 +22,9 @@ Declared = DataType | list[str] | None
 def read_table(data: Any, declared: Declared, settings: PandasSettings) -> tuple[list[Any], Declared, Coercion | None]:
     """The rows, the schema or the names, and how to coerce values if that is not as for a list of rows."""
     if isinstance(data, numpy.ndarray):
-        data = _table_of_array(data)
+        element, data = NUMPY_TYPES.get(data.dtype.name), _table_of_array(data)
+        if declared is None and element:
+            declared = StructType([StructField(name, element) for name in data.columns])
     declared = [str(name) for name in data.columns] if declared is None else declared
     series = [data.iloc[:, position] for position in range(data.shape[1])]
     known = [field.dataType for field in declared] if isinstance(declared, StructType) else []
@@ -47,9 +49,10 @@ def _table_of_array(array: Any) -> Any:
 
 
 def values_of(series: Any, data_type: DataType | None, settings: PandasSettings) -> list[Any]:
-    """Without Arrow's rules, NaN stays a number. A naive time is one in the session's zone."""
+    """Without Arrow's rules NaN stays a number, and a naive time is in the session's zone only if it has a type."""
     if series.dtype.kind == "M":
-        if series.dt.tz is None and not isinstance(data_type, (types.TimestampNTZType, types.DateType)):
+        is_instant = isinstance(data_type, types.TimestampType) or (data_type is None and settings.uses_arrow)
+        if series.dt.tz is None and is_instant:
             zone = zone_named(settings.time_zone)
             series = series.dt.tz_localize(zone, ambiguous=False).dt.tz_convert(UTC)
         values = [time.to_pydatetime(warn=False) for time in series]

@@ -30,7 +30,7 @@ def series_of(values: Sequence[Any], data_type: DataType, settings: PandasSettin
         case types.DayTimeIntervalType():
             return pandas.Series(values, dtype="timedelta64[ns]")
         case types.StringType():
-            return pandas.Series(values, dtype=None if any(values) or "" in values else object)
+            return pandas.Series(values, dtype="str" if values and settings.uses_arrow else None)
     if convert := _nested_converter(data_type, settings):
         values = [convert(value) for value in values]
     return pandas.Series(_array_of(values, data_type))

@@ -1,5 +1,6 @@
 """An expression over the columns of a DataFrame."""
 
+import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -167,8 +168,8 @@ class Column(ColumnOperators):
 
     def alias(self, *alias: str, **kwargs: Any) -> "Column":
         """Names the column. Give several names for the columns of `posexplode`, or of an exploded map."""
-        if kwargs.pop("metadata", None):
-            raise missing.unsupported("a column's metadata", "Leave it out.")
+        if (metadata := kwargs.pop("metadata", None)) is not None:
+            return self._apply("with_metadata", json.dumps(metadata)).alias(*alias, **kwargs)
         if kwargs or not alias:
             raise TypeError("alias takes one or more names, as in alias('total').")
         for name in alias:

@@ -13,7 +13,7 @@ from _kindling.frames.combining import Combining
 from _kindling.frames.row_steps import RowSteps
 from _kindling.frames.statistics import Statistics
 from _kindling.handles import Handle
-from _kindling.missing import lacks, unsupported
+from _kindling.missing import lacks, refuse_arguments, unsupported
 from pyspark.errors import PySparkAssertionError, PySparkAttributeError, PySparkIndexError
 from pyspark.sql.column import Column
 from pyspark.sql.group import GroupedData
@@ -33,14 +33,13 @@ _NO_STREAMS = "Streams are in TypeScript cells, from spark.readStream."
 @lacks(
     {
         "writeStream withWatermark dropDuplicatesWithinWatermark": _NO_STREAMS,
-        "mapInPandas mapInArrow": "Use rdd.mapPartitions, or a udf.",
+        "mapInArrow": "Use mapInPandas or rdd.mapPartitions.",
         "pandas_api": "Use the DataFrame's own methods, or toPandas for a small result.",
         "toArrow": "Use toPandas or collect.",
         "writeTo": "Use write.saveAsTable or write.insertInto.",
         "mergeInto": "Join the new rows to the table, and save the result with write.saveAsTable.",
         "asTable": "It is for table functions. Use a udf that gives an array, and explode it.",
         "metadataColumn": "Use input_file_name() for the file of each row.",
-        "withMetadata": "Columns carry no metadata. Keep it in a dict.",
         "executionInfo": "The timeline under the cell has the jobs, stages and tasks.",
         "_jdf": "There is no JVM.",
     }
@@ -211,6 +210,15 @@ class DataFrame(ColumnSteps, RowSteps, Combining, Statistics, Actions):
     def isStreaming(self) -> bool:
         """Always false: a DataFrame here is no stream."""
         return False
+
+    def mapInPandas(
+        self, func: Callable[..., Any], schema: Any, barrier: bool = False, profile: None = None
+    ) -> "DataFrame":
+        """Calls a function with an iterator of pandas' tables for each partition. It gives tables of this schema."""
+        from _kindling.udfs.tables import map_in_pandas
+
+        refuse_arguments("mapInPandas", "Leave it out.", barrier=barrier or None, profile=profile)
+        return map_in_pandas(self, func, schema)
 
     @property
     def na(self) -> "DataFrameNaFunctions":

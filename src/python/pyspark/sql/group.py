@@ -1,12 +1,13 @@
 """The groups of a DataFrame."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from _kindling import bridge, columns
 from _kindling.frames.arguments import text
 from _kindling.handles import Handle
 from _kindling.missing import lacks
-from pyspark.errors import AnalysisException, PySparkAssertionError, UnsupportedOperationException
+from pyspark.errors import AnalysisException, PySparkAssertionError, PySparkTypeError, UnsupportedOperationException
 from pyspark.sql.column import Column
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ _FUNCTIONS_BY_ALIAS = {"average": "avg", "mean": "avg", "std": "stddev", "size":
 
 @lacks(
     {
-        "apply applyInPandas applyInArrow cogroup": "Use agg with collect_list and a udf, or rdd.groupByKey.",
+        "applyInArrow cogroup": "Use applyInPandas, after a join or a union if there are two DataFrames.",
         "applyInPandasWithState transformWithState transformWithStateInPandas": (
             "Streams are in TypeScript cells, which have updateStateByKey."
         ),
@@ -79,6 +80,22 @@ class GroupedData:
     def max(self, *cols: str) -> "DataFrame":
         """The maximum of these columns, or of all numeric columns."""
         return self._of_numbers("max", cols)
+
+    def applyInPandas(self, func: Callable[..., Any], schema: Any) -> "DataFrame":
+        """Calls a function with each group as a table of pandas, or with its key and that table. It gives a table."""
+        from _kindling.udfs.tables import apply_in_pandas
+
+        if "pivot" in self._groups or "sets" in self._groups:
+            raise UnsupportedOperationException("applyInPandas comes straight after groupBy.")
+        return apply_in_pandas(self, func, schema)
+
+    def apply(self, udf: Any) -> "DataFrame":
+        """`applyInPandas`, with a `pandas_udf` of the kind `GROUPED_MAP`."""
+        from _kindling.udfs.definitions import Evaluation
+
+        if getattr(udf, "evalType", None) != Evaluation.GROUPS:
+            raise PySparkTypeError("apply takes a pandas_udf of the kind GROUPED_MAP.", "INVALID_UDF_EVAL_TYPE")
+        return self.applyInPandas(udf.func, udf.returnType)
 
     def pivot(self, pivot_col: str, values: list[Any] | None = None) -> "GroupedData":
         """Gives each value of a column its own column of aggregates. Without `values`, a job first finds them."""

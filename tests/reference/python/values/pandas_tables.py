@@ -76,7 +76,7 @@ COLUMNS = {
     "dates": [date(2020, 1, 1), None],
     "times": [NOON, None],
     "zoned": pd.to_datetime([NOON, None]).tz_localize("Asia/Tokyo"),
-    "lengths": [timedelta(1, 2, 3), None],
+    "lengths": [timedelta(1, 2, 3), timedelta(0)],
     "lists": [[1], []],
     "dicts": [{"a": 1}, {"a": 2}],
 }
@@ -87,11 +87,12 @@ for zone, uses_arrow in [("UTC", False), ("America/New_York", False), ("+05:30",
     for data_type, value in VALUES:
         if zone == "America/New_York" and "timestamp" not in data_type.simpleString():
             continue
-        for rows in ([(value,)], [(value,), (None,)], [(None,)], []):
+        for rows in ([(value,)], [(value,), (None,)], [(None,)], [])[: 2 if zone == "America/New_York" else 4]:
             fails(data_type.simpleString(), lambda r=rows, t=data_type: described(to_pandas(r, struct(v=t))))
     for name, values in COLUMNS.items():
         if zone != "America/New_York" or name in ("times", "zoned"):
             fails(name, lambda values=values: from_pandas(pd.DataFrame({"v": values})))
+    fails("typed times", lambda: from_pandas(pd.DataFrame({"v": [NOON]}), struct(v=T.TimestampType())))
     if zone == "America/New_York":
         continue
     fails("one name twice", lambda: described(to_pandas([(1, 2)], T.StructType().add("a", INT).add("a", LONG))))
