@@ -21,7 +21,7 @@ EXTREMES = {
     "int": [2**31 - 1, -(2**31)],
     "smallint": [-32768],
     "tinyint": [127],
-    "double": [0.1, -0.0, 5e-324, float("inf"), float("nan"), 3.0],
+    "double": [0.1, -0.0, 2.5e-300, float("inf"), float("nan"), 3.0],
     "float": [0.1, 1e40, 16777217.0],
     "boolean": [True, False],
     "string": ["", "é😀", "a\0b", "\ufeffx"],

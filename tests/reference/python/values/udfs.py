@@ -32,7 +32,7 @@ case("select", lambda: contents(people.select(shout("name"), minus("id"), minus(
 case("keywords", lambda: people.select(minus(b="id", a=F.lit(10)).alias("v")).collect())
 case("no arguments", lambda: contents(people.select(F.udf(lambda: 7, "int")())))
 case("constant argument", lambda: rows(people.select(F.round(F.lit(1.5) * minus(F.lit(1)), 1))))
-case("nested", lambda: rows(people.select(parity(minus(parity("id") + 1, parity("age") * 0 + 1 + F.lit(0)).alias("x")).isNull()).limit(1)))
+case("nested", lambda: rows(people.select(parity(minus(parity("id") + 1, parity("age") * 0 + 1 + F.lit(0))).isNull()).limit(1)))
 case("partial", lambda: rows(people.select(F.udf(functools.partial(pow, 2), "int")("id"))))
 case("filter after a guard", lambda: rows(people.where(people.name.isNotNull() & (length("name") > 2))))
 case("filter before a guard", lambda: rows(people.where((length("name") > 2) & people.name.isNotNull())))
