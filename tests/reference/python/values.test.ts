@@ -17,15 +17,24 @@ async function run(...lines: string[]) {
 }
 
 describe('prints what PySpark does', () => {
-  test.each(['types', 'creation', 'udfs', 'nullability'])('for %s', async (name) => {
-    const { error, printed } = await run(read('prelude.py'), read(`${name}.py`));
-    expect(error).toBeUndefined();
-    expect(`${printed}\n`).toBe(read(`${name}.txt`));
-  }, 120_000);
+  test.each(['data_types', 'creation', 'udfs', 'nullability'])(
+    'for %s',
+    async (name) => {
+      const { error, printed } = await run(
+        read('reporting.py'),
+        'import sys; sys.modules["reporting"] = sys.modules[__name__]',
+        read(`${name}.py`),
+      );
+      expect(error).toBeUndefined();
+      expect(`${printed}\n`).toBe(read(`${name}.txt`));
+    },
+    120_000,
+  );
 
   test.skipIf(!SPARK_HOME)('for pandas and NumPy, under CPython', () => {
     const printed = execFileSync(sparkPython(SPARK_HOME!), ['-B', '-'], {
-      input: ['prelude.py', 'pandas_without_kernel.py', 'pandas_tables.py'].map(read).join('\n'),
+      input: ['pandas_without_kernel.py', 'pandas_tables.py'].map(read).join('\n'),
+      cwd: fileURLToPath(new URL('values', import.meta.url)),
       env: { ...process.env, PYTHONPATH: fileURLToPath(new URL('../../../src/python', import.meta.url)) },
       encoding: 'utf8',
     });
@@ -35,7 +44,10 @@ describe('prints what PySpark does', () => {
 
 describe('where Spark loses values without a word, one notice says so', () => {
   test.each([
-    ['spark.range(9).select(F.udf(abs, "double")("id"))', 'The function abs returned int values where the type is double'],
+    [
+      'spark.range(9).select(F.udf(abs, "double")("id"))',
+      'The function abs returned int values where the type is double',
+    ],
     ['spark.range(9).select(F.udf(lambda n: n << 40, "int")("id"))', 'too large for the type int'],
     ['sc.parallelize([(1,), (1.5,), (2.5,)], 3).toDF()', 'given float values where the type is bigint'],
     ['sc.parallelize([{"a": 1}, {"b": 2}]).toDF()', 'keys that the first rows lack'],
@@ -69,7 +81,11 @@ describe('a UDF', () => {
   });
 
   test("fails with the user's lines", async () => {
-    const { error } = await run('def invert(n):', '    return 1 / n', 'spark.range(3).select(F.udf(invert)("id")).show()');
+    const { error } = await run(
+      'def invert(n):',
+      '    return 1 / n',
+      'spark.range(3).select(F.udf(invert)("id")).show()',
+    );
     expect(error!.message).toContain('ZeroDivisionError');
     expect(error!.details.traceback).toMatchObject([{ line: 4 }, { line: 3, name: 'invert' }]);
   });
@@ -104,7 +120,7 @@ describe('a UDF', () => {
       'draw = F.udf(lambda: calls.add(1) or random.random(), "double").asNondeterministic()',
       'frame = spark.range(8).select(draw()).cache()',
       'before = frame.collect()',
-      'for executor in bridge.call("spark.executors"): bridge.call("spark.killExecutor", executor["id"])',
+      'for executor in bridge.call("spark.cluster.executors"): bridge.call("spark.cluster.kill", executor["id"])',
       'print(frame.collect() == before, len(set(before)), calls.value >= 8)',
     );
     expect([error, printed]).toEqual([undefined, 'True 8 True']);

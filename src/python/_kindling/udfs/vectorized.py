@@ -28,7 +28,9 @@ def for_iterator(function: Callable[..., Any], result: DataType, settings: Panda
     return _checked(list(chain.from_iterable(_results(output, result, settings) for output in outputs)), batch)
 
 
-def for_aggregates(function: Callable[..., Any], result: DataType, settings: PandasSettings, batch: Columns) -> list[Any]:
+def for_aggregates(
+    function: Callable[..., Any], result: DataType, settings: PandasSettings, batch: Columns
+) -> list[Any]:
     """The only argument has the rows of each group."""
     struct = _struct_of_groups(batch)
     groups = (Columns(struct, len(rows), columns_of(rows, struct)) for rows in batch.columns[0])
@@ -36,9 +38,7 @@ def for_aggregates(function: Callable[..., Any], result: DataType, settings: Pan
     return values_of(pandas.Series(results, dtype=object), result, settings)
 
 
-def for_groups(
-    function: Callable[..., Any], result: StructType, settings: PandasSettings, batch: Columns
-) -> list[Any]:
+def for_groups(function: Callable[..., Any], result: StructType, settings: PandasSettings, batch: Columns) -> list[Any]:
     """The first argument has the rows of each group, and the others are its key."""
     struct = _struct_of_groups(batch)
     takes_key = len(inspect.getfullargspec(function).args) == 2

@@ -34,7 +34,7 @@ def read_table(data: Any, declared: Declared, settings: PandasSettings) -> tuple
         return records, declared, None
     if isinstance(declared, list):
         named = zip(declared, series, columns, strict=True)
-        declared = StructType([StructField(name, _arrow_type(*column, name)) for name, *column in named])
+        declared = StructType([StructField(name, _arrow_type(one, values, name)) for name, one, values in named])
     return records, declared, ArrowCoercion(SOURCE)
 
 

@@ -36,7 +36,11 @@ def frame_of_rdd(
     if isinstance(declared, DataType):
         layout = Layout.declared(declared, checks_types)
         return frame_of_packets(rdd._to_packets(layout.pack), layout)
-    found = _infer_from_first(rdd, declared) if sampling_ratio is None else _infer_from_sample(rdd, declared, sampling_ratio)
+    found = (
+        _infer_from_first(rdd, declared)
+        if sampling_ratio is None
+        else _infer_from_sample(rdd, declared, sampling_ratio)
+    )
     layout = Layout.inferred(found, declared)
     return frame_of_packets(rdd._to_packets(layout.pack_unseen), layout)
 

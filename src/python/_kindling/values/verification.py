@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from types import NoneType
 from typing import Any
 
-from _kindling.values.python_types import TEXT_TYPES, classes_for, classes_in, columns_of, described, elements_of, present
+from _kindling.values.python_types import (
+    TEXT_TYPES,
+    classes_for,
+    classes_in,
+    columns_of,
+    described,
+    elements_of,
+    present,
+)
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import types
 from pyspark.sql.types import DataType, StructType
-
 
 
 def verify_columns(columns: Sequence[Sequence[Any]], schema: StructType, checks_types: bool) -> None:

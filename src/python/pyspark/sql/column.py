@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from _kindling import bridge, missing
+from _kindling import bridge
 from _kindling.column_operators import ColumnOperators
 from _kindling.columns import only_column, operand, wrong_type
 from pyspark.errors import IllegalArgumentException, PySparkAttributeError, PySparkTypeError, PySparkValueError

@@ -4,6 +4,8 @@ from collections import namedtuple
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
+from reporting import case, contents, fails, made
+
 from pyspark.sql import Row
 from pyspark.sql import functions as F
 
@@ -114,10 +116,28 @@ case("rdd of None", lambda: made(sc.parallelize([(None,)])))
 case("empty rdd", lambda: made(sc.emptyRDD(), "a int"))
 fails("empty rdd without types", lambda: made(sc.emptyRDD()))
 fails("rdd verified", lambda: made(sc.parallelize([(1,)]), "a double"))
-case("many packets", lambda: spark.range(25_000, numPartitions=1).rdd.map(lambda r: (str(r.id),)).toDF().distinct().count())
+case(
+    "many packets",
+    lambda: spark.range(25_000, numPartitions=1).rdd.map(lambda r: (str(r.id),)).toDF().distinct().count(),
+)
 case("partitions", lambda: spark.range(5, numPartitions=2).rdd.glom().collect())
-case("toJSON", lambda: spark.createDataFrame([(1, None, [date.min])], "a int, b string, c array<date>").toJSON().collect())
+case(
+    "toJSON",
+    lambda: spark.createDataFrame([(1, None, [date.min])], "a int, b string, c array<date>").toJSON().collect(),
+)
 
-for value in [1, 2**31, 1.0, Decimal("-0.050"), Decimal("1E+2"), "é", b"a", None, [1, 2.5], date.max, timedelta(1, 2, 3)]:
+for value in [
+    1,
+    2**31,
+    1.0,
+    Decimal("-0.050"),
+    Decimal("1E+2"),
+    "é",
+    b"a",
+    None,
+    [1, 2.5],
+    date.max,
+    timedelta(1, 2, 3),
+]:
     case("literal", lambda value=value: contents(spark.range(1).select(F.lit(value).alias("v"))))
 case("literal", lambda: contents(spark.range(1).select(F.lit(datetime(2020, 1, 1, 1, 1, 1, 1)))))

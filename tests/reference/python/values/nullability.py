@@ -1,3 +1,5 @@
+from reporting import case
+
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -37,8 +39,12 @@ def flags(label, make):
 
 frame.printSchema()
 case("declared", lambda: (frame.schema == schema, frame.rdd.toDF(schema).schema == schema))
-case("metadata", lambda: [field.metadata for field in frame.where("id > 0").select("id", frame.id + 1, frame.id.alias("k")).schema])
-for expression in """
+case(
+    "metadata",
+    lambda: [field.metadata for field in frame.where("id > 0").select("id", frame.id + 1, frame.id.alias("k")).schema],
+)
+for expression in (
+    """
 1; null; 'a'; id + 1; id + x; -id; id / 2; id % 2; id div 2; id * 1.5; id > 1; id > 1 and x > 1; not id = 1; x <=> 1
 x is null; id in (1, 2); id in (1, null); id between 1 and 2; s like 'a%'; s || s; coalesce(x, 0); coalesce(x, x)
 nvl(t, 'a'); nullif(id, 1); if(x > 1, 1, 2); case when x > 1 then 1 end; case when x > 1 then 1 else x end
@@ -64,10 +70,23 @@ month(now()); dayofweek(now()); weekofyear(now()); hour(now()); datediff(now(), 
 months_between(now(), now()); last_day(now()); date_format(now(), 'y'); make_date(id, 1, 1); timestamp_seconds(id)
 cast(now() as date); cast(now() as long); id & 1; shiftleft(id, 1); bit_count(id); array_size(a); array_position(a, 1)
 array_except(a, array(x)); array_sort(a); forall(a, e -> e > x); array(p).u; cast(id as boolean); cast(id > 1 as int)
-""".replace("\n", ";").strip(";").split(";"):
+""".replace("\n", ";")
+    .strip(";")
+    .split(";")
+):
     flags(expression.strip(), lambda expression=expression: frame.selectExpr(expression))
 ordered = Window.orderBy("id")
-for column in [F.row_number(), F.rank(), F.percent_rank(), F.ntile(2), F.lag("id"), F.lag("id", 1, 0), F.count("x"), F.sum("id"), F.collect_list("x")]:
+for column in [
+    F.row_number(),
+    F.rank(),
+    F.percent_rank(),
+    F.ntile(2),
+    F.lag("id"),
+    F.lag("id", 1, 0),
+    F.count("x"),
+    F.sum("id"),
+    F.collect_list("x"),
+]:
     flags("window", lambda column=column: frame.select(column.over(ordered)))
 
 left, right = frame.select("id", "a"), frame.select("id", F.col("s").alias("r"))

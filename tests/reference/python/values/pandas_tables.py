@@ -10,6 +10,8 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
+from reporting import fails, made
+
 from pyspark.sql import Row
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -31,7 +33,13 @@ if spark:
         return [value for (value,) in frame.select(udf(*schema.names)).collect()]
 
     def apply_to_group(function, result, rows, schema):
-        return spark.createDataFrame(rows, schema).coalesce(1).groupBy(schema.names[0]).applyInPandas(function, result).collect()
+        return (
+            spark.createDataFrame(rows, schema)
+            .coalesce(1)
+            .groupBy(schema.names[0])
+            .applyInPandas(function, result)
+            .collect()
+        )
 
     def map_partition(function, result, rows, schema):
         return spark.createDataFrame(rows, schema).coalesce(1).mapInPandas(function, result).collect()
@@ -143,9 +151,16 @@ fails("aggregate", lambda: call(weighted, DOUBLE, rows, pair))
 fails("a fraction", lambda: call(lambda a, b: a / 2, INT, rows, pair))
 fails("too few", lambda: call(lambda a, b: a[:1], INT, rows, pair))
 fails("no series", lambda: call(lambda a, b: 1, INT, rows, pair))
-fails("arrays", lambda: call(lambda v: v.map(lambda x: x * 2), T.ArrayType(INT), [([1, 2],)], struct(v=T.ArrayType(INT))))
-fails("times", lambda: call(lambda t: t.dt.floor("D"), T.TimestampType(), [(NOON,), (None,)], struct(t=T.TimestampType())))
+fails(
+    "arrays", lambda: call(lambda v: v.map(lambda x: x * 2), T.ArrayType(INT), [([1, 2],)], struct(v=T.ArrayType(INT)))
+)
+fails(
+    "times", lambda: call(lambda t: t.dt.floor("D"), T.TimestampType(), [(NOON,), (None,)], struct(t=T.TimestampType()))
+)
 fails("group", lambda: apply_to_group(lambda table: table.assign(b=table.b.fillna(0)), pair, rows, pair))
-fails("group with its key", lambda: apply_to_group(lambda key, table: pd.DataFrame([(*key, len(table))]), pair, rows, pair))
+fails(
+    "group with its key",
+    lambda: apply_to_group(lambda key, table: pd.DataFrame([(*key, len(table))]), pair, rows, pair),
+)
 fails("other columns", lambda: apply_to_group(lambda table: table.assign(c=1), pair, rows, pair))
 fails("partition", lambda: map_partition(doubled, pair, rows, pair))

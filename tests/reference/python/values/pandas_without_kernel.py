@@ -44,7 +44,9 @@ def configure(zone, uses_arrow):
 def from_pandas(table, schema=None):
     records, declared, coercion = read_table(table, schema, settings)
     layout = creation.layout_of(records, declared, not coercion)
-    return layout.schema.simpleString(), unpacking.unpack_rows(with_schema(layout.pack(records, coercion), layout.schema))
+    return layout.schema.simpleString(), unpacking.unpack_rows(
+        with_schema(layout.pack(records, coercion), layout.schema)
+    )
 
 
 def to_pandas(rows, schema):

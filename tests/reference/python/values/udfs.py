@@ -3,11 +3,15 @@ import random
 from datetime import date, timedelta
 from decimal import Decimal
 
+from reporting import case, contents, fails
+
 from pyspark.sql import Row, Window
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-people = spark.createDataFrame([(1, "ann", 30), (2, "bob", None), (3, None, 41), (4, "cy", 30)], "id int, name string, age int")
+people = spark.createDataFrame(
+    [(1, "ann", 30), (2, "bob", None), (3, None, 41), (4, "cy", 30)], "id int, name string, age int"
+)
 length = F.udf(lambda text: len(text), "int")
 parity = F.udf(lambda n: None if n is None else n % 2, T.IntegerType())
 
@@ -32,7 +36,10 @@ case("select", lambda: contents(people.select(shout("name"), minus("id"), minus(
 case("keywords", lambda: people.select(minus(b="id", a=F.lit(10)).alias("v")).collect())
 case("no arguments", lambda: contents(people.select(F.udf(lambda: 7, "int")())))
 case("constant argument", lambda: rows(people.select(F.round(F.lit(1.5) * minus(F.lit(1)), 1))))
-case("nested", lambda: rows(people.select(parity(minus(parity("id") + 1, parity("age") * 0 + 1 + F.lit(0))).isNull()).limit(1)))
+case(
+    "nested",
+    lambda: rows(people.select(parity(minus(parity("id") + 1, parity("age") * 0 + 1 + F.lit(0))).isNull()).limit(1)),
+)
 case("partial", lambda: rows(people.select(F.udf(functools.partial(pow, 2), "int")("id"))))
 case("filter after a guard", lambda: rows(people.where(people.name.isNotNull() & (length("name") > 2))))
 case("filter before a guard", lambda: rows(people.where((length("name") > 2) & people.name.isNotNull())))
@@ -47,18 +54,28 @@ case("rollup", lambda: rows(people.rollup(parity("id").alias("p")).count()))
 case("sort", lambda: [row.id for row in people.orderBy(parity("id"), minus("id").desc()).collect()])
 case("top", lambda: people.orderBy(minus("id").desc()).first())
 window = Window.partitionBy(parity("id")).orderBy(minus("id"))
-case("window", lambda: rows(people.select("id", F.sum(minus("id")).over(window).alias("s"), F.lag(shout("name")).over(window).alias("l"))))
+case(
+    "window",
+    lambda: rows(
+        people.select("id", F.sum(minus("id")).over(window).alias("s"), F.lag(shout("name")).over(window).alias("l"))
+    ),
+)
 case("repartition", lambda: rows(people.repartition(2, parity("id"))))
 others = spark.createDataFrame([(0, "even"), (1, "odd")], "p int, word string")
 case("join on one side", lambda: rows(people.join(others, parity(people.id) == others.p).select("id", "word")))
-case("outer join", lambda: rows(people.join(others, parity(people.age) == parity(others.p), "left").select("id", "word")))
+case(
+    "outer join", lambda: rows(people.join(others, parity(people.age) == parity(others.p), "left").select("id", "word"))
+)
 case("join on both", lambda: rows(people.join(others, (minus(people.id, others.p) == 2) & (people.id > 2))))
 fails("outer join on both", lambda: rows(people.join(others, minus(people.id, others.p) == 2, "left")))
 fails("in a lambda", lambda: rows(people.select(F.transform(F.array("id"), lambda x: parity(x)))))
 letters = F.udf(lambda text: [Row(i=i, c=c) for i, c in enumerate(text or "")], "array<struct<i:int,c:string>>")
 case("explode", lambda: rows(people.where("id > 2").select(F.explode(letters("name")))))
 case("struct argument", lambda: rows(people.limit(1).select(F.udf(repr)(F.struct("*")).alias("r"))))
-case("many batches", lambda: spark.range(25_000, numPartitions=1).agg(F.sum(length(F.col("id").cast("string")))).first()[0])
+case(
+    "many batches",
+    lambda: spark.range(25_000, numPartitions=1).agg(F.sum(length(F.col("id").cast("string")))).first()[0],
+)
 case("no rows", lambda: rows(people.where("id < 0").select(length("name"))))
 case("cached", lambda: rows(people.select(shout("name").alias("s")).cache().where("s > 'B'")))
 

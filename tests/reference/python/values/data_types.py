@@ -2,6 +2,8 @@ import copy
 import pickle
 from datetime import date, datetime, timedelta
 
+from reporting import case, fails
+
 from pyspark.sql import Row
 from pyspark.sql import types as T
 

@@ -1,6 +1,7 @@
-"""Comes before each program in this folder. A `.txt` is what its program printed in PySpark 4.1.2's shell, in UTC."""
+"""How the programs in this folder print. A `.txt` is what its program printed in PySpark 4.1.2's shell, in UTC."""
 
 from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
 
 
 def case(label, compute):
@@ -24,4 +25,4 @@ def contents(frame):
 
 
 def made(*args, **kwargs):
-    return contents(spark.createDataFrame(*args, **kwargs))
+    return contents(SparkSession.active().createDataFrame(*args, **kwargs))
