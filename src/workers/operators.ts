@@ -42,6 +42,7 @@ import '../io/files/graphs/sample-graph-file.ts';
 import '../io/files/inspect/inspect.ts';
 import '../io/files/read-ratings.ts';
 import '../io/files/text/text-file.ts';
+import '../io/files/text/whole-files.ts';
 import '../io/files/write/spreadsheet.ts';
 import '../io/files/write/write-graph.ts';
 import '../io/files/write/write-json.ts';

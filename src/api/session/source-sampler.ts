@@ -14,6 +14,7 @@ import { areSampledAlike, sampleTableSource, type Usage } from '../../engine/sam
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { sampleGraphFile } from '../../io/files/graphs/sample-graph-file.ts';
 import { textFile } from '../../io/files/text/text-file.ts';
+import { wholeFiles } from '../../io/files/text/whole-files.ts';
 import { DialNamespace } from './sample-namespace.ts';
 import type { SampleRecords } from './sample-records.ts';
 import { largestSource } from './source-choice.ts';
@@ -81,7 +82,7 @@ export class SourceSampler {
 
   sample(reader: Plan, { cell }: JobOrigin): Plan {
     const { fraction, keep } = this.setting;
-    if (textFile.matches(reader)) {
+    if (textFile.matches(reader) || wholeFiles.matches(reader)) {
       const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
       return wrapNode(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));
     }

@@ -14,6 +14,13 @@ const NO_PACKAGES = { info: { abi_version: '2026_0' }, packages: {} } as Lockfil
 /** Where `tm_isdst` and `tm_gmtoff` lie in C's `struct tm`. */
 const ZONE_FIELDS = { start: 32, end: 40 };
 
+let maxMemoryBytes = Infinity;
+
+/** Beyond this size of its memory, this thread's Python raises `MemoryError`. */
+export function limitMemory(bytes: number): void {
+  maxMemoryBytes = bytes;
+}
+
 /** Starts Pyodide from its two scripts. */
 export async function boot(
   { loadPyodide }: typeof import('pyodide'),
@@ -31,12 +38,22 @@ export async function boot(
         env: { PYTHONHASHSEED: '0' },
         _sysExecutable: '/bin/python',
         lockFileContents: NO_PACKAGES,
-        createPyodideModule: (settings) => createModule(withLocalTimeInUtc(settings as Module)),
+        createPyodideModule: (settings) => createModule(withMemoryLimit(withLocalTimeInUtc(settings as Module))),
       }).then(resolve, reject);
     });
   } finally {
     console.warn = warn;
   }
+}
+
+function withMemoryLimit(module: Module): Module {
+  const { instantiateWasm } = module;
+  module.instantiateWasm = (imports, receive) => {
+    const { emscripten_resize_heap: resize } = imports.env;
+    imports.env.emscripten_resize_heap = (bytes: number): boolean => bytes >>> 0 <= maxMemoryBytes && resize(bytes);
+    return instantiateWasm(imports, receive);
+  };
+  return module;
 }
 
 /** Emscripten's C library takes local time from the device, and a result must be the same on every device. */

@@ -1,8 +1,8 @@
 // Runs shipped Python functions in a task. `_kindling/tasks.py` is the other end.
-import { fromErrorData, KindlingError, type ErrorData } from '../core/common/errors.ts';
-import { formatBytes } from '../core/common/format.ts';
+import { fromErrorData, type ErrorData } from '../core/common/errors.ts';
 import { callServiceAndWait } from '../core/executor/service-calls.ts';
 import type { TaskContext } from '../core/executor/task.ts';
+import { limitMemory } from './boot.ts';
 import type { ShippedBytes, ShippedPython } from './functions.ts';
 import { interpreter, type Interpreter } from './interpreter.ts';
 import { PACKAGE_SERVICE } from './package-requests.ts';
@@ -28,17 +28,12 @@ interface Tasks {
   end(): [omitted: number, ...lines: string[]];
 }
 
-interface Runtime {
-  tasks: Tasks;
-  memoryBytes(): number;
-}
-
-let runtime: Runtime | undefined;
+let connected: Tasks | undefined;
 
 /** An executor runs one task at a time. */
 let running: PythonTask | undefined;
 
-function connect(python: Interpreter): Runtime {
+function connect(python: Interpreter): Tasks {
   // Python polls the first element. Reading the task's own flag there lets Stop end an endless function.
   const signal = {
     get 0(): number {
@@ -50,20 +45,14 @@ function connect(python: Interpreter): Runtime {
   python.pyimport('_kindling.packages').ask_through((request: string) =>
     callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
   );
-  const { start, load, call, iterate, advance, updates, end, probe } = python.pyimport('_kindling.tasks');
-  const memoryBytes = (): number => {
-    const view = probe.getBuffer();
-    const bytes: number = view.data.buffer.byteLength;
-    view.release();
-    return bytes;
-  };
-  return { tasks: { start, load, call, iterate, advance, updates, end }, memoryBytes };
+  limitMemory(MAX_PYTHON_BYTES);
+  const { start, load, call, iterate, advance, updates, end } = python.pyimport('_kindling.tasks');
+  return { start, load, call, iterate, advance, updates, end };
 }
 
 /** What all the Python functions of one task share: their random numbers, classes, accumulators and printed lines. */
 class PythonTask {
   private readonly shipped = new Map<string, ShippedBytes['data']>();
-  private readonly maxBytes: number;
   /** Names the task among those of its job, so that computing it again does not count again. */
   private source: string | undefined;
   private isInterrupted = false;
@@ -73,9 +62,8 @@ class PythonTask {
 
   constructor(
     readonly task: TaskContext,
-    private readonly runtime: Runtime,
+    private readonly tasks: Tasks,
   ) {
-    this.maxBytes = Math.max(MAX_PYTHON_BYTES, runtime.memoryBytes());
     task.finishers.push(() => this.finish());
   }
 
@@ -97,10 +85,9 @@ class PythonTask {
   enter<T>(work: (tasks: Tasks) => Outcome<T>): T {
     this.depth++;
     try {
-      const outcome = work(this.runtime.tasks);
+      const outcome = work(this.tasks);
       if (typeof outcome === 'string') throw fromErrorData(JSON.parse(outcome) as ErrorData);
       if (this.failure) throw this.failure.error;
-      this.checkMemory();
       return outcome;
     } catch (error) {
       this.failure ??= { error };
@@ -114,7 +101,6 @@ class PythonTask {
 
   pull(input: Pull): Uint8Array | undefined {
     try {
-      this.checkMemory();
       return input();
     } catch (error) {
       this.failure ??= { error };
@@ -133,14 +119,6 @@ class PythonTask {
     }
   }
 
-  private checkMemory(): void {
-    if (this.runtime.memoryBytes() <= this.maxBytes) return;
-    throw new KindlingError(
-      `Python holds over ${formatBytes(MAX_PYTHON_BYTES)} for partition ${this.task.partition}, which could crash ` +
-        'the tab. Ask for more partitions, or reduce values as they come, with reduceByKey and not groupByKey.',
-    );
-  }
-
   private finish(): void {
     if (this.source === undefined) return;
     for (const [accumulator, additions, value] of this.enter((tasks) => tasks.updates()))
@@ -150,7 +128,7 @@ class PythonTask {
 
   private end(): void {
     running = undefined;
-    const [omitted, ...lines] = this.runtime.tasks.end();
+    const [omitted, ...lines] = this.tasks.end();
     for (const line of lines) this.task.printout.add(() => line);
     this.task.printout.omitted += omitted;
   }
@@ -161,7 +139,7 @@ async function pythonOf(task: TaskContext): Promise<PythonTask> {
   if (running?.task === task) return running;
   // A task that failed outside Python is still here, and must not interrupt this one.
   running = undefined;
-  return (running = new PythonTask(task, (runtime ??= connect(python))));
+  return (running = new PythonTask(task, (connected ??= connect(python))));
 }
 
 /** A shipped function from bytes to bytes. */

@@ -11,10 +11,14 @@ function wordOf({ buffer, byteOffset }: Uint8Array, offset: number): number {
   return new DataView(buffer, byteOffset).getUint32(offset, true);
 }
 
-export function packet(rows: number, body: Uint8Array): Uint8Array {
-  const bytes = new Uint8Array(HEADER_BYTES + body.length);
+export function packet(rows: number, ...body: Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(body.reduce((total, { length }) => total + length, HEADER_BYTES));
   new DataView(bytes.buffer).setUint32(ROWS_OFFSET, rows, true);
-  bytes.set(body, HEADER_BYTES);
+  let offset = HEADER_BYTES;
+  for (const part of body) {
+    bytes.set(part, offset);
+    offset += part.length;
+  }
   return bytes;
 }
 

@@ -91,8 +91,13 @@ def _explain(error: Exception) -> str:
     # The pickler notes the way from the culprit outwards, on which a function's variables are items of a dict.
     way = "\n".join(getattr(error, "__notes__", ()))
     variable = re.search(r"dict item '(\w+)'\n.*tuple item 1\n.*function state", way)
-    culprit = f"The variable {variable[1]}" if variable else "A value"
-    message = f"{culprit} cannot be sent to the executors: {str(error).rstrip('.')}."
+    holder = f"The variable {variable[1]}" if variable else "A value"
+    if kinds := re.findall(r"pyspark[\w.]*\.(SparkContext|SparkSession|RDD|DataFrame|Column|GroupedData) object", way):
+        return (
+            f"{holder} cannot be sent to the executors, since only the driver can use its {kinds[-1]}. Use a join, or "
+            "first collect what the tasks need and broadcast it. If this is a method, copy what it needs from self."
+        )
+    message = f"{holder} cannot be sent to the executors: {str(error).rstrip('.')}."
     if isinstance(error, TypeError):
         return f"{message} Make it inside the function, as with mapPartitions, or use only the plain data in it."
     return message

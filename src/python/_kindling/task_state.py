@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-FOLDER = "/tmp/spark-files"
+FOLDER = "/lib/spark-files"
 """Where the files of `addFile` lie, on the driver and in a task."""
 
 

@@ -16,18 +16,17 @@ from typing import Any
 
 from pyodide.ffi import to_js
 
-from _kindling import task_state, task_surroundings
+from _kindling import task_errors, task_state, task_surroundings
+from _kindling.files.tasks import refuse_files
 from _kindling.pickling import classes, dumps
 
 _MAX_PRINTED_LINES = 1000
-
-probe = bytearray(1)
-"""JavaScript learns the size of the interpreter's memory from a view of this."""
 
 # Records are seldom garbage in cycles, and looking for it would take a large share of a task.
 gc.set_threshold(200_000)
 # A module of the user's may change within the resolution of its file's time.
 sys.dont_write_bytecode = True
+refuse_files()
 
 
 class _Printout(io.TextIOBase):
@@ -61,15 +60,9 @@ def _reporting(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*args)
         except BaseException as error:
-            return json.dumps(_describe(error))
+            return json.dumps(task_errors.describe(error))
 
     return report
-
-
-def _describe(error: BaseException) -> dict[str, Any]:
-    from _kindling.task_errors import describe
-
-    return describe(error)
 
 
 def _hold(value: object) -> int:
@@ -135,10 +128,7 @@ def end() -> Any:
     _held.clear()
     _cleanup.close()
     classes.forget_all()
-    task, task_state.current = task_state.current, None
-    if task:
-        task.accumulators.clear()
-        task.broadcasts.clear()
+    task_state.current = None
     sys.stdout = sys.stderr = _printout
     return to_js(_printout.take())
 

@@ -16,6 +16,8 @@ export interface Plan<Lowered = unknown, Options = unknown> {
   readonly isLookUp?: boolean;
   /** Of a checkpoint: the plan that computed it, which holds no checkpoint itself. It stays in the kernel, and is never run. */
   readonly provenance?: Plan;
+  /** Of an action: its job's name in the log, where the operator's would say too little. */
+  readonly label?: string;
   /** Never present: it only carries the type. */
   readonly lowered?: Lowered;
 }

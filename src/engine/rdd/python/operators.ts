@@ -1,13 +1,15 @@
 // The RDDs of Python cells. Python's functions do all the work on records, and the engine moves their packets.
 import { defineOperator } from '../../core/driver/operator.ts';
+import { subslice } from '../../core/memory/slice.ts';
+import { GrowingArray } from '../../data/columns/scratch.ts';
 import { shipPython, type PythonFunction, type ShippedPython } from '../../python/functions.ts';
 import { openPythonStream } from '../../python/python-task.ts';
-import { defineRdd, defineSink, finishStage, fromSource, pipelineOf, storeSink, withCalls } from '../lowered.ts';
+import { defineRdd, defineSink, finishStage, fromSource, pipelineOf, withCalls } from '../lowered.ts';
 import type { RddOptions, RddPlan } from '../lowered.ts';
 import { pairedSplits, type Pairing } from '../narrow.ts';
-import { countedPackets } from '../packets.ts';
+import { bodyOf, countedPackets, rowsIn } from '../packets.ts';
 import { defineSource } from '../pipeline.ts';
-import { END } from '../records.ts';
+import { END, mapRecords, storeRecords, type StoredRecords } from '../records.ts';
 import { fetchBuckets, readBuckets, writePackets, type MapOutput } from '../shuffle.ts';
 import type { Call } from '../user-function.ts';
 
@@ -60,11 +62,41 @@ export const shufflePackets = defineRdd(
   },
 );
 
+export interface CollectedPackets extends StoredRecords {
+  rows: number;
+}
+
+const collectSink = defineSink('rdd.collectPackets', (task, next): CollectedPackets => {
+  let rows = 0;
+  const tallied = mapRecords(next, (packed) => {
+    rows += rowsIn(packed as Uint8Array);
+    return packed;
+  });
+  const stored = storeRecords(task, tallied);
+  return { ...stored, rows };
+});
+
 /** The packets of the `wanted` partitions that exist, or else of all, and how many partitions there are. */
 export const collectPackets = defineOperator(
   'rdd.collectPackets',
   async (job, [input]: [RddPlan], { wanted }: RddOptions & { wanted?: number[] }) => {
-    const { blocks } = finishStage(job, await job.lower(input), storeSink, Infinity);
+    const { blocks } = finishStage(job, await job.lower(input), collectSink, undefined);
     return { partitions: blocks.length, stored: wanted?.flatMap((index) => blocks[index] ?? []) ?? blocks };
   },
+);
+
+const bodySink = defineSink('rdd.joinBodies', (task, next) => {
+  const output = new GrowingArray(task, 'u8');
+  let length = 0;
+  for (let packed = next(); packed !== END; packed = next()) {
+    const body = bodyOf(packed as Uint8Array);
+    output.reserve(length + body.length).set(body, length);
+    length += body.length;
+  }
+  return subslice(output.slice, 0, length);
+});
+
+/** Each partition as the content of a file, of which its packets hold the pieces. */
+export const joinBodies = defineOperator('rdd.joinBodies', async (job, [input]: [RddPlan], _: RddOptions) =>
+  finishStage(job, await job.lower(input), bodySink, undefined, 'once'),
 );

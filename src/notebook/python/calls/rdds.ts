@@ -1,8 +1,8 @@
-import { checkPartitions } from '../../../api/rdd/arguments.ts';
 import { checkCollectSize } from '../../../api/session/collect-limit.ts';
-import { checkNames, type FileNames } from '../../../api/session/file-names.ts';
+import { saveFolder } from '../../../api/write/save.ts';
 import type { Site } from '../../../engine/core/common/site.ts';
 import { payloadOf, uploadKey, type Payload } from '../../../engine/core/driver/payload.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
 import { uniqueNumber } from '../../../engine/data/closures/shared-variables.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { ValueReader } from '../../../engine/data/values/codec.ts';
@@ -10,17 +10,23 @@ import type { PythonFunction } from '../../../engine/python/functions.ts';
 import { countPartitions } from '../../../engine/rdd/actions.ts';
 import type { RddPlan } from '../../../engine/rdd/lowered.ts';
 import { coalesce, union, type Pairing } from '../../../engine/rdd/narrow.ts';
-import { rowsIn } from '../../../engine/rdd/packets.ts';
-import { collectPackets, runPython, shufflePackets } from '../../../engine/rdd/python/operators.ts';
+import { collectPackets, joinBodies, runPython, shufflePackets, type CollectedPackets } from '../../../engine/rdd/python/operators.ts';
 import { packLines, positions } from '../../../engine/rdd/python/sources.ts';
 import { decodedSize } from '../../../engine/rdd/records.ts';
 import { encodePartitions, parallelize } from '../../../engine/rdd/sources.ts';
 import { textFile } from '../../../io/files/text/text-file.ts';
+import { wholeFiles } from '../../../io/files/text/whole-files.ts';
+import { writeLineParts } from '../../../io/files/write/write-parts.ts';
 import { Reference } from '../bridge/wire.ts';
 import { AccumulatorInboxes } from './accumulator-inboxes.ts';
 import type { CallContext } from './context.ts';
 
 type PythonCall = [method: string, site: Site | null];
+
+interface Action {
+  method: string;
+  label: string;
+}
 
 /** What `pyspark.SparkContext` and `pyspark.RDD` call. Python holds plans, whose records are packets. */
 export function rddCalls({ session }: CallContext) {
@@ -49,12 +55,12 @@ export function rddCalls({ session }: CallContext) {
       held(parallelize([], { method, ...encodePartitions(partitions), isPacked: true })),
     positions: (method: string, count: number, partitions: number) =>
       held(positions([], { method, count, partitions })),
-    textFile(method: string, names: FileNames, minPartitions: number): Reference {
-      const name = checkNames(method, names, {});
-      return held(
-        packLines([textFile([], { method, name, minSplits: checkPartitions(method, minPartitions) })], { method }),
-      );
+    textFile(name: string, minSplits: number, isDefault: boolean): Reference {
+      const method = 'textFile';
+      return held(packLines([textFile([], { method, name, minSplits, likeSpark: { isDefault } })], { method }));
     },
+    wholeFiles: (method: string, name: string, minSplits: number | null) =>
+      held(wholeFiles([], { method, name, minSplits: minSplits ?? undefined })),
 
     /** Steps get their plan only when something needs it, which is on a later line than their own. */
     runPython(inputs: RddPlan[], pairing: Pairing, fn: PythonFunction, fused: PythonCall[]): Reference {
@@ -71,17 +77,24 @@ export function rddCalls({ session }: CallContext) {
     unpersist: (plan: RddPlan) => session.unpersist(plan),
 
     countPartitions: (plan: RddPlan) => session.run(countPartitions([plan], { method: 'getNumPartitions' })),
-    collect: (method: string, plan: RddPlan, wanted: number[] | null) =>
-      session.run(collectPackets([plan], { method, wanted: wanted ?? undefined }), ({ partitions, stored }, heap) => {
-        const packets: Uint8Array[] = [];
-        const bytes = sumOf(stored.map(({ stream }) => stream.length));
-        for (const { count, stream } of stored) {
-          const reader = new ValueReader(heap.view(stream), undefined);
-          for (let i = 0; i < count; i++) packets.push(reader.read() as Uint8Array);
-        }
-        const rows = sumOf(packets.map(rowsIn));
-        checkCollectSize(rows, decodedSize(bytes, rows));
-        return [partitions, packets];
-      }),
+    collect: ({ method, label }: Action, plan: RddPlan, wanted: number[] | null) =>
+      session.run({ ...collectPackets([plan], { method, wanted: wanted ?? undefined }), label }, (result, heap) => [
+        result.partitions,
+        readPackets(result.stored, heap),
+      ]),
+    save({ method, label }: Action, plan: RddPlan, name: string, isGzipped: boolean): Promise<void> {
+      const action = writeLineParts([joinBodies([plan], { method })], { isGzipped });
+      return saveFolder(session, { ...action, label }, name, 'error');
+    },
   };
+}
+
+/** Refuses what would not fit in the notebook's Python. Its objects take about as much room as JavaScript's. */
+function readPackets(partitions: readonly CollectedPackets[], heap: Heap): Uint8Array[] {
+  const rows = sumOf(partitions.map(({ rows }) => rows));
+  checkCollectSize(rows, decodedSize(sumOf(partitions.map(({ stream }) => stream.length)), rows));
+  return partitions.flatMap(({ count, stream }) => {
+    const reader = new ValueReader(heap.view(stream), undefined);
+    return Array.from({ length: count }, () => reader.read() as Uint8Array);
+  });
 }

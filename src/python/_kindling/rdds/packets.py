@@ -20,8 +20,12 @@ _BUFFERED_BYTES = 2**22
 """About how much a shuffle holds before it packs what it has for each partition."""
 
 
+def packet(count: int, body: bytes, bucket: int = 0) -> bytes:
+    return _HEADER.pack(count, bucket) + body
+
+
 def unpack(packets: Iterable[bytes], decode: Decode) -> Iterator[Any]:
-    return chain.from_iterable(decode(packet[_HEADER.size :]) for packet in packets)
+    return chain.from_iterable(decode(packed[_HEADER.size :]) for packed in packets)
 
 
 def pack(records: Iterable[Any], encode: Encode | None = None) -> Iterator[bytes]:
@@ -31,7 +35,7 @@ def pack(records: Iterable[Any], encode: Encode | None = None) -> Iterator[bytes
     size = 1
     while batch := list(islice(records, size)):
         body = encode(batch)
-        yield _HEADER.pack(len(batch), 0) + body
+        yield packet(len(batch), body)
         size = _next_size(len(batch), len(body), _PACKET_BYTES)
 
 
@@ -50,7 +54,7 @@ def pack_by_bucket(
             if bucket:
                 body = encode(bucket)
                 written += len(body)
-                yield _HEADER.pack(len(bucket), number) + body
+                yield packet(len(bucket), body, number)
         size = _next_size(len(batch), written, _BUFFERED_BYTES)
 
 

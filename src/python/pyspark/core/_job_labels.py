@@ -21,7 +21,7 @@ class JobLabels:
         return self._surroundings.properties.get(key)
 
     def setJobDescription(self, value: str | None) -> None:
-        """Sets the property `spark.job.description`."""
+        """Names later jobs on RDDs in the monitor."""
         self.setLocalProperty("spark.job.description", value)
 
     def setInterruptOnCancel(self, interruptOnCancel: bool) -> None:

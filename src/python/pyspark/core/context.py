@@ -235,7 +235,7 @@ class SparkContext(ContextFiles, JobLabels):
 
     def __reduce__(self) -> NoReturn:
         raise PySparkRuntimeError(
-            "it is the SparkContext, which only the driver can use. Make RDDs and broadcasts outside the function.",
+            "Only the driver can use the SparkContext, so it cannot be copied or pickled.",
             "CONTEXT_ONLY_VALID_ON_DRIVER",
         )
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from _kindling.missing import lacks
 from _kindling.rdds.hashing import portable_hash
-from pyspark.core._rdd.ordering import Ordering
+from pyspark.core._rdd.saving import Saving
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -25,7 +25,7 @@ __all__ = ["RDD", "PipelinedRDD", "portable_hash"]
         ),
     }
 )
-class RDD(Ordering[T]):
+class RDD(Saving[T]):
     """Python values in partitions. Transformations give a new RDD at once, and actions run a job."""
 
     def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> "DataFrame":

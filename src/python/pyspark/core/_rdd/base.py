@@ -139,7 +139,7 @@ class Base(Generic[T]):
 
     def __reduce__(self) -> NoReturn:
         raise PySparkRuntimeError(
-            "it is an RDD, which only the driver can use. Join the two RDDs, or collect one and broadcast the result.",
+            "Only the driver can use an RDD, so it cannot be copied or pickled.",
             "RDD_TRANSFORM_ONLY_VALID_ON_DRIVER",
         )
 
@@ -211,12 +211,18 @@ class Base(Generic[T]):
     def _run(self, partitions: Sequence[int] | None = None) -> list[T]:
         """The records of those of the partitions that exist."""
         plan, decode = self._packets
-        self.ctx._before_job()
-        count, found = bridge.call("rdds.collect", current_call().method, plan, partitions)
+        count, found = self._job("rdds.collect", plan, partitions)
         self._layout.learn(count)
-        if self.ctx._pending_checkpoints:
-            self.ctx._pending_checkpoints -= self._lineage.ancestors()
         return list(packets.unpack(found, decode))
+
+    def _job(self, action: str, *args: object) -> Any:
+        ctx, method = self.ctx, current_call().method
+        ctx._before_job()
+        label = ctx.getLocalProperty("spark.job.description") or f"rdd.{method}"
+        result = bridge.call(action, {"method": method, "label": label}, *args)
+        if ctx._pending_checkpoints:
+            ctx._pending_checkpoints -= self._lineage.ancestors()
+        return result
 
     def _summaries(self, summarize: Callable[[Iterator[T]], Any]) -> list[Any]:
         """Runs a job that makes one value of each partition."""
