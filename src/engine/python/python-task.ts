@@ -8,6 +8,7 @@ import { interpreter, type Interpreter } from './interpreter.ts';
 import { PACKAGE_SERVICE } from './package-requests.ts';
 
 const SIGINT = 2;
+const STOP_CHECK_MS = 20;
 
 /** An interpreter never gives memory back, and each executor has one. */
 const MAX_PYTHON_BYTES = 1.5 * 2 ** 30;
@@ -33,6 +34,13 @@ let connected: Tasks | undefined;
 /** An executor runs one task at a time. */
 let running: PythonTask | undefined;
 
+/** For `time.sleep`, which would otherwise spin, and could not be stopped. */
+function sleep(neverWoken: Int32Array, milliseconds: number): number {
+  Atomics.wait(neverWoken, 0, 0, Math.min(milliseconds, STOP_CHECK_MS));
+  running?.task.checkCancelled();
+  return 0;
+}
+
 function connect(python: Interpreter): Tasks {
   // Python polls the first element. Reading the task's own flag there lets Stop end an endless function.
   const signal = {
@@ -46,7 +54,8 @@ function connect(python: Interpreter): Tasks {
     callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
   );
   limitMemory(MAX_PYTHON_BYTES);
-  const { start, load, call, iterate, advance, updates, end } = python.pyimport('_kindling.tasks');
+  const { connect: connectTasks, start, load, call, iterate, advance, updates, end } = python.pyimport('_kindling.tasks');
+  connectTasks(sleep.bind(undefined, new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))));
   return { start, load, call, iterate, advance, updates, end };
 }
 

@@ -38,7 +38,7 @@ class Surroundings:
 surroundings = Surroundings()
 
 record_imports: set[str] = set()
-"""The modules that records from the driver need. Any later function may get such records."""
+"""The modules of all functions and records so far. Any later function may get records whose classes are in them."""
 
 _in_progress: list[Pickled] = []
 _sources: dict[bytes, Attachment] = {}
@@ -72,11 +72,12 @@ def pickled(value: object) -> Pickled:
 def ship(function: Any, seed: int | None = None) -> Handle:
     """The function as it is now, as a `PythonFunction` for a plan. `seed` is for `random` in its tasks."""
     data, attachments, imports = pickled(function)
-    sources, imports = user_modules.sources(imports | record_imports)
+    record_imports.update(imports)
+    sources, imports = user_modules.sources(record_imports)
     files = surroundings.files | _attach_sources(sources)
     attachments.update((file.key, file) for file in files.values())
     keys = {path: file.key for path, file in files.items()}
-    parcel = (keys, surroundings.search_path, surroundings.environment, surroundings.properties, imports, data)
+    parcel = (keys, surroundings.search_path, surroundings.environment, surroundings.properties, "numpy" in imports, data)
     handles = [attachment.handle for attachment in attachments.values()]
     return bridge.call("rdds.ship", pickle.dumps(parcel), handles, seed)
 

@@ -10,13 +10,14 @@ import io
 import json
 import pickle
 import random
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from pyodide.ffi import to_js
 
-from _kindling import task_errors, task_state, task_surroundings
+from _kindling import stopping, task_errors, task_state, task_surroundings
 from _kindling.files.tasks import refuse_files
 from _kindling.pickling import classes, dumps
 
@@ -55,6 +56,12 @@ _held: list[Any] = []
 _cleanup = contextlib.ExitStack()
 
 
+def connect(wait: Callable[[float], int]) -> None:
+    """`wait` blocks for so many milliseconds at most, and throws if the task is stopped."""
+    stopping.install(wait)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def _reporting(function: Callable[..., Any]) -> Callable[..., Any]:
     def report(*args: Any) -> Any:
         try:
@@ -83,14 +90,14 @@ def start(partition: int, seed: int, read: Callable[[str], Any]) -> None:
 def load(key: str) -> int:
     task = task_state.current
     assert task
-    files, archives, environment, properties, imports, data = pickle.loads(task.read(key) or b"")
+    files, archives, environment, properties, uses_numpy, data = pickle.loads(task.read(key) or b"")
     task.properties = properties | task.properties
     task_surroundings.provide_files(files, task.read, is_first=not _held)
     if files:
         _cleanup.enter_context(task_surroundings.own_modules(archives))
     if environment:
         _cleanup.enter_context(task_surroundings.own_environment(environment))
-    if "numpy" in imports and not task.has_seeded_numpy:
+    if uses_numpy and not task.has_seeded_numpy:
         task.has_seeded_numpy = True
         with contextlib.suppress(ImportError):
             importlib.import_module("numpy.random").seed([task.seed, task.partition])
@@ -128,6 +135,8 @@ def end() -> Any:
     _held.clear()
     _cleanup.close()
     classes.forget_all()
+    if decimal := sys.modules.get("decimal"):
+        decimal.setcontext(decimal.Context())
     task_state.current = None
     sys.stdout = sys.stderr = _printout
     return to_js(_printout.take())

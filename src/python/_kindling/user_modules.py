@@ -1,10 +1,10 @@
 """Finds the user's own modules on the driver. Executors see no files, so these go along with each function."""
 
-import importlib.util
+import functools
 import os
 import sys
 from collections.abc import Iterable
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 _LIBRARIES = (
@@ -14,15 +14,12 @@ _LIBRARIES = (
 )
 
 
-def is_users(module: ModuleType) -> bool:
+def is_users(module: ModuleType | None) -> bool:
     return bool(_paths_of(getattr(module, "__spec__", None)))
 
 
 def sources(imports: Iterable[str]) -> tuple[dict[str, bytes], set[str]]:
     """The files of the user's modules that are loaded or among `imports`, and all the modules that may be imported."""
-    # That module imports this one.
-    from _kindling.pickling.names import names_in
-
     loaded = [name for name, module in list(sys.modules.items()) if _may_be_users(name) and is_users(module)]
     pending = [*loaded, *(name.partition(".")[0] for name in imports)]
     names: set[str] = set()
@@ -36,12 +33,20 @@ def sources(imports: Iterable[str]) -> tuple[dict[str, bytes], set[str]]:
             for path in _python_files(root):
                 with open(path, "rb") as file:
                     text = files[os.path.relpath(path, os.path.dirname(root))] = file.read()
-                try:
-                    pending += (found.partition(".")[0] for found in names_in(compile(text, path, "exec")).imports)
-                except SyntaxError:
-                    # Importing it will say so, if anything does import it.
-                    continue
+                pending += _imports_in(text)
     return files, names
+
+
+@functools.lru_cache(maxsize=256)
+def _imports_in(source: bytes) -> list[str]:
+    # That package imports this module.
+    from _kindling.pickling.names import names_in
+
+    try:
+        return [name.partition(".")[0] for name in names_in(compile(source, "", "exec")).imports]
+    except SyntaxError:
+        # Importing it will say so, if anything does import it.
+        return []
 
 
 def _may_be_users(name: str) -> bool:
@@ -49,7 +54,7 @@ def _may_be_users(name: str) -> bool:
 
 
 def _spec_of(name: str) -> ModuleSpec | None:
-    return getattr(sys.modules[name], "__spec__", None) if name in sys.modules else importlib.util.find_spec(name)
+    return getattr(sys.modules[name], "__spec__", None) if name in sys.modules else PathFinder.find_spec(name)
 
 
 def _paths_of(spec: ModuleSpec | None) -> list[str]:

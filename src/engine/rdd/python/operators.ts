@@ -1,4 +1,6 @@
 // The RDDs of Python cells. Python's functions do all the work on records, and the engine moves their packets.
+import { KindlingError } from '../../core/common/errors.ts';
+import { formatBytes } from '../../core/common/format.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import { subslice } from '../../core/memory/slice.ts';
 import { GrowingArray } from '../../data/columns/scratch.ts';
@@ -9,7 +11,7 @@ import type { RddOptions, RddPlan } from '../lowered.ts';
 import { pairedSplits, type Pairing } from '../narrow.ts';
 import { bodyOf, countedPackets, rowsIn } from '../packets.ts';
 import { defineSource } from '../pipeline.ts';
-import { END, mapRecords, storeRecords, type StoredRecords } from '../records.ts';
+import { decodedSize, END, mapRecords, storeRecords, type StoredRecords } from '../records.ts';
 import { fetchBuckets, readBuckets, writePackets, type MapOutput } from '../shuffle.ts';
 import type { Call } from '../user-function.ts';
 
@@ -66,11 +68,16 @@ export interface CollectedPackets extends StoredRecords {
   rows: number;
 }
 
-const collectSink = defineSink('rdd.collectPackets', (task, next): CollectedPackets => {
-  let rows = 0;
+const collectSink = defineSink('rdd.collectPackets', (task, next, maxBytes: number): CollectedPackets => {
+  let [rows, bytes] = [0, 0];
   const tallied = mapRecords(next, (packed) => {
     rows += rowsIn(packed as Uint8Array);
-    return packed;
+    bytes += (packed as Uint8Array).length;
+    if (decodedSize(bytes, rows) <= maxBytes) return packed;
+    throw new KindlingError(
+      `Partition ${task.partition} alone would bring over ${formatBytes(maxBytes)} into the notebook, which is the ` +
+        'limit. Use take(n), filter or aggregate first, or write the records to a file.',
+    );
   });
   const stored = storeRecords(task, tallied);
   return { ...stored, rows };
@@ -79,8 +86,8 @@ const collectSink = defineSink('rdd.collectPackets', (task, next): CollectedPack
 /** The packets of the `wanted` partitions that exist, or else of all, and how many partitions there are. */
 export const collectPackets = defineOperator(
   'rdd.collectPackets',
-  async (job, [input]: [RddPlan], { wanted }: RddOptions & { wanted?: number[] }) => {
-    const { blocks } = finishStage(job, await job.lower(input), collectSink, undefined);
+  async (job, [input]: [RddPlan], { wanted, maxBytes }: RddOptions & { wanted?: number[]; maxBytes: number }) => {
+    const { blocks } = finishStage(job, await job.lower(input), collectSink, maxBytes);
     return { partitions: blocks.length, stored: wanted?.flatMap((index) => blocks[index] ?? []) ?? blocks };
   },
 );

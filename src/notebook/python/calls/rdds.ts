@@ -1,4 +1,4 @@
-import { checkCollectSize } from '../../../api/session/collect-limit.ts';
+import { checkCollectSize, MAX_COLLECTED_BYTES } from '../../../api/session/collect-limit.ts';
 import { saveFolder } from '../../../api/write/save.ts';
 import type { Site } from '../../../engine/core/common/site.ts';
 import { payloadOf, uploadKey, type Payload } from '../../../engine/core/driver/payload.ts';
@@ -78,7 +78,7 @@ export function rddCalls({ session }: CallContext) {
 
     countPartitions: (plan: RddPlan) => session.run(countPartitions([plan], { method: 'getNumPartitions' })),
     collect: ({ method, label }: Action, plan: RddPlan, wanted: number[] | null) =>
-      session.run({ ...collectPackets([plan], { method, wanted: wanted ?? undefined }), label }, (result, heap) => [
+      session.run({ ...collectPackets([plan], { method, wanted: wanted ?? undefined, maxBytes: MAX_COLLECTED_BYTES }), label }, (result, heap) => [
         result.partitions,
         readPackets(result.stored, heap),
       ]),

@@ -2,10 +2,11 @@
 
 import functools
 import pickle
+import sys
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from _kindling import bridge, shipping, task_state
+from _kindling import bridge, shipping, task_state, user_modules
 from pyspark.errors import PySparkRuntimeError
 
 T = TypeVar("T")
@@ -22,8 +23,9 @@ _large: dict[str, Any] = {}
 class Broadcast(Generic[T]):
     """A value from `sc.broadcast`, which reaches the executors once however many functions use it."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, is_kept: bool) -> None:
         self._key = key
+        self._is_kept = is_kept
         self._attachments: dict[str, shipping.Attachment] = {}
         self._imports: set[str] = set()
         self._is_destroyed = False
@@ -32,7 +34,8 @@ class Broadcast(Generic[T]):
     def _of(cls, value: T) -> "Broadcast[T]":
         data, attachments, imports = shipping.pickled(value)
         own = shipping.attach(data)
-        broadcast = _on_driver[own.key] = cls(own.key)
+        is_kept = len(data) > _MAX_BYTES_FOR_EACH_TASK and not any(map(_is_made_for_each_task, imports))
+        broadcast = _on_driver[own.key] = cls(own.key, is_kept)
         broadcast._attachments = attachments | {own.key: own}
         broadcast._imports = imports
         return broadcast
@@ -52,7 +55,7 @@ class Broadcast(Generic[T]):
                 "This broadcast came inside a record. Name it in the function too, so that the task gets its value.",
                 "BROADCAST_VARIABLE_NOT_LOADED",
             )
-        if len(data) <= _MAX_BYTES_FOR_EACH_TASK:
+        if not self._is_kept:
             return pickle.loads(data)
         for key in _large.keys() - task.broadcasts.keys():
             del _large[key]
@@ -74,13 +77,18 @@ class Broadcast(Generic[T]):
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_alive()
         shipping.bring_along(self._attachments, self._imports)
-        return _find, (self._key,)
+        return _find, (self._key, self._is_kept)
 
     def _check_alive(self) -> None:
         if self._is_destroyed:
             raise PySparkRuntimeError("This broadcast was destroyed. Broadcast the value again.")
 
 
-def _find(key: str) -> Broadcast[Any]:
+def _is_made_for_each_task(module: str) -> bool:
+    """A value that outlived its task would have the classes and shared variables of that one."""
+    return module.startswith(("_kindling.pickling", __name__)) or user_modules.is_users(sys.modules.get(module))
+
+
+def _find(key: str, is_kept: bool) -> Broadcast[Any]:
     known = task_state.current.broadcasts if task_state.current else _on_driver
-    return known.setdefault(key, Broadcast(key))
+    return known.setdefault(key, Broadcast(key, is_kept))
