@@ -17,7 +17,7 @@ import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
 import { openInput, type Input, type OpenOptions, type Part } from '../input/open.ts';
-import type { Range } from '../input/splits.ts';
+import { MAX_SPLIT_BYTES, type Range } from '../input/splits.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { planSplits } from '../scan/split-reader.ts';
 import { readLines, readSeparated, readWhole, type TextLines, type TextSplit } from './lines.ts';
@@ -47,32 +47,52 @@ function splitText(input: Input, settings: ReadSettings, minSplits?: number): Pa
   return splits.map(({ part, from, to }) => ({ source: input.parts[part].source, part, from, to }));
 }
 
+/** A file's last split may be this much longer than the others. */
+const SPLIT_SLACK = 1.1;
+
+/** Spark's splits, on which the order of a shuffle's results depends. Undefined if they would be too long. */
+function hadoopSplits({ parts }: Input, minSplits: number): PartSplit[] | undefined {
+  const length = Math.max(1, Math.floor(sumOf(parts.map(({ size }) => size)) / minSplits));
+  if (parts.some(({ size, isGzip }) => (isGzip ? size : Math.min(size, length)) > MAX_SPLIT_BYTES)) return undefined;
+  return parts.flatMap(({ source, size, isGzip }, part) => {
+    const count = isGzip ? 1 : Math.max(1, Math.ceil(size / length - SPLIT_SLACK) + 1);
+    // There, a line that starts right at a boundary belongs to the split before it.
+    const boundary = (i: number): number => (i === count ? size : i && Math.min(size, i * length + 1));
+    return Array.from({ length: count }, (_, i) => ({ source, part, from: boundary(i), to: boundary(i + 1) }));
+  });
+}
+
 function* decodeLines({ bytes, bounds }: TextLines): Generator<string> {
   const text = bounds.length > 0 ? decodeText(bytes, bounds[0], bounds.at(-1)) : undefined;
   if (text !== undefined) yield* text.split(/\r\n?|\n/);
 }
 
-const textSource = defineFileFormat('text', async (task, split: TextSplit) =>
-  decodeLines(await readLines(task, split)),
-);
+const textSource = defineFileFormat('text', async (task, split: TextSplit) => {
+  const lines = await readLines(task, split);
+  return decodeLines(lines);
+});
 
-export const textFile = defineRdd(
-  'textFile',
-  async (job, _: [], { name, minSplits, encoding }: { name: string; minSplits?: number; encoding?: string }) => {
-    const input = await openText(job, name, {
-      encoding,
-      ignoresKeys: true,
-      scan: { isWhole: minSplits !== undefined },
-    });
-    // A large file's splits have a fixed length, whose count would not follow `minPartitions`.
-    const settings = minSplits === undefined ? {} : { scan: { largeBytes: Infinity } };
-    return fromSource(
-      job,
-      textSource,
-      splitText(input, settings, minSplits).map((file, index) => ({ index, file, fileBytes: file.to - file.from })),
-    );
-  },
-);
+interface LinesRead {
+  name: string;
+  minSplits?: number;
+  encoding?: string;
+  /** For Python: takes any text, and cuts a small input where Spark does. `isDefault` is said of `minSplits`. */
+  likeSpark?: { isDefault: boolean };
+}
+
+export const textFile = defineRdd('textFile', async (job, _: [], { name, minSplits, encoding, likeSpark }: LinesRead) => {
+  const isWhole = minSplits !== undefined && !likeSpark?.isDefault;
+  const input = await openText(job, name, { encoding, ignoresKeys: true, likeSpark: !!likeSpark, scan: { isWhole } });
+  // A large file's splits have a fixed length, whose count would not follow `minPartitions`.
+  const settings = isWhole ? { scan: { largeBytes: Infinity } } : {};
+  const files = (likeSpark && hadoopSplits(input, minSplits!)) ?? splitText(input, settings, minSplits);
+  const splits = files.map((file, index) => ({
+    index,
+    file: { ...file, isLenient: !!likeSpark },
+    fileBytes: file.to - file.from,
+  }));
+  return fromSource(job, textSource, splits);
+});
 
 function toBatch(task: TaskContext, { bytes, bounds }: TextLines): Batch {
   const rows = (task.rows = bounds.length / 2);
