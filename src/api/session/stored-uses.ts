@@ -16,7 +16,9 @@ import { openTable } from '../../io/tables/operators/open.ts';
 
 /** The file or saved table that a plan node reads, if it is a reader. */
 export function sourceReadBy(plan: Plan): StoredName | undefined {
-  const readsFile = [readTable, readRatings, readGraph, readText, textFile, wholeFiles].some((reader) => reader.matches(plan));
+  const readsFile = [readTable, readRatings, readGraph, readText, textFile, wholeFiles].some((reader) =>
+    reader.matches(plan),
+  );
   if (!readsFile && !openTable.matches(plan)) return undefined;
   return { kind: readsFile ? 'file' : 'table', name: (plan.options as { name: string }).name };
 }

@@ -50,11 +50,22 @@ function connect(python: Interpreter): Tasks {
     set 0(_cleared: number) {},
   };
   python.setInterruptBuffer(signal as unknown as Int32Array);
-  python.pyimport('_kindling.packages').ask_through((request: string) =>
-    callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
-  );
+  python
+    .pyimport('_kindling.packages')
+    .ask_through((request: string) =>
+      callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
+    );
   limitMemory(MAX_PYTHON_BYTES);
-  const { connect: connectTasks, start, load, call, iterate, advance, updates, end } = python.pyimport('_kindling.tasks');
+  const {
+    connect: connectTasks,
+    start,
+    load,
+    call,
+    iterate,
+    advance,
+    updates,
+    end,
+  } = python.pyimport('_kindling.tasks');
   connectTasks(sleep.bind(undefined, new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))));
   return { start, load, call, iterate, advance, updates, end };
 }

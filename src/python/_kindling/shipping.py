@@ -9,6 +9,8 @@ from _kindling import bridge, user_modules
 from _kindling.handles import Handle
 from _kindling.pickling import ValuePickler
 
+_ONLY_ON_DRIVER = {"SparkContext", "SparkSession", "RDD", "DataFrame", "Column", "GroupedData"}
+
 
 class Attachment(NamedTuple):
     """Bytes that the kernel holds, and that a task reads by their key."""
@@ -21,6 +23,18 @@ class Pickled(NamedTuple):
     data: bytes
     attachments: dict[str, Attachment]
     imports: set[str]
+
+
+class _OnlyOnDriverError(Exception):
+    """Its text is the name of the object's class."""
+
+
+class _ShippingPickler(ValuePickler):
+    def reducer_override(self, obj: Any) -> Any:
+        kind = type(obj)
+        if kind.__name__ in _ONLY_ON_DRIVER and kind.__module__.startswith("pyspark."):
+            raise _OnlyOnDriverError(kind.__name__)
+        return super().reducer_override(obj)
 
 
 class Surroundings:
@@ -57,7 +71,7 @@ def bring_along(attachments: dict[str, Attachment], imports: set[str]) -> None:
 
 def pickled(value: object) -> Pickled:
     file = io.BytesIO()
-    pickler = ValuePickler(file)
+    pickler = _ShippingPickler(file)
     found = Pickled(b"", {}, pickler.imports)
     _in_progress.append(found)
     try:
@@ -77,7 +91,14 @@ def ship(function: Any, seed: int | None = None) -> Handle:
     files = surroundings.files | _attach_sources(sources)
     attachments.update((file.key, file) for file in files.values())
     keys = {path: file.key for path, file in files.items()}
-    parcel = (keys, surroundings.search_path, surroundings.environment, surroundings.properties, "numpy" in imports, data)
+    parcel = (
+        keys,
+        surroundings.search_path,
+        surroundings.environment,
+        surroundings.properties,
+        "numpy" in imports,
+        data,
+    )
     handles = [attachment.handle for attachment in attachments.values()]
     return bridge.call("rdds.ship", pickle.dumps(parcel), handles, seed)
 
@@ -93,9 +114,9 @@ def _explain(error: Exception) -> str:
     way = "\n".join(getattr(error, "__notes__", ()))
     variable = re.search(r"dict item '(\w+)'\n.*tuple item 1\n.*function state", way)
     holder = f"The variable {variable[1]}" if variable else "A value"
-    if kinds := re.findall(r"pyspark[\w.]*\.(SparkContext|SparkSession|RDD|DataFrame|Column|GroupedData) object", way):
+    if isinstance(error, _OnlyOnDriverError):
         return (
-            f"{holder} cannot be sent to the executors, since only the driver can use its {kinds[-1]}. Use a join, or "
+            f"{holder} cannot be sent to the executors, since only the driver can use its {error}. Use a join, or "
             "first collect what the tasks need and broadcast it. If this is a method, copy what it needs from self."
         )
     message = f"{holder} cannot be sent to the executors: {str(error).rstrip('.')}."

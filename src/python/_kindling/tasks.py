@@ -17,6 +17,7 @@ from typing import Any
 
 from pyodide.ffi import to_js
 
+import pyspark  # noqa: F401  # It imports `_kindling.missing`, which cannot be the first since it imports `pyspark`.
 from _kindling import stopping, task_errors, task_state, task_surroundings
 from _kindling.files.tasks import refuse_files
 from _kindling.pickling import classes, dumps

@@ -49,14 +49,19 @@ boxes = sc.range(2).map(lambda n: (n, (Box(), Box.size))).reduceByKey(max).value
 print([(type(box) is Box, size) for box, size in boxes])
 print(sc.range(2).map(lambda _: random.random()).collect())`;
   const [first] = await run(cell(1));
+  expect(first.text).toContain('[(True, 1), (True, 1)]');
+  await runner.run(first.id);
+  expect(notebook.result(first.id).text).toBe(first.text);
   notebook.edit(first.id, { python: cell(2) });
   await runner.run(first.id);
-  expect(first.text).toContain('[(True, 1), (True, 1)]');
-  expect(notebook.result(first.id).text).toBe(first.text.replaceAll('True, 1', 'True, 2'));
+  expect(notebook.result(first.id).text).toContain('[(True, 2), (True, 2)]');
 });
 
 test("a module of the user's reaches the tasks, and is new in each", async () => {
-  notebook.addFile('tally.py', 'count = 0\ndef bump(_):\n    global count\n    count += 1\n    return 1 // (2 - count)\n');
+  notebook.addFile(
+    'tally.py',
+    'count = 0\ndef bump(_):\n    global count\n    count += 1\n    return 1 // (2 - count)\n',
+  );
   const [counted, failed] = await run(
     'import tally\nsc.range(6, numSlices=6).map(tally.bump).collect()',
     'sc.range(2, numSlices=1).map(tally.bump).collect()',
@@ -90,7 +95,7 @@ describe('errors', () => {
     ['df = spark.range(2)\nsc.range(3).filter(lambda n: df.count()).count()', /variable df .* its DataFrame/, 2],
     ['sc.range(4, numSlices=1).zip(sc.range(3, numSlices=1)).count()', /partitions of equal length/, 1],
     ['sc.range(1).map(lambda _: [bytes(2**28) for _ in range(7)]).count()', /MemoryError.*more partitions/, 1],
-    ['sc.range(10**12).collect()', /over 1(\.0)? GB into the notebook.*take\(n\)/, 1],
+    ['sc.range(10**12).map(lambda _: bytes(2**20)).collect()', /over 1\.0 GiB into the notebook.*take\(n\)/, 1],
     ['sc.range(1).pipe("cat")', /does not have RDD\.pipe.*mapPartitions/, 1],
   ])('%j', async (python, message, line) => {
     const [{ text, error }] = await run(python);
@@ -123,7 +128,13 @@ test('the monitor has the calls, lines and rows of each stage', async () => {
   );
   const { name, stages } = await lastJob();
   expect(name).toBe('rdd.count');
-  expect(stages.map(({ name, tasks, operators }) => [name, sumOf(tasks.map(({ rows }) => rows)), operators.map(({ site }) => site!.line)])).toEqual([
+  expect(
+    stages.map(({ name, tasks, operators }) => [
+      name,
+      sumOf(tasks.map(({ rows }) => rows)),
+      operators.map(({ site }) => site!.line),
+    ]),
+  ).toEqual([
     ['parallelize → flatMap → map → reduceByKey', 3, [1, 1, 2, 3]],
     ['reduceByKey → count', 3, [3, 3]],
   ]);

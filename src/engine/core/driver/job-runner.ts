@@ -66,7 +66,13 @@ export class JobRunner {
     const { memory } = this.state.store;
     const before = memory.use;
     if (this.running.size === 0) memory.peak = memory.use;
-    emit({ type: 'job-started', job: job.id, name: plan.label ?? plan.operator, site: plan.site, origin: request.origin });
+    emit({
+      type: 'job-started',
+      job: job.id,
+      name: plan.label ?? plan.operator,
+      site: plan.site,
+      origin: request.origin,
+    });
     this.turns.enter(job.id);
     let ending: JobEnding | 'plan again';
     while ((ending = await this.attempt(job, plan, request.origin)) === 'plan again') job = job.nextAttempt();

@@ -104,6 +104,6 @@ const bodySink = defineSink('rdd.joinBodies', (task, next) => {
 });
 
 /** Each partition as the content of a file, of which its packets hold the pieces. */
-export const joinBodies = defineOperator('rdd.joinBodies', async (job, [input]: [RddPlan], _: RddOptions) =>
+export const joinBodies = defineOperator('rdd.joinBodies', async (job, [input]: [RddPlan], _options: RddOptions) =>
   finishStage(job, await job.lower(input), bodySink, undefined, 'once'),
 );

@@ -80,19 +80,22 @@ interface LinesRead {
   likeSpark?: { isDefault: boolean };
 }
 
-export const textFile = defineRdd('textFile', async (job, _: [], { name, minSplits, encoding, likeSpark }: LinesRead) => {
-  const isWhole = minSplits !== undefined && !likeSpark?.isDefault;
-  const input = await openText(job, name, { encoding, ignoresKeys: true, likeSpark: !!likeSpark, scan: { isWhole } });
-  // A large file's splits have a fixed length, whose count would not follow `minPartitions`.
-  const settings = isWhole ? { scan: { largeBytes: Infinity } } : {};
-  const files = (likeSpark && hadoopSplits(input, minSplits!)) ?? splitText(input, settings, minSplits);
-  const splits = files.map((file, index) => ({
-    index,
-    file: { ...file, isLenient: !!likeSpark },
-    fileBytes: file.to - file.from,
-  }));
-  return fromSource(job, textSource, splits);
-});
+export const textFile = defineRdd(
+  'textFile',
+  async (job, _: [], { name, minSplits, encoding, likeSpark }: LinesRead) => {
+    const isWhole = minSplits !== undefined && !likeSpark?.isDefault;
+    const input = await openText(job, name, { encoding, ignoresKeys: true, likeSpark: !!likeSpark, scan: { isWhole } });
+    // A large file's splits have a fixed length, whose count would not follow `minPartitions`.
+    const settings = isWhole ? { scan: { largeBytes: Infinity } } : {};
+    const files = (likeSpark && hadoopSplits(input, minSplits!)) ?? splitText(input, settings, minSplits);
+    const splits = files.map((file, index) => ({
+      index,
+      file: { ...file, isLenient: !!likeSpark },
+      fileBytes: file.to - file.from,
+    }));
+    return fromSource(job, textSource, splits);
+  },
+);
 
 function toBatch(task: TaskContext, { bytes, bounds }: TextLines): Batch {
   const rows = (task.rows = bounds.length / 2);

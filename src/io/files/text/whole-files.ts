@@ -48,7 +48,10 @@ export const wholeFiles = defineRdd('wholeFiles', async (job, _: [], { name, min
   const large = files.find(({ size }) => size > MAX_DOCUMENT_BYTES);
   if (large) {
     const limit = formatBytes(MAX_DOCUMENT_BYTES);
-    throw fileError(large.name, `it is over the limit of ${limit} for a file that is read whole. Divide it, or use textFile.`);
+    throw fileError(
+      large.name,
+      `it is over the limit of ${limit} for a file that is read whole. Divide it, or use textFile.`,
+    );
   }
   const splits = groupFiles(files, minSplits).map((group, index) => ({
     index,

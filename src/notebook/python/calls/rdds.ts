@@ -10,7 +10,13 @@ import type { PythonFunction } from '../../../engine/python/functions.ts';
 import { countPartitions } from '../../../engine/rdd/actions.ts';
 import type { RddPlan } from '../../../engine/rdd/lowered.ts';
 import { coalesce, union, type Pairing } from '../../../engine/rdd/narrow.ts';
-import { collectPackets, joinBodies, runPython, shufflePackets, type CollectedPackets } from '../../../engine/rdd/python/operators.ts';
+import {
+  collectPackets,
+  joinBodies,
+  runPython,
+  shufflePackets,
+  type CollectedPackets,
+} from '../../../engine/rdd/python/operators.ts';
 import { packLines, positions } from '../../../engine/rdd/python/sources.ts';
 import { decodedSize } from '../../../engine/rdd/records.ts';
 import { encodePartitions, parallelize } from '../../../engine/rdd/sources.ts';
@@ -78,10 +84,10 @@ export function rddCalls({ session }: CallContext) {
 
     countPartitions: (plan: RddPlan) => session.run(countPartitions([plan], { method: 'getNumPartitions' })),
     collect: ({ method, label }: Action, plan: RddPlan, wanted: number[] | null) =>
-      session.run({ ...collectPackets([plan], { method, wanted: wanted ?? undefined, maxBytes: MAX_COLLECTED_BYTES }), label }, (result, heap) => [
-        result.partitions,
-        readPackets(result.stored, heap),
-      ]),
+      session.run(
+        { ...collectPackets([plan], { method, wanted: wanted ?? undefined, maxBytes: MAX_COLLECTED_BYTES }), label },
+        (result, heap) => [result.partitions, readPackets(result.stored, heap)],
+      ),
     save({ method, label }: Action, plan: RddPlan, name: string, isGzipped: boolean): Promise<void> {
       const action = writeLineParts([joinBodies([plan], { method })], { isGzipped });
       return saveFolder(session, { ...action, label }, name, 'error');

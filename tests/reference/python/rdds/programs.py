@@ -323,7 +323,9 @@ def classes_travel(sc):
     point, edge, square, _ = made[1]
     return [
         (type(point) is Point, type(edge) is Edge, type(square) is Square, point.y is Colour.GREEN, str(made[1][:2])),
-        sc.parallelize([row[2] for row in made]).map(lambda shape: (isinstance(shape, Shape), shape.describe())).collect(),
+        sc.parallelize([row[2] for row in made])
+        .map(lambda shape: (isinstance(shape, Shape), shape.describe()))
+        .collect(),
         [(type(key) is Key, dataclasses.astuple(key), count) for key, count in counts],
         sc.parallelize([Key("a")]).map(lambda key: dataclasses.asdict(dataclasses.replace(key, rank=3))).collect(),
         numbers.map(lambda n: ([colour.name for colour in Colour], Colour["RED"].name, failure(Shape))).first(),

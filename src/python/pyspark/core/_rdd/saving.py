@@ -2,7 +2,6 @@
 
 from typing import TypeVar
 
-from _kindling import bridge
 from _kindling.files import paths
 from _kindling.handles import Handle
 from _kindling.missing import unsupported
