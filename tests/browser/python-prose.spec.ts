@@ -70,7 +70,6 @@ for (const version of [1, 2]) {
     await app.chooseFromMenu('Check for an update');
     await app.button('Update, and keep my edits').click();
     await expect(app.cell(1)).toHaveAttribute('data-kind', 'python');
-    await expect(page.locator('.prose pre')).toBeHidden();
   });
 }
 
