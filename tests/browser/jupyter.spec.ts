@@ -71,12 +71,12 @@ test('a lecturer drops a folder of notebooks and data, runs one and saves it', a
     await app.cell(1).press('Shift+V');
     await app.type(1, 'pass');
     await app.button('Storage').click();
-    const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: /backup/ }).first().click()]);
+    const [download] = await Promise.all([page.waitForEvent('download'), app.button('Download all stored work').click()]);
     const other = new App(await (await page.context().browser()!.newContext({ serviceWorkers: 'block' })).newPage());
     await other.visit(page.url().split('#')[0]);
     await other.button('Storage').click();
     await other.page.getByLabel('Restore a backup').setInputFiles(await download.path());
-    await other.page.getByText(/^Restored 2 notebooks/).waitFor();
+    await expect(other.page.getByText(/^Restored 0 tables, 2 notebooks/)).toBeVisible();
     await other.button('Notebooks').click();
     await other.page.getByRole('button', { name: /^Marks/ }).click();
     await expect(other.page).toHaveTitle(/^Marks/);

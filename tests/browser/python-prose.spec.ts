@@ -80,8 +80,8 @@ test('a backup of version 2 and a link of version 1 keep their prose', async ({ 
   writeFolder(join(backup, 'history'), Object.fromEntries(VERSIONS.map(({ id, markdown }) => [`${id}.md`, markdown])));
   await app.drop(backup);
   await app.button('Restore').click();
-  await page.getByText('Restored 1 notebook.').waitFor();
-  await page.keyboard.press('Escape');
+  await expect(page.getByText('Restored 0 tables, 1 notebook and 0 files.')).toBeVisible();
+  await app.button('Done').click();
   await app.button('Notebooks').click();
   await page.getByRole('button', { name: /^Compare/ }).click();
   await expectProse(app, /Second.*42/s);

@@ -30,7 +30,6 @@ class Watched(metaclass=Meta):
 
 watched = Watched()
 def takes(a: calls.append('annotation'), b=watched) -> calls.append('annotation'): calls.append('takes')
-calls.clear()
 `;
 
 const HAS_NOT_RUN = `
@@ -122,6 +121,7 @@ test('a syntax error has its place, and a magic is none', async () => {
 });
 
 test("none of the user's code runs", async () => {
+  await notebook.append({ python: 'calls.clear()' });
   notebook.addFile('colorsys.py', 'import __main__\n__main__.calls.append("module")');
   notebook.addFile('helpers.py', 'import __main__\n__main__.calls.append("module")');
   expect(await namesAt('watched.')).toEqual(expect.arrayContaining(['size', 'text']));

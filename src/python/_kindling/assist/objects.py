@@ -46,6 +46,10 @@ def is_ours(thing: object) -> bool:
     return type(module) is str and module.partition(".")[0] in (*_LIBRARY, "_kindling")
 
 
+def is_our_function(function: FunctionType) -> bool:
+    return str(function.__module__).partition(".")[0] in (*_LIBRARY, "_kindling")
+
+
 def is_missing(thing: object) -> bool:
     return is_a(thing, (MissingMember, StandIn))
 

@@ -8,12 +8,12 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
-from typing import Any
+from types import BuiltinFunctionType, CellType, FunctionType, MethodDescriptorType, MethodType, ModuleType
+from typing import Any, cast, get_overloads
 
 import annotationlib
 
-from _kindling.assist.objects import NOTHING, find, function_of, is_a, is_ours, library_class, load_module, name_of
+from _kindling.assist.objects import NOTHING, find, function_of, is_a, is_our_function, is_ours, library_class, load_module, name_of
 
 # Built-in functions have no annotations, and much of an RDD's code works on strings.
 _STRING_RESULTS = {
@@ -115,17 +115,34 @@ def signature_of(thing: object) -> inspect.Signature | None:
     """Its annotations are text, so they are not evaluated."""
     function = function_of(thing)
     if is_a(function, FunctionType):
-        is_safe = find(function, "__wrapped__") is NOTHING
-    else:
-        is_safe = is_a(function, (BuiltinFunctionType, MethodDescriptorType)) or is_ours(function)
+        function = function if is_our_function(function) else _inert_copy(function)
+    elif not (is_a(function, (BuiltinFunctionType, MethodDescriptorType)) or is_ours(function)):
+        return None
     with contextlib.suppress(Exception):
-        return inspect.signature(function, annotation_format=annotationlib.Format.STRING) if is_safe else None
+        return inspect.signature(function, annotation_format=annotationlib.Format.STRING)
     return None
+
+
+def _inert_copy(function: FunctionType) -> FunctionType:
+    """Python evaluates annotations even to give them as text, so the copy's can reach no variable."""
+
+    def isolated(original: FunctionType) -> FunctionType:
+        cells = tuple(CellType() for _ in original.__code__.co_freevars)
+        return FunctionType(original.__code__, {"__builtins__": {}}, None, original.__defaults__, cells)
+
+    copy = isolated(function)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    if is_a(annotate := function.__annotate__, FunctionType):
+        copy.__annotate__ = isolated(cast(FunctionType, annotate))
+    elif annotate is None:
+        copy.__annotations__ = {name: text for name, text in function.__annotations__.items() if type(text) is str}
+    return copy
 
 
 def _returned(thing: object, receiver: Value | None) -> Value | None:
     function = function_of(thing)
-    signature = signature_of(function)
+    overloads = get_overloads(function) if is_a(function, FunctionType) else []
+    signature = signature_of(overloads[0] if overloads else function)
     if not signature or signature.return_annotation is signature.empty:
         return None
     names = _names_of(function.__globals__ if is_a(function, FunctionType) else {})
