@@ -5,18 +5,28 @@ import { App, expect, test, writeFolder } from './support/app.ts';
 import { listen } from './support/static-server.ts';
 
 const GRADED = { nbgrader: { grade_id: 'q1' } };
-const FORGED = { output_type: 'display_data', metadata: {}, data: { 'text/html': ['<b>Old</b><img src=x onerror="document.title=1">'] } };
+const FORGED = {
+  output_type: 'display_data',
+  metadata: {},
+  data: { 'text/html': ['<b>Old</b><img src=x onerror="document.title=1">'] },
+};
 
 const LAB = jupyterFile(
   [
     proseCell('title', '# Marks\n\n<center><b>Week 1</b></center>\n\n![plan](attachment:plan.png)', {
       attachments: { 'plan.png': { 'image/png': PNG } },
     }),
-    codeCell('setup', '!pip install pyspark\nfrom pyspark.sql import functions as F', { outputs: [printed('Collecting\n')] }),
-    codeCell('read', "marks = spark.read.csv('data/marks.csv', header=True, inferSchema=True)\nmarks.createOrReplaceTempView('marks')\nprint(marks.count())", {
-      metadata: GRADED,
-      outputs: [FORGED],
+    codeCell('setup', '!pip install pyspark\nfrom pyspark.sql import functions as F', {
+      outputs: [printed('Collecting\n')],
     }),
+    codeCell(
+      'read',
+      "marks = spark.read.csv('data/marks.csv', header=True, inferSchema=True)\nmarks.createOrReplaceTempView('marks')\nprint(marks.count())",
+      {
+        metadata: GRADED,
+        outputs: [FORGED],
+      },
+    ),
     codeCell('words', "sc.textFile('data/marks.csv').flatMap(lambda line: line.split(',')).distinct().count()"),
     codeCell('query', '%%sql\nSELECT name, sum(mark) AS total FROM marks GROUP BY name ORDER BY name'),
   ],
@@ -31,7 +41,11 @@ async function savedFile(app: App) {
 const earlier = (app: App, number: number) => app.cell(number).getByRole('group', { name: 'Earlier results' });
 
 test('a lecturer drops a folder of notebooks and data, runs one and saves it', async ({ app, page }, info) => {
-  const course = writeFolder(info.outputPath('course'), { 'Lab 1.ipynb': LAB, 'Lab 2.ipynb': FROM_JUPYTER, 'Lab 3.ipynb': '{"nbformat": 3}' });
+  const course = writeFolder(info.outputPath('course'), {
+    'Lab 1.ipynb': LAB,
+    'Lab 2.ipynb': FROM_JUPYTER,
+    'Lab 3.ipynb': '{"nbformat": 3}',
+  });
   writeFolder(join(course, 'data'), { 'marks.csv': 'name,mark\nAda,7\nBob,5\nAda,2\n' });
   await app.drop(course);
   await expect(page).toHaveTitle(/^Marks/);
@@ -71,7 +85,10 @@ test('a lecturer drops a folder of notebooks and data, runs one and saves it', a
     await app.cell(1).press('Shift+V');
     await app.type(1, 'pass');
     await app.button('Storage').click();
-    const [download] = await Promise.all([page.waitForEvent('download'), app.button('Download all stored work').click()]);
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      app.button('Download all stored work').click(),
+    ]);
     const other = new App(await (await page.context().browser()!.newContext({ serviceWorkers: 'block' })).newPage());
     await other.visit(page.url().split('#')[0]);
     await other.button('Storage').click();

@@ -27,14 +27,27 @@ function encoded(value: unknown): unknown {
 function storageAt(version: number) {
   const history = VERSIONS.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length }));
   const result = { position: 1, key: 'k', ranAt: 5, text: fingerprint(['code', '42', '']), isComplete: true, bytes: 9 };
-  const store = (name: string, keys: unknown[], values: unknown[], keyPath: string | null = null) => ({ name, keyPath, keys, values: encoded(values) });
+  const store = (name: string, keys: unknown[], values: unknown[], keyPath: string | null = null) => ({
+    name,
+    keyPath,
+    keys,
+    values: encoded(values),
+  });
   const stores = [
     store('notebooks', ['n'], [{ ...NOTEBOOK, markdown: MARKDOWN, history }], 'id'),
-    store('versions', VERSIONS.map(({ id }) => ['n', id]), VERSIONS.map(({ markdown }) => markdown)),
+    store(
+      'versions',
+      VERSIONS.map(({ id }) => ['n', id]),
+      VERSIONS.map(({ markdown }) => markdown),
+    ),
     store('results', ['n'], [{ markdown: MARKDOWN, cells: [result] }]),
     store('outputs', [['n', 'k 9']], [[{ kind: 'value', text: 'Kept' }]]),
   ];
-  return { local: [], files: {}, databases: [{ name: 'kindling-notebooks', version, stores: stores.slice(0, 2 * version) }] };
+  return {
+    local: [],
+    files: {},
+    databases: [{ name: 'kindling-notebooks', version, stores: stores.slice(0, 2 * version) }],
+  };
 }
 
 async function expectProse(app: App, text: RegExp) {
@@ -63,7 +76,9 @@ for (const version of [1, 2]) {
     const app = new App(page);
     await Promise.all([page.waitForResponse(server.url + ADDRESS), app.visit(server.url)]);
     await expectProse(app, /Second.*42/s);
-    await expect(app.cell(1).getByRole('group', { name: 'Earlier results' })).toContainText(version > 1 ? [/\dKept$|[AP]MKept$/] : []);
+    await expect(app.cell(1).getByRole('group', { name: 'Earlier results' })).toContainText(
+      version > 1 ? [/\dKept$|[AP]MKept$/] : [],
+    );
     await expect(app.button('See what changed')).toBeHidden();
     await expectHistory(app);
 
@@ -74,9 +89,18 @@ for (const version of [1, 2]) {
 }
 
 test('a backup of version 2 and a link of version 1 keep their prose', async ({ app, page, server }, info) => {
-  const history = VERSIONS.map(({ id, savedAt, note, edition }) => ({ id, savedAt, note, edition, path: `history/${id}.md` }));
+  const history = VERSIONS.map(({ id, savedAt, note, edition }) => ({
+    id,
+    savedAt,
+    note,
+    edition,
+    path: `history/${id}.md`,
+  }));
   const index = { format: 2, notebooks: [{ ...NOTEBOOK, path: 'n.md', history }], files: [], units: [] };
-  const backup = writeFolder(info.outputPath('backup'), { 'kindling-backup.json': JSON.stringify(index), 'n.md': MARKDOWN });
+  const backup = writeFolder(info.outputPath('backup'), {
+    'kindling-backup.json': JSON.stringify(index),
+    'n.md': MARKDOWN,
+  });
   writeFolder(join(backup, 'history'), Object.fromEntries(VERSIONS.map(({ id, markdown }) => [`${id}.md`, markdown])));
   await app.drop(backup);
   await app.button('Restore').click();

@@ -45,7 +45,9 @@ test.each([
   ['raise SystemExit("Usage: a.py FILE")', 'Usage: a.py FILE\n', 1],
   [
     'from ratio import ratio\n\nratio(0)',
-    expect.stringMatching(/^a.py failed at line 3\n {2}a.py:3\n {4}ratio\(0\)\n.*ratio.py:2, in ratio\n {4}return 1 \/ n\nZeroDivisionError: division by zero\n$/),
+    expect.stringMatching(
+      /^a.py failed at line 3\n {2}a.py:3\n {4}ratio\(0\)\n.*ratio.py:2, in ratio\n {4}return 1 \/ n\nZeroDivisionError: division by zero\n$/,
+    ),
     1,
   ],
 ])('the script %j ends as it would under python', async (source, stderr, code) => {
@@ -56,7 +58,9 @@ test.each([
 test('a Jupyter notebook runs beside its data, and its stored outputs are in neither the output nor the report', async () => {
   const cells = [
     proseCell('a', '# Marks'),
-    codeCell('b', "spark.read.csv('marks.csv', header=True).createOrReplaceTempView('marks')", { outputs: [printed('forged')] }),
+    codeCell('b', "spark.read.csv('marks.csv', header=True).createOrReplaceTempView('marks')", {
+      outputs: [printed('forged')],
+    }),
     codeCell('c', '%%sql\nSELECT count(*) AS n FROM marks'),
     codeCell('d', 'x = 1\nx[0]'),
   ];

@@ -63,7 +63,7 @@ describe('completion', () => {
     ['sc.textFile("a").', ['flatMap'], []],
     ['F.', ['avg', 'when', 'udf'], ['importlib']],
     ["(F.avg('a') + 1).", ['alias'], []],
-    ["F.when(sales.id > 1, 2).", ['otherwise', 'alias'], []],
+    ['F.when(sales.id > 1, 2).', ['otherwise', 'alias'], []],
     ["total = 1 + sales['id']\ntotal.", ['cast'], []],
     ["Window.partitionBy('a').", ['rowsBetween'], []],
     ['adults(people).', ['select'], []],
@@ -108,9 +108,15 @@ test.each([
 });
 
 test('a name is explained', async () => {
-  expect(await ask('hover', 'sales')).toEqual({ signature: 'sales: DataFrame', documentation: 'Columns: id, shop name, amount' });
+  expect(await ask('hover', 'sales')).toEqual({
+    signature: 'sales: DataFrame',
+    documentation: 'Columns: id, shop name, amount',
+  });
   expect(await ask('hover', 'x = adults')).toMatchObject({ documentation: 'Keeps the adults.' });
-  expect(await ask('hover', 'sales.count')).toMatchObject({ signature: 'count() -> int', documentation: expect.stringMatching(/\w/) });
+  expect(await ask('hover', 'sales.count')).toMatchObject({
+    signature: 'count() -> int',
+    documentation: expect.stringMatching(/\w/),
+  });
   expect(await ask('hover', 'unknown')).toBeNull();
 });
 
@@ -126,7 +132,16 @@ test("none of the user's code runs", async () => {
   notebook.addFile('helpers.py', 'import __main__\n__main__.calls.append("module")');
   expect(await namesAt('watched.')).toEqual(expect.arrayContaining(['size', 'text']));
   expect(await namesAt('watched.text.')).toContain('upper');
-  const operands = ['watched', 'Watched', 'watched.other', 'Watched.other', 'watched[0]', 'watched(1)', 'takes', 'takes(1)'];
+  const operands = [
+    'watched',
+    'Watched',
+    'watched.other',
+    'Watched.other',
+    'watched[0]',
+    'watched(1)',
+    'takes',
+    'takes(1)',
+  ];
   for (const operand of [...operands, 'import helpers\nhelpers', 'import colorsys\ncolorsys', '[watched][0]']) {
     await ask('hover', operand);
     for (const kind of ['complete', 'signature']) for (const end of ['.', '(', '["']) await ask(kind, operand + end);

@@ -118,7 +118,7 @@ class Scope:
                 return self._result(node)
             case ast.Subscript(value=owner, slice=index):
                 found = self._infer(owner)
-                return found and values.subscript(found, is_slice=isinstance(index, ast.Slice))
+                return found and values.subscript(found, index)
             case ast.UnaryOp(operand=operand) | ast.IfExp(body=operand) | ast.NamedExpr(value=operand):
                 return self._infer(operand)
             case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
@@ -131,7 +131,7 @@ class Scope:
     def _result(self, node: ast.Call) -> Value | None:
         callee = self._infer(node.func)
         result = callee and values.call(callee)
-        if not result or find(result.cls, "withColumn") is NOTHING:
+        if not result or not values.is_frame(result):
             return result
         others = [
             self._infer(arg)

@@ -13,7 +13,17 @@ from typing import Any, cast, get_overloads
 
 import annotationlib
 
-from _kindling.assist.objects import NOTHING, find, function_of, is_a, is_our_function, is_ours, library_class, load_module, name_of
+from _kindling.assist.objects import (
+    NOTHING,
+    find,
+    function_of,
+    is_a,
+    is_our_function,
+    is_ours,
+    library_class,
+    load_module,
+    name_of,
+)
 
 # Built-in functions have no annotations, and much of an RDD's code works on strings.
 _STRING_RESULTS = {
@@ -91,7 +101,17 @@ def _absent_attribute(owner: Value, name: str) -> Value | None:
         with contextlib.suppress(Exception):
             if name in dir(owner.thing) and is_a(found := find(type(owner.thing), "__getattr__"), FunctionType):
                 return known(found(owner.thing, name))
+    if is_frame(owner):
+        return _column() if name in owner.columns or not owner.columns else None
     return _returned(find(owner.cls, "__getattr__"), owner)
+
+
+def is_frame(value: Value) -> bool:
+    return is_ours(value.cls) and name_of(value.cls) == "DataFrame"
+
+
+def _column() -> Value | None:
+    return (cls := library_class("Column")) and Value(cls)
 
 
 def call(callee: Value) -> Value | None:
@@ -105,8 +125,11 @@ def call(callee: Value) -> Value | None:
     return _returned(callee.thing, receiver) or _returned(find(callee.cls, "__call__"), callee)
 
 
-def subscript(owner: Value, *, is_slice: bool) -> Value | None:
-    if owner.cls is str or (is_slice and owner.item):
+def subscript(owner: Value, index: ast.expr) -> Value | None:
+    if is_frame(owner):
+        selects_rows = isinstance(index, ast.List | ast.Tuple | ast.Compare | ast.BinOp | ast.Call)
+        return replace(owner, thing=NOTHING) if selects_rows else _column()
+    if owner.cls is str or (isinstance(index, ast.Slice) and owner.item):
         return replace(owner, thing=NOTHING)
     return owner.item or _returned(find(owner.cls, "__getitem__"), owner)
 
