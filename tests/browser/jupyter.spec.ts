@@ -117,6 +117,7 @@ test("a published Jupyter notebook follows its author's update", async ({ app, p
   await app.button('Update, and keep my edits').click();
   await expect(page.getByRole('img', { name: 'hint' })).toBeVisible();
   await host.stop();
+  await expect(page.getByRole('banner')).toContainText('Saved');
   await page.reload();
   await expect(page.getByRole('img', { name: 'hint' })).toBeVisible();
   expect(await savedFile(app)).toEqual({
@@ -135,13 +136,14 @@ test('a new Python notebook indents, completes, explains and marks errors', asyn
   await expect(app.cell(2)).toHaveAttribute('data-kind', 'python');
   await app.editorFocused();
 
+  const suggestions = page.locator('.suggest-widget.visible .monaco-list-row');
   await page.keyboard.type('sales.groupBy().piv');
-  await expect(page.getByRole('option', { name: /^pivot/ })).toBeVisible();
+  await expect(suggestions).toHaveText([/^pivot/]);
   await page.keyboard.press('Tab');
   await page.keyboard.type('(');
   await expect(page.locator('.parameter-hints-widget .active')).toContainText('pivot_col');
   await page.keyboard.type("'");
-  await expect(page.getByRole('option', { name: /^amount/ })).toBeVisible();
+  await expect(suggestions).toHaveText([/^amount/]);
   await page.keyboard.press('Tab');
   await expect(app.cell(2).locator('.view-lines')).toHaveText("sales.groupBy().pivot('amount')");
 

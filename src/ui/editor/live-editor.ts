@@ -4,7 +4,7 @@ import { checkTypesSoon, startLanguageService } from './code-help.ts';
 import { isFollowingNotebook, LANGUAGES, modelOf } from './models.ts';
 import { monaco } from './monaco.ts';
 import { checkSyntaxSoon, needPythonHelp } from './python-help.ts';
-import { configurePythonIndentation } from './python-indentation.ts';
+import './python-language.ts';
 import './sql-help.ts';
 
 /** A taller editor scrolls, so that Monaco renders only the lines in view. */
@@ -38,7 +38,6 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
 // Loads the grammars now. Otherwise an editor is not highlighted until the page is idle, which it is not while jobs
 // run.
 await Promise.all(Object.values(LANGUAGES).map((language) => monaco.editor.colorize('', language, {})));
-configurePythonIndentation();
 
 interface EditorEvents {
   onChange(source: string): void;
@@ -108,8 +107,8 @@ export class LiveEditor {
       ariaLabel: `${label} source. Press Escape to leave.`,
       quickSuggestions: kind !== 'markdown',
       // A column name is often a prefix of a keyword, and Enter at the end of a line must not replace it with that
-      // keyword.
-      acceptSuggestionOnEnter: kind === 'sql' ? 'off' : 'smart',
+      // keyword. A line of Python often ends in a name too, and there Tab accepts, as in Jupyter.
+      acceptSuggestionOnEnter: kind === 'code' ? 'smart' : 'off',
     });
   }
 

@@ -36,16 +36,19 @@ export class JupyterLink {
     this.positions.clear();
     for (const [i, { id }] of this.cells().entries())
       if (typeof positions[i] === 'number') this.positions.set(id, positions[i]);
-    if (positions.length !== this.cells().length) void this.pairNewCells();
+    const isUnpaired = positions.length !== this.cells().length;
+    const show = (opened: JupyterNotebook | undefined): void => {
+      this.file.set(opened);
+      if (isUnpaired) this.pairNewCells();
+    };
     // Saving reports a failure to read the file.
-    this.opened.then(
-      (opened) => this.file.set(opened),
-      () => {},
-    );
+    this.opened.then(show, () => {});
   }
 
   get source(): JupyterSource {
-    return { ...this.files, positions: this.cells().map(({ id }) => this.positions.get(id) ?? null) };
+    // An empty list says that the cells have yet to be paired.
+    const cells = this.positions.size > 0 ? this.cells() : [];
+    return { ...this.files, positions: cells.map(({ id }) => this.positions.get(id) ?? null) };
   }
 
   /** Notes the file that is now at the published address. Returns whether that is news. */
@@ -72,17 +75,16 @@ export class JupyterLink {
   }
 
   /** After the whole text was replaced, finds the file's cells among those that have no position. */
-  pairNewCells(): Promise<unknown> {
-    return (this.opened = this.opened.then((opened) => {
-      const cells = this.cells();
-      const taken = new Set(cells.map(({ id }) => this.positions.get(id)));
-      align(cells, opened?.cells ?? []).forEach((position, i) => {
-        if (position !== undefined && !taken.has(position) && !this.positions.has(cells[i].id))
-          this.positions.set(cells[i].id, position);
-      });
-      this.file.set(opened && { ...opened });
-      return opened;
-    }));
+  pairNewCells(): void {
+    const [cells, opened] = [this.cells(), this.file.get()];
+    if (!opened) return;
+    const taken = new Set(cells.map(({ id }) => this.positions.get(id)));
+    for (const [i, position] of align(cells, opened.cells).entries()) {
+      if (position !== undefined && !taken.has(position) && !this.positions.has(cells[i].id))
+        this.positions.set(cells[i].id, position);
+    }
+    // Prose is drawn again, with its pictures.
+    this.file.set({ ...opened });
   }
 
   /** A cell that was cut and is pasted again is still the file's cell. A copy is not. */

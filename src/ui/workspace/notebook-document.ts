@@ -167,10 +167,7 @@ export class NotebookDocument {
     await this.autosave.flush();
     this.autosave.noteEdit(change.note);
     this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label, this.rebase(change.published));
-    await this.jupyter?.pairNewCells().then(
-      () => this.autosave.noteEdit(),
-      () => {},
-    );
+    this.jupyter?.pairNewCells();
   }
 
   undo(): void {

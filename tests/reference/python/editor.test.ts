@@ -43,7 +43,7 @@ def adults(frame: DataFrame, *, age=18) -> DataFrame:
     inner = 1
 `;
 
-const ask = (kind: string, before: string): Promise<any> =>
+const ask = (kind: string, before: string) =>
   notebook.runner.assist({ kind, source: before, before, above: [HAS_RUN, HAS_NOT_RUN] });
 const namesAt = async (before: string) => (await ask('complete', before)).items.map(({ name }) => name);
 
