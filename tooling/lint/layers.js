@@ -68,6 +68,7 @@ export const LAYERS = {
     'inspect write',
     'graphs',
     '.',
+    'spark',
     'excel text',
     'folders',
     'delimited json parquet',

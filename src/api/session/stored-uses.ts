@@ -10,13 +10,14 @@ import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { readTable } from '../../io/files/read-table.ts';
+import { readLikeSpark } from '../../io/files/spark/read.ts';
 import { readText, textFile } from '../../io/files/text/text-file.ts';
 import { wholeFiles } from '../../io/files/text/whole-files.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 
 /** The file or saved table that a plan node reads, if it is a reader. */
 export function sourceReadBy(plan: Plan): StoredName | undefined {
-  const readsFile = [readTable, readRatings, readGraph, readText, textFile, wholeFiles].some((reader) =>
+  const readsFile = [readTable, readLikeSpark, readRatings, readGraph, readText, textFile, wholeFiles].some((reader) =>
     reader.matches(plan),
   );
   if (!readsFile && !openTable.matches(plan)) return undefined;

@@ -16,41 +16,71 @@ function trimmed(text: string, { trimsStart, trimsEnd }: CsvDialect): string {
   return text.slice(start, end);
 }
 
+class RecordReader {
+  readonly fields: (string | null)[] = [];
+  /** Whether the text ends inside quotes. */
+  isOpen = false;
+  private at = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly dialect: CsvDialect,
+  ) {
+    for (; this.at <= text.length; this.at += dialect.separator.length) {
+      if (dialect.trimsStart) this.skipSpaces();
+      const isQuoted = text[this.at] === dialect.quote;
+      this.fields.push(isQuoted ? this.quotedField() : trimmed(this.restOfField(), dialect) || null);
+    }
+  }
+
+  private isAtEnd(): boolean {
+    return this.at >= this.text.length || this.text.startsWith(this.dialect.separator, this.at);
+  }
+
+  private skipSpaces(): void {
+    while (!this.isAtEnd() && this.text[this.at] <= ' ') this.at++;
+  }
+
+  private restOfField(): string {
+    const [start, found] = [this.at, this.text.indexOf(this.dialect.separator, this.at)];
+    this.at = found < 0 ? this.text.length : found;
+    return this.text.slice(start, this.at);
+  }
+
+  private quotedField(): string {
+    const { text } = this;
+    const { quote, escape } = this.dialect;
+    const isAlone = this.at === text.length - 1;
+    let [content, start] = ['', ++this.at];
+    for (; this.at < text.length; this.at++) {
+      const [character, next] = [text[this.at], text[this.at + 1]];
+      if (character === escape && (next === quote || next === escape || (next === undefined && escape !== quote))) {
+        content += text.slice(start, this.at);
+        start = ++this.at;
+      } else if (character === quote && next !== quote) return this.closed(content + text.slice(start, this.at));
+    }
+    this.at = text.length;
+    this.isOpen = true;
+    return isAlone ? quote : content + text.slice(start);
+  }
+
+  private closed(content: string): string {
+    const closing = this.at++;
+    this.skipSpaces();
+    if (this.isAtEnd()) return content;
+    // A quote in the middle shows that the field was not quoted after all.
+    this.at = closing;
+    return this.dialect.quote + content + this.restOfField();
+  }
+}
+
 /** An empty field is null, unless it is in quotes. */
 export function splitRecord(text: string, dialect: CsvDialect): (string | null)[] {
-  const { separator, quote, escape, trimsStart } = dialect;
-  let at = 0;
-  const isAtEnd = (): boolean => at >= text.length || text.startsWith(separator, at);
-  const skipSpaces = (): void => {
-    while (!isAtEnd() && text[at] <= ' ') at++;
-  };
-  const restOfField = (): string => {
-    const [start, found] = [at, text.indexOf(separator, at)];
-    at = found < 0 ? text.length : found;
-    return text.slice(start, at);
-  };
+  return new RecordReader(text, dialect).fields;
+}
 
-  function quotedField(): string {
-    let content = '';
-    for (at++; at < text.length; at++) {
-      if (text[at] === escape && (text[at + 1] === quote || text[at + 1] === escape)) at++;
-      else if (text[at] === quote) break;
-      content += text[at];
-    }
-    const closing = at++;
-    skipSpaces();
-    if (isAtEnd()) return content;
-    // A quote in the middle shows that the field was not quoted after all.
-    at = closing;
-    return quote + content + restOfField();
-  }
-
-  const fields: (string | null)[] = [];
-  for (; at <= text.length || fields.length === 0; at += separator.length) {
-    if (trimsStart) skipSpaces();
-    fields.push(text[at] === quote ? quotedField() : trimmed(restOfField(), dialect) || null);
-  }
-  return fields;
+export function endsInQuotes(text: string, dialect: CsvDialect): boolean {
+  return new RecordReader(text, dialect).isOpen;
 }
 
 /** The field as it is written, or undefined if nothing is left of it. */

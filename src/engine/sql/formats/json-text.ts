@@ -49,9 +49,22 @@ class JsonReader {
   constructor(
     private readonly text: string,
     private readonly syntax: JsonSyntax,
+    private readonly sources?: Map<Json, string>,
   ) {}
 
+  get isAtEnd(): boolean {
+    return this.peek() === undefined;
+  }
+
   value(depth: number): Json | undefined {
+    if (!this.sources) return this.parseValue(depth);
+    this.peek();
+    const [start, value] = [this.at, this.parseValue(depth)];
+    if (typeof value === 'object') this.sources.set(value, this.text.slice(start, this.at));
+    return value;
+  }
+
+  private parseValue(depth: number): Json | undefined {
     if (depth > MAX_NESTING_DEPTH) return undefined;
     if (this.accept('[')) return this.list(']', () => this.value(depth + 1));
     if (this.accept('{')) {
@@ -145,6 +158,16 @@ class JsonReader {
 /** The first value in the text, whatever follows it, or undefined if that is malformed. */
 export function parseJson(text: string, syntax = LENIENT): Json | undefined {
   return new JsonReader(text, syntax).value(0);
+}
+
+/** The same, and whether nothing follows it. `sources` is given the text of each array and object. */
+export function parseFirstJson(
+  text: string,
+  syntax: JsonSyntax,
+  sources?: Map<Json, string>,
+): { json: Json | undefined; isAlone: boolean } {
+  const reader = new JsonReader(text, syntax, sources);
+  return { json: reader.value(0), isAlone: reader.isAtEnd };
 }
 
 function unitEscape(unit: string): string {

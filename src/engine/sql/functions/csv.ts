@@ -21,7 +21,7 @@ interface Settings {
 }
 
 /** Spark trims fields when it writes them, and not when it reads them. */
-function settingsOf(options: CallOptions, trims: boolean): Settings {
+export function csvSettingsOf(options: CallOptions, trims: boolean): Settings {
   const character = (name: string, byDefault: string): string => {
     const value = options.text(name) ?? byDefault;
     if (value.length <= 1) return value || '\0';
@@ -55,7 +55,7 @@ function parseBoolean(text: string): boolean | undefined {
 }
 
 /** Stricter than a cast: an integer, for one, may have no spaces. */
-function readerOf(type: DataType, times: TimeFormats): (text: string) => Value | undefined {
+export function csvReaderOf(type: DataType, times: TimeFormats): (text: string) => Value | undefined {
   switch (type.kind) {
     case 'string':
       return (text) => text;
@@ -67,8 +67,11 @@ function readerOf(type: DataType, times: TimeFormats): (text: string) => Value |
     case 'short':
     case 'int':
     case 'long':
-      return (text) =>
-        INTEGER.test(text) && fitsBits(BigInt(text), integerBits(type)) ? narrowLong(BigInt(text)) : undefined;
+      return (text) => {
+        if (!INTEGER.test(text)) return undefined;
+        const value = text.length < 16 ? Number(text) + 0 : narrowLong(BigInt(text));
+        return fitsBits(value, integerBits(type)) ? value : undefined;
+      };
     case 'double':
       return parseDouble;
     case 'float':
@@ -89,11 +92,14 @@ const fromCsv: Definition = (types, args) => {
   const returns = schemaOf('from_csv', args[1]);
   if (returns.kind !== 'struct') return undefined;
   const options = new CallOptions('from_csv', args[2]);
-  const { dialect, nullText, times } = settingsOf(options, false);
+  const { dialect, nullText, times } = csvSettingsOf(options, false);
   const { corruptName, onMalformed } = malformedHandler(options, returns);
   options.refuseOthers();
   const read = returns.fields.filter(({ name }) => name !== corruptName);
-  const readers = returns.fields.map((field) => ({ position: read.indexOf(field), read: readerOf(field.type, times) }));
+  const readers = returns.fields.map((field) => ({
+    position: read.indexOf(field),
+    read: csvReaderOf(field.type, times),
+  }));
   const run = (text: string): Value => {
     const texts = splitRecord(text, dialect);
     const values = readers.map((reader) => {
@@ -106,7 +112,7 @@ const fromCsv: Definition = (types, args) => {
   return { params: [STRING, ...types.slice(1)], returns, run, ...MAY_FAIL };
 };
 
-function writerOf(type: DataType, times: TimeFormats): (value: never) => string {
+export function csvWriterOf(type: DataType, times: TimeFormats): (value: never) => string {
   if (!isAtomic(type)) throw unsupportedField('to_csv', type);
   if (type.kind === 'binary') return (bytes: Uint8Array) => `[${toHex(bytes).replace(/..\B/g, '$& ')}]`;
   if (type.kind === 'date' || type.kind === 'timestamp' || type.kind === 'timestamp_ntz')
@@ -118,10 +124,10 @@ const toCsv: Definition = (types, args) => {
   const [struct] = types;
   if (struct?.kind !== 'struct' || types.length > 2) return undefined;
   const options = new CallOptions('to_csv', args[1]);
-  const { dialect, nullText, times } = settingsOf(options, true);
+  const { dialect, nullText, times } = csvSettingsOf(options, true);
   const [quotesAll, emptyText] = [options.flag('quoteAll'), options.text('emptyValue') ?? '""'];
   options.refuseOthers();
-  const writers = struct.fields.map(({ type }) => writerOf(type, times));
+  const writers = struct.fields.map(({ type }) => csvWriterOf(type, times));
   const run = (values: Value[]): Value => {
     const texts = values.map((value, i) => {
       const text = fieldText(value === null ? nullText : writers[i](value as never), i === 0, quotesAll, dialect);
@@ -133,7 +139,7 @@ const toCsv: Definition = (types, args) => {
 };
 
 export function schemaOfCsv(text: string, options: CallOptions): string {
-  const { dialect, nullText, times } = settingsOf(options, false);
+  const { dialect, nullText, times } = csvSettingsOf(options, false);
   const typeOf = (field: string | null): DataType => {
     if (!field || field === nullText) return STRING;
     if (INTEGER.test(field)) return fitsBits(BigInt(field), 32) ? INT : integerTypeOf(field);

@@ -22,7 +22,7 @@ import { canCastImplicitly, MAY_FAIL, type Definition } from './definition.ts';
 import { fromBase64 } from './encodings.ts';
 import { malformedHandler, schemaOf, schemaText, TimeFormats, unsupportedField } from './record-fields.ts';
 
-function syntaxOf(options: CallOptions): JsonSyntax {
+export function jsonSyntaxOf(options: CallOptions): JsonSyntax {
   return {
     allowComments: options.flag('allowComments'),
     allowUnquotedFieldNames: options.flag('allowUnquotedFieldNames'),
@@ -48,13 +48,14 @@ function integerOf(json: Json, bits: number): Long | undefined {
 type Read = (json: Json) => Value | undefined;
 
 /** A field that does not fit is null. An array or a map with such an element does not fit. */
-class Converter {
+export class JsonConverter {
   /** Whether a field of the current record did not fit. */
   isPartial = false;
 
   constructor(
     private readonly times: TimeFormats,
     private readonly allowsNonNumbers: boolean,
+    private readonly textOf = contentText,
   ) {}
 
   readerOf(type: DataType): Read {
@@ -101,7 +102,7 @@ class Converter {
       case 'null':
         return () => null;
       case 'string':
-        return contentText;
+        return this.textOf;
       case 'boolean':
         return (json) => (typeof json === 'boolean' ? json : undefined);
       case 'byte':
@@ -152,8 +153,8 @@ export const fromJson: Definition = (types, args) => {
   if (types.length < 2 || types.length > 3 || !canCastImplicitly(types[0], STRING)) return undefined;
   const returns = schemaOf('from_json', args[1]);
   const options = new CallOptions('from_json', args[2]);
-  const syntax = syntaxOf(options);
-  const converter = new Converter(new TimeFormats(options), syntax.allowNonNumericNumbers!);
+  const syntax = jsonSyntaxOf(options);
+  const converter = new JsonConverter(new TimeFormats(options), syntax.allowNonNumericNumbers!);
   const { onMalformed } = malformedHandler(options, returns);
   options.refuseOthers();
   const read = converter.readerOf(returns);
@@ -171,51 +172,55 @@ export const fromJson: Definition = (types, args) => {
 /** With its fields in the order of their names, and those of one name merged. */
 function structOf(fields: Field[]): DataType {
   const types = new Map<string, DataType>();
-  for (const { name, type } of fields) types.set(name, merge(types.get(name) ?? NULL, type));
+  for (const { name, type } of fields) types.set(name, mergeJsonTypes(types.get(name) ?? NULL, type));
   return { kind: 'struct', fields: [...types.keys()].sort().map((name) => ({ name, type: types.get(name)! })) };
 }
 
-function merge(a: DataType, b: DataType): DataType {
+export function mergeJsonTypes(a: DataType, b: DataType): DataType {
   if (a.kind === 'null' || b.kind === 'null') return a.kind === 'null' ? b : a;
   if (a.kind === 'struct' && b.kind === 'struct') return structOf([...a.fields, ...b.fields]);
-  if (a.kind === 'array' && b.kind === 'array') return arrayOf(merge(a.element, b.element));
+  if (a.kind === 'array' && b.kind === 'array') return arrayOf(mergeJsonTypes(a.element, b.element));
   if (isNumeric(a) && isNumeric(b)) return widerType(a, b)!;
   return a.kind === b.kind ? a : STRING;
 }
 
 /** Of text that has only digits, and perhaps a sign. */
 export function integerTypeOf(text: string): DataType {
-  if (fitsBits(BigInt(text), 64)) return LONG;
+  if (text.length < 16 || fitsBits(BigInt(text), 64)) return LONG;
   const digits = text.replace(/^[+-]?0*/, '').length;
   return digits <= MAX_PRECISION ? decimalOf(digits, 0) : DOUBLE;
 }
 
-function inferType(json: Json): DataType {
-  if (json instanceof JsonObject)
-    return structOf(json.entries.map(([name, part]) => ({ name, type: inferType(part) })));
+export function scalarTypeOf(json: Exclude<Json, Json[] | JsonObject>): DataType {
   if (json instanceof JsonNumber) return json.isInteger ? integerTypeOf(json.text) : DOUBLE;
-  if (Array.isArray(json)) return arrayOf(json.map(inferType).reduce(merge, NULL));
   return typeof json === 'boolean' ? BOOLEAN : json ? STRING : NULL;
 }
 
+export function inferJsonType(json: Json, scalarType = scalarTypeOf): DataType {
+  if (json instanceof JsonObject)
+    return structOf(json.entries.map(([name, part]) => ({ name, type: inferJsonType(part, scalarType) })));
+  if (!Array.isArray(json)) return scalarType(json);
+  return arrayOf(json.map((element) => inferJsonType(element, scalarType)).reduce(mergeJsonTypes, NULL));
+}
+
 /** Nulls become text, and a struct with no fields is dropped, with any arrays around it. */
-function completed(type: DataType): DataType | undefined {
+export function completedJsonType(type: DataType): DataType | undefined {
   if (type.kind === 'array') {
-    const element = completed(type.element);
+    const element = completedJsonType(type.element);
     return element && arrayOf(element);
   }
   if (type.kind !== 'struct') return type.kind === 'null' ? STRING : type;
   const fields = type.fields
-    .map(({ name, type: own }) => ({ name, type: completed(own) }))
+    .map(({ name, type: own }) => ({ name, type: completedJsonType(own) }))
     .filter((field) => field.type);
   return fields.length > 0 ? { kind: 'struct', fields: fields as Field[] } : undefined;
 }
 
 export function schemaOfJson(text: string, options: CallOptions): string {
-  const json = parseJson(text, syntaxOf(options));
+  const json = parseJson(text, jsonSyntaxOf(options));
   if (json === undefined && !isBlank(text))
     throw new KindlingError(`schema_of_json cannot read '${text.slice(0, 100)}'. Give it valid JSON.`);
-  const type = inferType(json ?? null);
+  const type = inferJsonType(json ?? null);
   const empty = structOf([]);
-  return schemaText(completed(type) ?? (type.kind === 'array' ? arrayOf(empty) : empty));
+  return schemaText(completedJsonType(type) ?? (type.kind === 'array' ? arrayOf(empty) : empty));
 }

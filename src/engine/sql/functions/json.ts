@@ -19,7 +19,7 @@ interface Layout {
 }
 
 /** `depth` counts the objects around the value. */
-function writerOf(type: DataType, layout: Layout, depth = 0): (value: Value) => string {
+export function jsonWriterOf(type: DataType, layout: Layout, depth = 0): (value: Value) => string {
   const { times, isPretty, skipsNulls } = layout;
   const [space, lineBreak] = isPretty ? [' ', `\n${'  '.repeat(depth)}`] : ['', ''];
   const member = (key: string, text: string): string =>
@@ -31,7 +31,7 @@ function writerOf(type: DataType, layout: Layout, depth = 0): (value: Value) => 
       case 'struct': {
         const fields = type.fields.map((field) => ({
           name: field.name,
-          write: writerOf(field.type, layout, depth + 1),
+          write: jsonWriterOf(field.type, layout, depth + 1),
         }));
         return (values: Value[]) =>
           objectOf(
@@ -41,12 +41,12 @@ function writerOf(type: DataType, layout: Layout, depth = 0): (value: Value) => 
           );
       }
       case 'map': {
-        const write = writerOf(type.value, layout, depth + 1);
+        const write = jsonWriterOf(type.value, layout, depth + 1);
         return (entries: Value[][]) =>
           objectOf(entries.map(([key, value]) => member(internalText(key, type.key), write(value))));
       }
       case 'array': {
-        const write = writerOf(type.element, layout, depth);
+        const write = jsonWriterOf(type.element, layout, depth);
         return (elements: Value[]) => `[${elements.map((element) => space + write(element)).join(',')}${space}]`;
       }
       case 'float':
@@ -85,7 +85,7 @@ const toJson: Definition = (types, args) => {
     skipsNulls: options.flag('ignoreNullFields', true),
   };
   options.refuseOthers();
-  return { params: types, returns: STRING, run: writerOf(types[0], layout) };
+  return { params: types, returns: STRING, run: jsonWriterOf(types[0], layout) };
 };
 
 const atPath: Definition = (types, args) => {

@@ -51,7 +51,7 @@ const WRITTEN_PATTERNS: Record<TimeKind, string> = {
 
 export class TimeFormats {
   private readonly patterns: Record<TimeKind, string | undefined>;
-  private readonly zone: Zone | undefined;
+  readonly zone: Zone | undefined;
 
   constructor(options: CallOptions) {
     this.patterns = {

@@ -30,6 +30,17 @@ export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timesta
 
 export const NOT_UTF8 = -1;
 
+/** What the fast paths need of a column. */
+export interface PlainColumn {
+  readonly spec: Pick<ColumnSpec, 'field' | 'isRequired'>;
+  readonly shortcut: number;
+  readonly decimalMark: number;
+  readonly dictionary: DictionaryBuilder | undefined;
+  intern(bytes: Uint8Array, start: number, end: number): number;
+  /** Reads a field that is not text, and that the shortcut does not take. Undefined leaves the row to the scanner. */
+  readOther?(bytes: Uint8Array, start: number, end: number): number | null | undefined;
+}
+
 const MINUS = 45;
 const isDigit = (byte: number): boolean => byte >= 48 && byte <= 57;
 
@@ -38,7 +49,7 @@ const numberRead = new Float64Array(1);
 /**
  * Parses one column's fields in one split as `type`, and gathers the evidence that shows whether that type is right.
  */
-export class ColumnParser {
+export class ColumnParser implements PlainColumn {
   readonly evidence: Evidence;
   readonly dictionary: DictionaryBuilder | undefined;
   shortcut: number = SHORTCUT.none;

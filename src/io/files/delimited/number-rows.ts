@@ -3,9 +3,9 @@ import { defineKernels, type Address } from '../../../engine/core/memory/kernels
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import { TAB } from '../input/bytes.ts';
 import code from './assembly/number-rows.ts?wasm';
-import type { ColumnParser } from './column-parser.ts';
+import type { PlainColumn } from './column-parser.ts';
 import type { RowBuffer } from './row-buffer.ts';
-import type { RecordScanner } from './scanner.ts';
+import type { PlainCursor } from './scanner.ts';
 
 const kernelsOf = defineKernels<{ readRows(start: Address, limit: Address, ...settingsAndArrays: number[]): number }>(
   code,
@@ -33,9 +33,9 @@ export class NumberRows {
   /** There is a parser for every field. */
   constructor(
     private readonly allocator: Allocator,
-    private readonly scanner: RecordScanner,
+    private readonly scanner: PlainCursor,
     private readonly buffer: RowBuffer,
-    private readonly parsers: ColumnParser[],
+    private readonly parsers: PlainColumn[],
   ) {
     [this.window] = allocateArray(allocator, 'u8', WINDOW_BYTES + 2 * WORD_BYTES);
     [this.values] = allocateArray(allocator, 'f64', Math.max(VALUES_AT_ONCE, parsers.length));

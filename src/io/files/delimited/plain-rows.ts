@@ -2,14 +2,13 @@ import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
 import type { DictionaryBuilder } from '../../../engine/data/columns/dictionary.ts';
 import { GrowingArray } from '../../../engine/data/columns/scratch.ts';
-import type { Conventions } from '../fields/evidence.ts';
 import { readPlainDate, readPlainNumber } from '../fields/plain-values.ts';
 import { BACKSLASH, CR, LF, SPACE, TAB } from '../input/bytes.ts';
 import type { Range } from '../input/splits.ts';
-import { NOT_UTF8, nullStartsOf, SHORTCUT, type ColumnParser } from './column-parser.ts';
+import { NOT_UTF8, SHORTCUT, type PlainColumn } from './column-parser.ts';
 import { NumberRows } from './number-rows.ts';
 import type { RowBuffer } from './row-buffer.ts';
-import type { RecordScanner } from './scanner.ts';
+import type { PlainCursor } from './scanner.ts';
 
 /** Bounds one call of `read`, so that a cancelled task stops within milliseconds. */
 const MAX_FIELDS_PER_READ = 200_000;
@@ -87,10 +86,10 @@ export class PlainRows {
 
   constructor(
     private readonly allocator: Allocator,
-    private readonly scanner: RecordScanner,
+    private readonly scanner: PlainCursor,
     private readonly buffer: RowBuffer,
-    private readonly parsers: ColumnParser[],
-    { width, limit, conventions }: { width: number; limit: number; conventions: Conventions },
+    private readonly parsers: PlainColumn[],
+    { width, limit, nullStarts }: { width: number; limit: number; nullStarts: number[] },
   ) {
     const dictionaries = parsers.map(({ dictionary }) => dictionary);
     this.pendingTexts = new PendingTexts(allocator, buffer, dictionaries);
@@ -99,8 +98,7 @@ export class PlainRows {
     this.columnOfField = new Int32Array(width);
     parsers.forEach(({ spec }, column) => (this.columnOfField[spec.field] = column));
     const marks = Array.from(scanner.dialect.commentMarks, (mark) => mark.charCodeAt(0));
-    for (const byte of [scanner.quote, SPACE, TAB, ...marks, ...nullStartsOf(conventions)])
-      this.isSpecialStart[byte] = 1;
+    for (const byte of [scanner.quote, SPACE, TAB, ...marks, ...nullStarts]) this.isSpecialStart[byte] = 1;
     const { bytes, separator } = scanner;
     let lastBreak = bytes.length - 2;
     while (lastBreak >= 0 && bytes[lastBreak] !== LF && bytes[lastBreak] !== CR) lastBreak--;
@@ -180,19 +178,27 @@ export class PlainRows {
       // An empty first field may be a blank row, and between spaces there are no empty fields.
       if (field === 0 || separator === SPACE) return -1;
       if (shortcut === SHORTCUT.skip) return end;
-      if (parser.spec.isRequired) return -1;
-      buffer.values[slot] = 0;
-      buffer.nulls[slot] = buffer.hasNulls[this.columnOfField[field]] = 1;
-      return end;
+      return !parser.spec.isRequired && this.store(field, slot, null) ? end : -1;
+    }
+    if (shortcut !== SHORTCUT.text && shortcut !== SHORTCUT.skip) {
+      const isBare =
+        bytes[start] !== SPACE && bytes[end - 1] !== SPACE && (field > 0 || !this.isSpecialStart[bytes[start]]);
+      return isBare && this.store(field, slot, parser.readOther?.(bytes, start, end)) ? end : -1;
     }
     if (this.isSpecialStart[bytes[start]] || bytes[end - 1] === SPACE) return -1;
     if (shortcut === SHORTCUT.skip) return end;
-    if (shortcut !== SHORTCUT.text) return -1;
     return this.storeText(parser, start, end, slot, allBits) ? end : -1;
   }
 
+  private store(field: number, slot: number, value: number | null | undefined): boolean {
+    const { buffer } = this;
+    buffer.values[slot] = value ?? 0;
+    if (value === null) buffer.nulls[slot] = buffer.hasNulls[this.columnOfField[field]] = 1;
+    return value !== undefined;
+  }
+
   /** Without a parser, it only skips the field. */
-  private readQuotedText(parser: ColumnParser | undefined, start: number, slot: number): number {
+  private readQuotedText(parser: PlainColumn | undefined, start: number, slot: number): number {
     const { bytes, quote } = this.scanner;
     let end = start;
     let allBits = 0;
@@ -202,7 +208,7 @@ export class PlainRows {
   }
 
   /** ASCII text needs no validation, so its dictionary lookup can be deferred. */
-  private storeText(parser: ColumnParser, start: number, end: number, slot: number, allBits: number): boolean {
+  private storeText(parser: PlainColumn, start: number, end: number, slot: number, allBits: number): boolean {
     if (allBits < 0x80) {
       this.buffer.values[slot] = pendingText(start, end);
       return true;

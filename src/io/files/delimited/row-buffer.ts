@@ -77,6 +77,11 @@ export class RowBuffer {
     huge.values.push(value);
   }
 
+  clear(): void {
+    this.nulls.fill(0, 0, this.rows * this.width);
+    this.rows = 0;
+  }
+
   /** Clears the null flags of the row that is being parsed, so that it can be parsed again. */
   abandonRow(): void {
     this.nulls.fill(0, this.rows * this.width, (this.rows + 1) * this.width);

@@ -44,6 +44,11 @@ const OPENING_BRACE = 123;
 const NO_CLOSING_QUOTE = -1;
 const TEXT_AFTER_QUOTE = -2;
 
+/** What the fast paths need of a scanner, whose place they advance. */
+export type PlainCursor = Pick<RecordScanner, 'bytes' | 'position' | 'lines' | 'separator' | 'quote'> & {
+  dialect: Pick<Dialect, 'separator' | 'commentMarks'>;
+};
+
 /** Finds the fields of one record after another, as positions in the bytes. */
 export class RecordScanner {
   /** Line breaks passed so far. */

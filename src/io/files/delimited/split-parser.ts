@@ -5,7 +5,7 @@ import { endOfLine } from '../input/bytes.ts';
 import { excerpt, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
 import type { Lines } from '../input/splits.ts';
 import { addBadRow, noFaults } from '../rows/bad-rows.ts';
-import { ColumnParser } from './column-parser.ts';
+import { ColumnParser, nullStartsOf } from './column-parser.ts';
 import type { ColumnPlan } from './column-plan.ts';
 import { PlainRows } from './plain-rows.ts';
 import { RowBuffer } from './row-buffer.ts';
@@ -67,7 +67,7 @@ export class SplitParser {
     const plainRows = new PlainRows(this.task, scanner, buffer, this.parsers, {
       width: names.length,
       limit: lines.limit,
-      conventions,
+      nullStarts: nullStartsOf(conventions),
     });
     let line = 0;
     try {

@@ -10,6 +10,7 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import type { ParsedRows, Purpose } from '../rows/roles.ts';
 import { planTypedRows, typedTable, type TypedColumn } from '../rows/typed-rows.ts';
 import type { ColumnReading } from './columns/decode.ts';
+import type { Footer } from './columns/statistics.ts';
 import { mergeParts, type MergedColumn } from './merge-parts.ts';
 import { readingsOf } from './readings.ts';
 import { splitWork } from './split-work.ts';
@@ -88,6 +89,19 @@ function noteRounding(job: Job, { name }: Input, column: string): void {
   );
 }
 
+function footersOf(job: Job, { name, parts }: Input): Promise<Footer[]> {
+  const partitions = parts.map(({ source }) => source);
+  return cachedMetadata(
+    job,
+    job.dataset({ name: `Inspect ${name}`, task: footerTask, shared: undefined, partitions }),
+    'footer',
+  );
+}
+
+export async function parquetColumns(job: Job, input: Input): Promise<MergedColumn[]> {
+  return mergeParts(input.parts, await footersOf(job, input));
+}
+
 /** Reads the footers alone, unless it has to count the bad rows that are to be skipped, or to look at ids. */
 export async function readParquet(
   job: Job,
@@ -96,12 +110,7 @@ export async function readParquet(
   settings: ReadSettings,
 ): Promise<ParquetRows> {
   const { name, parts } = input;
-  const sources = parts.map(({ source }) => source);
-  const footers = await cachedMetadata(
-    job,
-    job.dataset({ name: `Inspect ${name}`, task: footerTask, shared: undefined, partitions: sources }),
-    'footer',
-  );
+  const footers = await footersOf(job, input);
   const all = mergeParts(parts, footers);
   const splits = splitFiles(parts, footers);
   // Each file has types of its own, so `readingsOf` checks the conversions.

@@ -97,7 +97,7 @@ export const textFile = defineRdd(
   },
 );
 
-function toBatch(task: TaskContext, { bytes, bounds }: TextLines): Batch {
+export function batchOfLines(task: TaskContext, { bytes, bounds }: TextLines): Batch {
   const rows = (task.rows = bounds.length / 2);
   const [positions, codes] = allocateArray(task, 'i32', rows);
   const lines = new RunsBuilder(task);
@@ -109,10 +109,10 @@ const parseText = defineTask(
   'files.parseText',
   async (task, { wholetext, lineSep }: Pick<TextRead, 'wholetext' | 'lineSep'>, split: TextSplit) => {
     if (!wholetext)
-      return toBatch(task, await (lineSep ? readSeparated(task, split, lineSep) : readLines(task, split)));
+      return batchOfLines(task, await (lineSep ? readSeparated(task, split, lineSep) : readLines(task, split)));
     // As in Spark, an empty file gives no row.
     const isEmpty = split.source.size === 0;
-    return toBatch(task, isEmpty ? { bytes: new Uint8Array(0), bounds: [] } : await readWhole(task, split.source));
+    return batchOfLines(task, isEmpty ? { bytes: new Uint8Array(0), bounds: [] } : await readWhole(task, split.source));
   },
 );
 

@@ -107,7 +107,7 @@ export class TableFiles<Options, Note> {
     return this.open.get(subfolder)!;
   }
 
-  private async endFiles(): Promise<void> {
+  async endFiles(): Promise<void> {
     const { stored, options } = this.encoding;
     const additions: Addition[] = [];
     for (const file of this.open.values())

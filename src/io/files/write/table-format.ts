@@ -27,8 +27,8 @@ export interface TableFormat<Options, Note> {
   isCompressedWithin?: boolean;
   /** Refuses columns that the format cannot hold. */
   check(schema: Schema): void;
-  /** Refuses an old file that the rows cannot join. */
-  follow(job: Job, old: OldFile, schema: Schema, options: Options): Promise<Sequel<Options>>;
+  /** Refuses an old file that the rows cannot join. Without it, only a folder is added to, and unchecked. */
+  follow?(job: Job, old: OldFile, schema: Schema, options: Options): Promise<Sequel<Options>>;
   /** Runs on an executor, and gives the function that encodes the rows of one file. */
   encoder(task: TaskContext, schema: Schema, options: Options): Promise<Encode<Note>> | Encode<Note>;
   /** `first` is the note of the file's first piece. */

@@ -13,7 +13,7 @@ import { cannotAppend, openOldFile, type OldFile } from './old-file.ts';
 import type { OldFooter } from './parquet/footer.ts';
 import type { RowGroup } from './parquet/row-groups.ts';
 import { elementsOfTable, layoutOf, storedSchema } from './parquet/schema.ts';
-import type { Sequel } from './table-format.ts';
+import type { Sequel, TableFormat } from './table-format.ts';
 import { defineTableWriter } from './write-table.ts';
 
 export interface ParquetOptions extends Zoned {
@@ -69,7 +69,7 @@ async function follow(job: Job, old: OldFile, schema: Schema): Promise<Sequel<Pa
   return { sources, options: { oldFooter: { bytes: footer, elements } }, dropped: footer.length + TAIL_BYTES };
 }
 
-export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parquet', {
+export const PARQUET: TableFormat<ParquetOptions, RowGroup[]> = {
   stage: 'Write Parquet',
   extension: ({ codec }) => EXTENSIONS[codec],
   isCompressedWithin: true,
@@ -87,4 +87,6 @@ export const writeParquet = defineTableWriter<ParquetOptions, RowGroup[]>('parqu
     ),
   start: () => MAGIC,
   end: async (notes, schema, { oldFooter }) => (await import('./parquet/footer.ts')).footerOf(notes, schema, oldFooter),
-});
+};
+
+export const writeParquet = defineTableWriter('parquet', PARQUET);

@@ -18,6 +18,8 @@ export interface TableOptions extends Zoned, Drafted {
   partitionBy: string[];
   isFolder: boolean;
   isGzipped: boolean;
+  /** Whether each partition gets files of its own. */
+  hasParts?: boolean;
 }
 
 /** Declares the operator `write.<name>`. */
@@ -39,7 +41,7 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
   });
 
   return defineOperator(`write.${name}`, async (job, [input]: [Plan<Table>], given: Options & TableOptions) => {
-    const { draft, partitionBy, isFolder: wantsFolder, isGzipped: wantsGzip, ...own } = given;
+    const { draft, partitionBy, isFolder: wantsFolder, isGzipped: wantsGzip, hasParts, ...own } = given;
     const { schema, partitions } = await job.lower(input);
     const keys = findPartitionColumns(schema, partitionBy);
     const data = schema.filter((_, position) => !keys.includes(position));
@@ -55,7 +57,7 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
       draft!,
       keys.map((position) => schema[position].name),
     );
-    const sequel = old && (await format.follow(job, old, data, own as unknown as Options));
+    const sequel = old && (await format.follow?.(job, old, data, own as unknown as Options));
     const kept = old && !isFolder ? old.keep(sequel?.dropped ?? 0) : undefined;
     const encoding: Encoding<Options> = {
       schema,
@@ -69,7 +71,10 @@ export function defineTableWriter<Options extends Zoned, Note = never>(
     const files = new TableFiles(job, draft!, format, encoding, isFolder);
     await files.start(kept && { kept, joint: sequel?.joint ?? '' });
     const pieces = job.dataset({ name: format.stage, task: encode, shared: encoding, partitions, retention: 'once' });
-    await job.forEachInOrder(pieces.blocks, (ofPartition) => files.add(ofPartition));
+    await job.forEachInOrder(pieces.blocks, async (ofPartition) => {
+      await files.add(ofPartition);
+      if (hasParts && ofPartition.length > 0) await files.endFiles();
+    });
     await files.end();
   });
 }

@@ -8,6 +8,8 @@ export const SPELLINGS: readonly (readonly [typescript: string, python: string])
   ['The DataFrame on which col was called does not supply', 'The DataFrame that it was taken from does not supply'],
   ["spark.configure({ memory: '4g' })", "kindling.configure(memory='4g')"],
   ["save it again with { mode: 'overwrite' }", "save it again with mode='overwrite'"],
+  ["or pass { mode: 'overwrite' }.", "or write with mode('overwrite')."],
+  ['{ recursiveFileLookup: true }', "option('recursiveFileLookup', True)"],
   ['spark.storage.drop(name)', 'DROP TABLE'],
   ['spark.storage.tables() has', 'In a TypeScript cell, spark.storage.tables() has'],
   ['spark.storage.repair() replaces', 'In a TypeScript cell, spark.storage.repair() replaces'],

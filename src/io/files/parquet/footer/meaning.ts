@@ -19,9 +19,10 @@ import type { DataType } from '../../../../engine/data/columns/types.ts';
 
 /** A unit of time is given by its `digits` after the point of a second. `bytes` are marked as neither text nor binary. */
 export type Meaning =
-  | { kind: 'null' | 'boolean' | 'float' | 'integer' | 'date' | 'interval' }
+  | { kind: 'null' | 'boolean' | 'float' | 'date' | 'interval' }
   | { kind: 'text' | 'bytes' | 'binary' | 'uuid' | 'geometry' }
-  | { kind: 'unsigned'; fitsLong: boolean }
+  | { kind: 'integer'; bits?: number }
+  | { kind: 'unsigned'; bits?: number; fitsLong: boolean }
   | { kind: 'decimal'; precision: number; scale: number }
   | { kind: 'timestamp'; digits: number; isInstant: boolean }
   | { kind: 'time' | 'duration'; digits: number };
@@ -42,7 +43,8 @@ function integerMeaning({ type, converted_type: converted, logical_type: logical
   if (family === 'TIMESTAMP') return { kind: 'timestamp', digits: DIGITS[unit], isInstant: true };
   if (family === 'TIME') return { kind: 'time', digits: DIGITS[unit] };
   const isUnsigned = family === 'UINT' || (logical?.type === 'INTEGER' && !logical.isSigned);
-  return isUnsigned ? { kind: 'unsigned', fitsLong: type === 'INT32' } : { kind: 'integer' };
+  const bits = logical?.type === 'INTEGER' ? logical.bitWidth : Number(unit) || undefined;
+  return isUnsigned ? { kind: 'unsigned', bits, fitsLong: type === 'INT32' } : { kind: 'integer', bits };
 }
 
 function bytesMeaning({ type, type_length, converted_type, logical_type }: SchemaElement): Meaning {
