@@ -19,7 +19,7 @@ beforeAll(async () => {
       python: `with open('questions.json') as asked, open('answers.json', 'w') as out:\n    json.dump(list(answer(spark, json.load(asked))), out)`,
     },
   );
-  expect(error).toBeUndefined();
+  if (error) throw new Error(error.message);
   const given = JSON.parse(readFileSync(`${notebook.folder}/answers.json`, 'utf8'));
   answers = recorded.map(([question, theirs], i) => ({ question, theirs, ours: given[i] }));
 }, 120_000);

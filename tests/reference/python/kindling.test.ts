@@ -3,17 +3,20 @@ import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();
 
-/** Runs the cell after the imports, and expects no error unless `fails`. */
-async function run(python: string, { fails = false } = {}) {
-  const [result] = await notebook.run({
-    python: `from kindling import *\nfrom pyspark.sql import Row, functions as F\n${python}`,
-  });
-  if (!fails) expect(result.error?.message).toBeUndefined();
+async function attempt(python: string) {
+  const imports = 'from kindling import *\nfrom pyspark.sql import Row, functions as F';
+  const [result] = await notebook.run({ python: `${imports}\n${python}` });
+  return result;
+}
+
+async function run(python: string) {
+  const result = await attempt(python);
+  if (result.error) throw new Error(result.text);
   return result;
 }
 
 const textOf = async (python: string) => (await run(python)).text;
-const errorOf = async (python: string) => (await run(python, { fails: true })).text;
+const errorOf = async (python: string) => (await attempt(python)).text;
 const outputsOf = async (python: string, kind: string) => (await run(python)).outputs.filter((o) => o.kind === kind);
 
 describe("the kernel's objects", () => {
