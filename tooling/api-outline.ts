@@ -109,7 +109,13 @@ class Source {
         return this.keysOf(type.typeAnnotation);
       case 'TSTypeReference':
       case 'TSInterfaceHeritage': {
-        const found = this.find(nameOf(type.type === 'TSTypeReference' ? type.typeName : type.expression) ?? '');
+        const name = nameOf(type.type === 'TSTypeReference' ? type.typeName : type.expression) ?? '';
+        if (name === 'Omit' || name === 'Pick') {
+          const [whole, listed] = type.typeArguments!.params;
+          const isListed = (key: string): boolean => this.text.slice(listed.start, listed.end).includes(`'${key}'`);
+          return this.keysOf(whole).filter((key) => isListed(key) === (name === 'Pick'));
+        }
+        const found = this.find(name);
         return found?.source.keysOf(found.node) ?? [];
       }
       default:

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from _kindling.display import display
+import pyspark as _pyspark  # noqa: F401 -- it and `_kindling` import each other, so it must come first
 from kindling import _namespaces
 from kindling._check import check
 from kindling._input import input
 from kindling._plot import Plot
-from kindling._tables import filterRows, sample
+from kindling._tables import display, filterRows, sample
 from kindling._tuning import forecast, tune
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import Any
 
 from _kindling import bridge
 from _kindling.columns import wrong_type
-from kindling._difference import explain_lazy, first_difference, has_fields, is_list, is_number
-from kindling._values import as_moment, without_libraries
+from kindling._difference import explain_lazy, first_difference, is_list, is_number
+from kindling._values import as_moment, has_fields, without_libraries
 
 _DEFAULT_RELATIVE_TOLERANCE = 1e-6
 _UNANSWERED = "There is no answer yet."

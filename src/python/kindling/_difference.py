@@ -7,9 +7,9 @@ from decimal import Decimal
 from numbers import Number
 from typing import Any
 
-from kindling._values import KernelObject, without_libraries
+from kindling._values import KernelObject, has_fields, without_libraries
 from pyspark import RDD
-from pyspark.sql import Column, DataFrame, GroupedData, Row
+from pyspark.sql import Column, DataFrame, GroupedData
 
 NumbersMatch = Callable[[Any, Any], bool]
 
@@ -35,10 +35,6 @@ def is_number(value: object) -> bool:
 def is_list(value: object) -> bool:
     """Lists, tuples and the like are one kind, since an exercise seldom cares which was used."""
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes, bytearray, Mapping, Set))
-
-
-def has_fields(value: object) -> bool:
-    return isinstance(value, Row) and hasattr(value, "__fields__")
 
 
 def first_difference(actual: Any, expected: Any, numbers_match: NumbersMatch, path: str = "") -> str | None:

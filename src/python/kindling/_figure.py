@@ -7,6 +7,9 @@ from _kindling.display import display
 from _kindling.handles import Handle
 from kindling._plot import Mark, Plot
 
+_FROM_ZERO = ("area", "bar", "barh", "hist")
+"""The kinds that are drawn up from zero, for which a plain logarithm has no place."""
+
 _USE_PLOT = "For more control, draw with kindling.Plot."
 
 
@@ -64,8 +67,9 @@ class Figure:
         """PySpark hands its other keywords to Plotly. These are the usual ones."""
         missing.refuse_arguments(f"plot.{kind}", _USE_PLOT, **others)
         for scale, is_log in (("x", log_x), ("y", log_y)):
-            # Unlike a plain logarithm, this has a place for the zero at which bars start.
-            self._set(scale, type="symlog" if is_log else None)
+            if is_log and self._options[scale].get("type") == "band":
+                raise missing.unsupported(f"log_{scale} for an axis of categories", "Leave it out.")
+            self._set(scale, type=("symlog" if kind in _FROM_ZERO else "log") if is_log else None)
         for scale in ("x", "y", "fx", "fy", "color"):
             self._set(scale, label=(labels or {}).get(self._options.get(scale, {}).get("label")))
         return self.update_layout(title=title, width=width, height=height)

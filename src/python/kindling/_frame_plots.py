@@ -152,11 +152,11 @@ def _series(data: DataFrame, x: str, y: _Names, colour: str | None) -> tuple[Dat
         rows = data.select(place, stacked(numeric_columns(data, names)))
     else:
         raise missing.unsupported("color together with several columns y", "Give one of the two.")
-    has_legend = len(names) > 1 or colour is not None
+    legend = {"label": colour} if colour else {"label": VARIABLE, "domain": names} if len(names) > 1 else None
     return rows, {
         "x": {"label": x},
         "y": {"label": names[0] if len(names) == 1 else VALUE, "grid": True},
-        "color": {"legend": True, "label": colour or VARIABLE} if has_legend else {},
+        "color": {"legend": True, **legend} if legend else {},
     }
 
 

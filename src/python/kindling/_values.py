@@ -50,6 +50,10 @@ class ShownRecord(Record):
         return self._handle
 
 
+def has_fields(value: object) -> bool:
+    return isinstance(value, Row) and hasattr(value, "__fields__")
+
+
 def without_libraries(value: Any) -> Any:
     """NumPy's and pandas' values as Python's own. Any other stays as it is."""
     if type(value).__module__.partition(".")[0] not in ("numpy", "pandas"):
@@ -71,7 +75,7 @@ def to_kernel(value: Any) -> Any:
         return value
     if isinstance(value, (DataFrame, ColumnBase, KernelObject)):
         return value._handle
-    if isinstance(value, Row) and hasattr(value, "__fields__"):
+    if has_fields(value):
         value = value.asDict()
     if isinstance(value, Mapping):
         return {key: to_kernel(item) for key, item in value.items()}

@@ -155,6 +155,15 @@ test('controls give Python values', async () => {
   expect(text).toContain(`(2, 0.0, (3, 4), False, 'a', [{'item': 7, 'rating': 4}])`);
 });
 
+test('display shows a list of flat dicts or Rows as a table, and any other as text', async () => {
+  const { outputs } = await run(`display([{'a': 1}, Row(a=2.5)], [{'a': [1]}], [])`);
+  expect(outputs).toMatchObject([{ kind: 'table', rows: [[1], [2.5]] }, { text: "[{'a': [1]}]" }, { text: '[]' }]);
+});
+
+test('a result can be used in a task', async () => {
+  expect(await textOf(`m = cluster.memory()\nsc.range(1, numSlices=1).map(lambda _: m.budget > 0).first()`)).toBe('True');
+});
+
 describe('plots', () => {
   /** The name, rows and options of each mark of each plot. */
   async function marksOf(python: string) {
