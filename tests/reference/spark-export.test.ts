@@ -150,6 +150,7 @@ function chooseQueries(stride: number) {
 const MORE_QUERIES = [
   `nested.withColumn('x1', F.col('k')).select(F.transform('xs', (x, i) => F.filter('xs', y => y.plus(i).lt(x.plus(F.col('x1'))))), F.transform('tags', t => F.struct(t, 'k')).as('s'))`,
   `people.groupBy('dept').agg(F.percentile_disc('age', [0.5, 1]), F.array_sort(F.shuffle(F.collect_list('id'))))`,
+  `people.groupBy('dept').agg(F.product('age')).select('*', F.length(F.uuid()), F.length(F.randstr(4, 1)), F.uniform(3, 4, 1), F.current_schema())`,
   `people.selectExpr('age DIV 2.5 AS a', "(name, age) IN (('Ann', 34L), ('bob', 1L)) AS b").filter('a > 13')`,
   `Graph.fromEdges(spark.sql('SELECT id src, age dst FROM people WHERE age > 0'), { vertices: people.select('id', 'name') }).joinVertices(spark.sql("SELECT '2' id, 'x' name, 1.5 w")).vertices`,
   `people.join(depts, people.col('dept').equalTo(depts.col('dept')), 'left').select(people.col('*'), depts.col('dept').as('d'))`,

@@ -88,3 +88,19 @@ test('a histogram counts every row of every partition', async () => {
   expect(bins.reduce((total, { y }) => total + y, 0)).toBe(1000);
   expect(bins.reduce((total, { x, y }) => total + x * y, 0)).toBeCloseTo(499_500);
 });
+
+test('random texts and numbers have their forms, and only UUIDs differ when a DataFrame is defined again', async () => {
+  const draw = () => spark.range(0, 600, 1, 3).select(F.uuid().as('id'), F.randstr(3, 1).as('text'), F.uniform(2, 5, 1).as('n')).collect();
+  const [first, second] = [await draw(), await draw()];
+  const ids = [...first, ...second].map(({ id }) => id);
+  expect(new Set(ids).size).toBe(1200);
+  expect(ids.filter((id) => !/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(id))).toEqual([]);
+  expect(new Set(first.map(({ text }) => text).join('')).size).toBe(62);
+  expect(new Set(first.map(({ n }) => n))).toEqual(new Set([2, 3, 4]));
+  expect(second.map(({ text, n }) => [text, n])).toEqual(first.map(({ text, n }) => [text, n]));
+});
+
+test('product skips nulls, across partitions', async () => {
+  const products = spark.range(1, 8, 1, 3).selectExpr('product(nullif(id, 3)) AS some', 'product(nullif(id, id)) AS none');
+  expect(await products.first()).toEqual({ some: 1680, none: null });
+});

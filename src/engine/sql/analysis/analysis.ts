@@ -17,6 +17,7 @@ import type { Call, Expression, Query } from '../syntax/ast.ts';
 import { timeZoneOf } from '../values/session-zone.ts';
 import { NewOuterColumn, type Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
+import { Resolved } from './spark-names.ts';
 
 /** The scope in which a part of a plan node is analysed. */
 export interface Environment {
@@ -74,8 +75,8 @@ export interface AnalysisObserver {
 export class Analysis {
   private lastId = 0;
   private steps = 0;
-  /** What the expressions of plans that follow Spark resolved to. */
-  readonly resolved = new WeakMap<Expression, Bound>();
+  /** Filled only for plans that follow Spark. */
+  readonly resolved = new Resolved();
 
   constructor(
     readonly job: Job,

@@ -161,15 +161,21 @@ export class Binder {
   async resolveAll(expressions: readonly Expression[]): Promise<Bound[]> {
     const values: Bound[] = [];
     for (const expression of expressions) {
-      if (expression.kind === 'star') values.push(...expandStar(this.input, expression).map(({ value }) => value));
+      if (expression.kind === 'star') values.push(...this.expand(expression).map(({ value }) => value));
       else values.push(await this.resolve(expression));
     }
     return values;
   }
 
+  private expand(star: ExpressionOf<'star'>): SelectItem[] {
+    const items = expandStar(this.input, star);
+    if (this.environment.followsSpark) this.environment.analysis.resolved.stars.set(star, items.map(({ name }) => name));
+    return items;
+  }
+
   private async resolve(expression: Expression, isPredicate = false): Promise<Bound> {
     const bound = await this.resolveByKind(expression, isPredicate);
-    if (this.environment.followsSpark) this.environment.analysis.resolved.set(expression, bound);
+    if (this.environment.followsSpark) this.environment.analysis.resolved.values.set(expression, bound);
     this.environment.analysis.observer?.expression(expression, bound, this.input);
     return bound;
   }
@@ -274,7 +280,7 @@ export class Binder {
       return { name: fieldName(field, value) ?? (caller === 'struct' ? `col${position + 1}` : `${position}`), value };
     };
     for (const field of fields) {
-      const items = field.kind === 'star' ? expandStar(this.input, field) : [await itemOf(field)];
+      const items = field.kind === 'star' ? this.expand(field) : [await itemOf(field)];
       for (const item of items) args.push(constant(item.name, STRING), item.value);
     }
     return args;

@@ -1,17 +1,21 @@
 // The names that Spark gives to columns which were given none. A PySpark program prints them, and may refer to them.
-import { fieldsOf, isInterval, isTemporal } from '../../data/columns/data-types.ts';
+import { isInterval, isTemporal } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { argsOf, type Bound } from '../bound.ts';
 import { isTimeWindow, type Call, type Expression } from '../syntax/ast.ts';
 import { callText, functionText, textWith } from '../syntax/expression-text.ts';
 
-/** What each expression resolved to, since some names depend on types. */
-export type Resolved = Pick<WeakMap<Expression, Bound>, 'get'>;
+/** What expressions resolved to, since some names depend on that. */
+export class Resolved {
+  readonly values = new WeakMap<Expression, Bound>();
+  /** The names of the columns that each `*` among a call's arguments stands for. */
+  readonly stars = new WeakMap<Expression, string[]>();
+}
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 
 const IN_CAPITALS = words(`acos acosh asin asinh atan atan2 atanh cbrt cos cosh cot csc degrees e exp expm1 hypot log10
-  log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh sqrt tan tanh`);
+  log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh spark_partition_id sqrt tan tanh`);
 
 const CASTS = words('bigint binary boolean date decimal double float int smallint string timestamp tinyint');
 
@@ -77,6 +81,9 @@ function respelled(call: Call, texts: string[], types: (DataType | undefined)[])
       return `${name}(${first} FROM ${second})`;
     case 'like':
       return third === undefined ? undefined : `${first} LIKE ${second} ESCAPE '${third}'`;
+    case 'schema_of_csv':
+    case 'schema_of_json':
+      return applied(name, [first]);
     case 'ilike':
       return applied(name, [first, second]);
     case 'assert_true':
@@ -120,9 +127,11 @@ export function sparkText(expression: Expression, resolved: Resolved): string {
   const textOf = (part: Expression): string => sparkText(part, resolved);
   switch (expression.kind) {
     case 'column': {
-      const value = resolved.get(expression);
+      const value = resolved.values.get(expression);
       return expression.path.slice(value ? -1 - depthOf(value) : 0).join('.');
     }
+    case 'star':
+      return resolved.stars.get(expression)?.join(', ') ?? '*';
     case 'alias':
       // The plan's builder puts the time, under the call's name, in place of a call such as `now()`.
       if (expression.operand.kind === 'literal' && /^\w+\(\)$/.test(expression.names[0]))
@@ -130,13 +139,7 @@ export function sparkText(expression: Expression, resolved: Resolved): string {
       return `${textOf(expression.operand)} AS ${expression.names[0]}`;
     case 'call': {
       const { name, args } = expression;
-      const value = resolved.get(expression);
-      if (name === 'struct' && args.length === 1 && args[0].kind === 'star' && value)
-        return callText(
-          name,
-          fieldsOf(value.type).map((field) => field.name),
-        );
-      const types = args.map((arg) => resolved.get(arg)?.type);
+      const types = args.map((arg) => resolved.values.get(arg)?.type);
       const write = (printed: string, texts: string[]): string =>
         respelled(expression, texts, types) ?? callText(RENAMED.get(name) ?? printed, texts);
       // Spark writes every offset of a frame as one that follows, with its sign.
@@ -165,8 +168,8 @@ export function sparkName(expression: Expression, resolved: Resolved): string {
   let inner: Expression = expression;
   for (let operand = castOperand(inner); operand; operand = castOperand(inner)) inner = operand;
   if (inner.kind === 'alias') return inner.operand.kind === 'literal' ? clockText(inner.names[0]) : inner.names[0];
-  if (inner.kind === 'column' && depthOf(resolved.get(inner)) === 0) return inner.path.at(-1)!;
+  if (inner.kind === 'column' && depthOf(resolved.values.get(inner)) === 0) return inner.path.at(-1)!;
   const isMapFromJson =
-    expression.kind === 'call' && expression.name === 'from_json' && resolved.get(expression)?.type.kind === 'map';
+    expression.kind === 'call' && expression.name === 'from_json' && resolved.values.get(expression)?.type.kind === 'map';
   return isMapFromJson ? 'entries' : sparkText(expression, resolved);
 }

@@ -48,7 +48,7 @@ const RULES = byName<Rule>({
     crc32 soundex levenshtein find_in_set regexp_replace regexp_extract year quarter month day dayofmonth dayofweek weekday
     dayofyear weekofyear hour minute second date_add dateadd date_sub datediff date_diff add_months months_between last_day
     date_format make_date timestamp_seconds size cardinality array_size array_position`.replace(/\s+/g, ' ')]: strict(),
-  '<=> equal_null isnull isnotnull isnan hash xxhash64 rand random randn pi e monotonically_increasing_id spark_partition_id $tumbling_window':
+  '<=> equal_null isnull isnotnull isnan hash xxhash64 rand random randn randstr uuid pi e monotonically_increasing_id spark_partition_id $tumbling_window':
     () => NOT_NULL,
   'concat_ws format_string printf': ([first]) => ({ isNullable: first.isNullable, parts: [] }),
   $in_set: ([value, list]) => ({ isNullable: someNullable([value, partOf(list, 0)]), parts: [] }),
