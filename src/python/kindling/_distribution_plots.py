@@ -92,7 +92,9 @@ def boxes(data: DataFrame, columns: _Names) -> Figure:
         Plot.tickY(summary, x=VARIABLE, y="median", strokeWidth=2),
         Plot.dot(furthest, x=VARIABLE, y=VALUE),
     ]
-    return Figure(marks, x={"type": "band", "label": None, "domain": names, "padding": 0.5}, y={"label": VALUE, "grid": True})
+    return Figure(
+        marks, x={"type": "band", "label": None, "domain": names, "padding": 0.5}, y={"label": VALUE, "grid": True}
+    )
 
 
 def densities(data: DataFrame, columns: _Names, bandwidth: float, points: Sequence[float] | int | None) -> Figure:

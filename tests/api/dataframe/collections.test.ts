@@ -90,7 +90,11 @@ test('a histogram counts every row of every partition', async () => {
 });
 
 test('random texts and numbers have their forms, and only UUIDs differ when a DataFrame is defined again', async () => {
-  const draw = () => spark.range(0, 600, 1, 3).select(F.uuid().as('id'), F.randstr(3, 1).as('text'), F.uniform(2, 5, 1).as('n')).collect();
+  const draw = () =>
+    spark
+      .range(0, 600, 1, 3)
+      .select(F.uuid().as('id'), F.randstr(3, 1).as('text'), F.uniform(2, 5, 1).as('n'))
+      .collect();
   const [first, second] = [await draw(), await draw()];
   const ids = [...first, ...second].map(({ id }) => id);
   expect(new Set(ids).size).toBe(1200);
@@ -101,6 +105,8 @@ test('random texts and numbers have their forms, and only UUIDs differ when a Da
 });
 
 test('product skips nulls, across partitions', async () => {
-  const products = spark.range(1, 8, 1, 3).selectExpr('product(nullif(id, 3)) AS some', 'product(nullif(id, id)) AS none');
+  const products = spark
+    .range(1, 8, 1, 3)
+    .selectExpr('product(nullif(id, 3)) AS some', 'product(nullif(id, id)) AS none');
   expect(await products.first()).toEqual({ some: 1680, none: null });
 });

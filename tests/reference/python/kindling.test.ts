@@ -161,7 +161,9 @@ test('display shows a list of flat dicts or Rows as a table, and any other as te
 });
 
 test('a result can be used in a task', async () => {
-  expect(await textOf(`m = cluster.memory()\nsc.range(1, numSlices=1).map(lambda _: m.budget > 0).first()`)).toBe('True');
+  expect(await textOf(`m = cluster.memory()\nsc.range(1, numSlices=1).map(lambda _: m.budget > 0).first()`)).toBe(
+    'True',
+  );
 });
 
 describe('plots', () => {

@@ -169,7 +169,11 @@ export class Binder {
 
   private expand(star: ExpressionOf<'star'>): SelectItem[] {
     const items = expandStar(this.input, star);
-    if (this.environment.followsSpark) this.environment.analysis.resolved.stars.set(star, items.map(({ name }) => name));
+    if (this.environment.followsSpark)
+      this.environment.analysis.resolved.stars.set(
+        star,
+        items.map(({ name }) => name),
+      );
     return items;
   }
 

@@ -170,6 +170,8 @@ export function sparkName(expression: Expression, resolved: Resolved): string {
   if (inner.kind === 'alias') return inner.operand.kind === 'literal' ? clockText(inner.names[0]) : inner.names[0];
   if (inner.kind === 'column' && depthOf(resolved.values.get(inner)) === 0) return inner.path.at(-1)!;
   const isMapFromJson =
-    expression.kind === 'call' && expression.name === 'from_json' && resolved.values.get(expression)?.type.kind === 'map';
+    expression.kind === 'call' &&
+    expression.name === 'from_json' &&
+    resolved.values.get(expression)?.type.kind === 'map';
   return isMapFromJson ? 'entries' : sparkText(expression, resolved);
 }
