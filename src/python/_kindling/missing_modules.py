@@ -23,7 +23,7 @@ _ADVICE = {
     "pyspark.resource": "Executors have no GPUs or other resources to ask for.",
     "pyspark.profiler pyspark.sql.profiler pyspark.sql.metrics": "The cell's timeline has each task's time.",
     "pyspark.logger": "Use Python's logging.",
-    "pyspark.cloudpickle pyspark.serializers": "Functions are pickled for you. For your own data, use pickle.",
+    "pyspark.cloudpickle": "Functions are pickled for you. For your own data, use pickle.",
     "pyspark.shell": "spark and sc are in scope already.",
     "pyspark.util pyspark.rddsampler pyspark.shuffle pyspark.join pyspark.worker pyspark.java_gateway": _INTERNAL,
 }

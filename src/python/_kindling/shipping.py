@@ -9,7 +9,7 @@ from _kindling import bridge, user_modules
 from _kindling.handles import Handle
 from _kindling.pickling import ValuePickler
 
-_ONLY_ON_DRIVER = {"SparkContext", "SparkSession", "RDD", "DataFrame", "Column", "GroupedData"}
+_ONLY_ON_DRIVER = {"SparkContext", "SparkSession", "RDD", "PipelinedRDD", "DataFrame", "Column", "GroupedData"}
 
 
 class Attachment(NamedTuple):

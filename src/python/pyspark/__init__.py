@@ -11,6 +11,7 @@ from pyspark.core.broadcast import Broadcast
 from pyspark.core.context import SparkContext
 from pyspark.core.files import SparkFiles
 from pyspark.core.rdd import RDD
+from pyspark.serializers import CPickleSerializer, MarshalSerializer
 from pyspark.storagelevel import StorageLevel
 from pyspark.taskcontext import TaskContext
 from pyspark.version import __version__
@@ -20,7 +21,6 @@ missing_modules.install()
 _MISSING = stand_ins(
     __name__,
     {
-        "MarshalSerializer CPickleSerializer": "Records are always pickled, so leave the serializer out.",
         "StatusTracker SparkJobInfo SparkStageInfo Profiler BasicProfiler": "The monitor shows each job and task.",
         "RDDBarrier BarrierTaskContext BarrierTaskInfo": "Tasks cannot wait for each other. Use a job for each round.",
         "InheritableThread inheritable_thread_target": "Python has one thread here, so run the jobs one after another.",
@@ -33,6 +33,8 @@ __all__ = [
     "Accumulator",
     "AccumulatorParam",
     "Broadcast",
+    "CPickleSerializer",
+    "MarshalSerializer",
     "SparkConf",
     "SparkContext",
     "SparkFiles",

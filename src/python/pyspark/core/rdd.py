@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from _kindling.missing import lacks
 from _kindling.rdds.hashing import portable_hash
+from pyspark.core._rdd.base import Base
 from pyspark.core._rdd.saving import Saving
 
 if TYPE_CHECKING:
@@ -36,4 +37,8 @@ class RDD(Saving[T]):
         return session.createDataFrame(self, schema, sampleRatio)
 
 
-PipelinedRDD = RDD
+class PipelinedRDD(RDD[T]):
+    """An RDD that ends in one of Python's steps, which the next is fused with."""
+
+
+Base._plain_class, Base._pipelined_class = RDD, PipelinedRDD

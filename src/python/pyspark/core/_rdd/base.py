@@ -4,7 +4,7 @@ import functools
 import operator
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, NoReturn, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, NoReturn, Self, TypeVar, cast
 
 from _kindling import bridge
 from _kindling.handles import Handle
@@ -40,6 +40,9 @@ def check_partitions(count: Any) -> int:
 
 
 class Base(Generic[T]):
+    _plain_class: ClassVar["type[RDD[Any]]"]
+    _pipelined_class: ClassVar["type[RDD[Any]]"]
+
     def __init__(self, ctx: "SparkContext", recipe: Recipe, lineage: Lineage) -> None:
         self.ctx = ctx
         self.partitioner: Partitioner | None = None
@@ -155,7 +158,7 @@ class Base(Generic[T]):
     ) -> "RDD[Any]":
         """An RDD of a plan of the engine's. `decode` gives the records in the body of one of its packets."""
         lineage = Lineage(kind, current_call(), layout or Layout(plan), tuple(parent._lineage for parent in parents))
-        return cast("RDD[Any]", cls(ctx, Recipe((Packets(plan, decode),)), lineage))
+        return cls._plain_class(ctx, Recipe((Packets(plan, decode),)), lineage)
 
     def _to_packets(self, encode: packets.Encode) -> Handle:
         """A plan whose packets have the bodies that `encode` makes of lists of records."""
@@ -183,11 +186,11 @@ class Base(Generic[T]):
         # As in Spark, steps that are fused are one line of the lineage.
         own = self._lineage
         is_fused = own.kind == "PythonRDD" and len(recipe.steps) > 1
-        rdd = type(self)(
+        rdd = self._pipelined_class(
             self.ctx, recipe, Lineage("PythonRDD", call, self._layout, own.parents if is_fused else (own,))
         )
         rdd.partitioner = self.partitioner if keeps_partitioner else None
-        return cast("RDD[Any]", rdd)
+        return rdd
 
     def _paired(
         self,
@@ -202,7 +205,7 @@ class Base(Generic[T]):
         kind = "ZippedPartitionsRDD" if pairing == "zip" else "CartesianRDD"
         lineage = Lineage(kind, call, layout or sides[0]._layout, tuple(side._lineage for side in sides))
         recipe = Recipe(tuple(side._packets for side in sides), (step,), pairing)
-        return cast("RDD[Any]", type(self)(self.ctx, recipe, lineage))
+        return self._plain_class(self.ctx, recipe, lineage)
 
     def _shuffled(self, count: int, pack: Pack) -> "RDD[Any]":
         plan = bridge.call("rdds.shuffle", current_call().method, self._packed_by(pack), count)
