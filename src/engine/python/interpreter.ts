@@ -18,3 +18,8 @@ export function interpreter(): Promise<Interpreter> {
       throw new KindlingError(`${error.message.replace(/\.$/, '')}. ${advice}`);
     }));
 }
+
+/** For one that has crashed, which cannot be trusted again. */
+export function discardInterpreter(): void {
+  started = undefined;
+}

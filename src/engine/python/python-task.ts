@@ -1,74 +1,22 @@
-// Runs shipped Python functions in a task. `_kindling/tasks.py` is the other end.
-import { fromErrorData, type ErrorData } from '../core/common/errors.ts';
-import { callServiceAndWait } from '../core/executor/service-calls.ts';
+// Runs shipped Python functions in a task.
+import { fromErrorData, KindlingError, type ErrorData } from '../core/common/errors.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { limitMemory } from './boot.ts';
+import { prepareForTasks, type Outcome, type Stopping, type Tasks } from './executor-python.ts';
 import type { ShippedBytes, ShippedPython } from './functions.ts';
-import { interpreter, type Interpreter } from './interpreter.ts';
-import { PACKAGE_SERVICE } from './package-requests.ts';
-
-const SIGINT = 2;
-const STOP_CHECK_MS = 20;
-
-/** An interpreter never gives memory back, and each executor has one. */
-const MAX_PYTHON_BYTES = 1.5 * 2 ** 30;
+import { discardInterpreter, interpreter } from './interpreter.ts';
 
 /** Gives the next bytes, or undefined at the end. */
 export type Pull = () => Uint8Array | undefined;
-
-/** Text is an error, as JSON. */
-type Outcome<T> = T | string;
-
-interface Tasks {
-  start(partition: number, seed: number, read: (key: string) => Uint8Array | undefined): Outcome<undefined>;
-  load(key: string): Outcome<number>;
-  call(fn: number, input: Uint8Array): Outcome<Uint8Array>;
-  iterate(fn: number, index: number, inputs: number, pull: (input: number) => Uint8Array | undefined): Outcome<number>;
-  advance(iterator: number): Outcome<Uint8Array | undefined>;
-  updates(): Outcome<[accumulator: number, additions: number, total: Uint8Array][]>;
-  end(): [omitted: number, ...lines: string[]];
-}
 
 let connected: Tasks | undefined;
 
 /** An executor runs one task at a time. */
 let running: PythonTask | undefined;
 
-/** For `time.sleep`, which would otherwise spin, and could not be stopped. */
-function sleep(neverWoken: Int32Array, milliseconds: number): number {
-  Atomics.wait(neverWoken, 0, 0, Math.min(milliseconds, STOP_CHECK_MS));
-  running?.task.checkCancelled();
-  return 0;
-}
-
-function connect(python: Interpreter): Tasks {
-  // Python polls the first element. Reading the task's own flag there lets Stop end an endless function.
-  const signal = {
-    get 0(): number {
-      return running?.takeInterrupt() ? SIGINT : 0;
-    },
-    set 0(_cleared: number) {},
-  };
-  python.setInterruptBuffer(signal as unknown as Int32Array);
-  python
-    .pyimport('_kindling.packages')
-    .ask_through((request: string) =>
-      callServiceAndWait(PACKAGE_SERVICE, JSON.parse(request), () => running?.task.checkCancelled()),
-    );
-  limitMemory(MAX_PYTHON_BYTES);
-  const {
-    connect: connectTasks,
-    start,
-    load,
-    call,
-    iterate,
-    advance,
-    updates,
-    end,
-  } = python.pyimport('_kindling.tasks');
-  connectTasks(sleep.bind(undefined, new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))));
-  return { start, load, call, iterate, advance, updates, end };
-}
+const STOPPING: Stopping = {
+  checkCancelled: () => running?.task.checkCancelled(),
+  shouldInterrupt: () => running?.takeInterrupt() ?? false,
+};
 
 /** What all the Python functions of one task share: their random numbers, classes, accumulators and printed lines. */
 class PythonTask {
@@ -105,13 +53,12 @@ class PythonTask {
   enter<T>(work: (tasks: Tasks) => Outcome<T>): T {
     this.depth++;
     try {
-      const outcome = work(this.tasks);
-      if (typeof outcome === 'string') throw fromErrorData(JSON.parse(outcome) as ErrorData);
+      const outcome = this.attempt(work);
       if (this.failure) throw this.failure.error;
       return outcome;
     } catch (error) {
       this.failure ??= { error };
-      if (this.depth === 1) this.end();
+      if (this.depth === 1 && running === this) this.end();
       this.task.checkCancelled();
       throw this.failure.error;
     } finally {
@@ -139,6 +86,27 @@ class PythonTask {
     }
   }
 
+  private attempt<T>(work: (tasks: Tasks) => Outcome<T>): T {
+    let outcome: Outcome<T>;
+    let cause = 'it has ended';
+    try {
+      outcome = work(this.tasks);
+    } catch (error) {
+      // An interrupt may come just outside the code that reports Python's exceptions.
+      if ((error as Error).name === 'PythonError') throw error;
+      cause = (error as Error).message;
+    }
+    if (typeof outcome === 'string') throw fromErrorData(JSON.parse(outcome) as ErrorData);
+    if (outcome !== undefined) return outcome;
+    // The next task starts another interpreter.
+    running = connected = undefined;
+    discardInterpreter();
+    throw new KindlingError(
+      `Python crashed in partition ${this.task.partition} (${cause}). The usual cause is a recursion, or a record, ` +
+        'that is thousands of levels deep. Use a loop and flat data.',
+    );
+  }
+
   private finish(): void {
     if (this.source === undefined) return;
     for (const [accumulator, additions, value] of this.enter((tasks) => tasks.updates()))
@@ -148,7 +116,7 @@ class PythonTask {
 
   private end(): void {
     running = undefined;
-    const [omitted, ...lines] = this.tasks.end();
+    const [omitted, ...lines] = this.attempt((tasks) => tasks.end());
     for (const line of lines) this.task.printout.add(() => line);
     this.task.printout.omitted += omitted;
   }
@@ -159,7 +127,7 @@ async function pythonOf(task: TaskContext): Promise<PythonTask> {
   if (running?.task === task) return running;
   // A task that failed outside Python is still here, and must not interrupt this one.
   running = undefined;
-  return (running = new PythonTask(task, (connected ??= connect(python))));
+  return (running = new PythonTask(task, (connected ??= prepareForTasks(python, STOPPING))));
 }
 
 /** A shipped function from bytes to bytes. */
@@ -184,6 +152,6 @@ export async function openPythonStream(
   };
   return () => {
     const begun = (iterator ??= begin());
-    return python.enter((tasks) => tasks.advance(begun));
+    return python.enter((tasks) => tasks.advance(begun)) || undefined;
   };
 }

@@ -33,7 +33,7 @@ class _ShippingPickler(ValuePickler):
     def reducer_override(self, obj: Any) -> Any:
         kind = type(obj)
         if kind.__name__ in _ONLY_ON_DRIVER and kind.__module__.startswith("pyspark."):
-            raise _OnlyOnDriverError(kind.__name__)
+            raise _OnlyOnDriverError(kind.__name__.removeprefix("Pipelined"))
         return super().reducer_override(obj)
 
 

@@ -1,6 +1,6 @@
 """The executor's side of running shipped functions. `engine/python/python-task.ts` calls these.
 
-They raise nothing: an error is returned, as JSON.
+They raise nothing: an error is returned, as JSON. And none returns None, which is the sign of a crash.
 """
 
 import contextlib
@@ -23,6 +23,7 @@ from _kindling.files.tasks import refuse_files
 from _kindling.pickling import classes, dumps
 
 _MAX_PRINTED_LINES = 1000
+_RECURSION_LIMIT = sys.getrecursionlimit()
 
 # Records are seldom garbage in cycles, and looking for it would take a large share of a task.
 gc.set_threshold(200_000)
@@ -79,12 +80,13 @@ def _hold(value: object) -> int:
 
 
 @_reporting
-def start(partition: int, seed: int, read: Callable[[str], Any]) -> None:
+def start(partition: int, seed: int, read: Callable[[str], Any]) -> bool:
     # A task that failed outside Python was never ended.
     if task_state.current:
         end()
     task_state.current = task_state.Task(partition, seed, lambda key: _bytes_of(read(key)))
     random.seed(seed << 32 | partition)
+    return True
 
 
 @_reporting
@@ -121,7 +123,7 @@ def iterate(function: int, index: int, count: int, pull: Callable[[int], Any]) -
 
 @_reporting
 def advance(iterator: int) -> Any:
-    return to_js(next(_held[iterator], None))
+    return to_js(next(_held[iterator], False))
 
 
 @_reporting
@@ -135,6 +137,7 @@ def updates() -> Any:
 def end() -> Any:
     _held.clear()
     _cleanup.close()
+    sys.setrecursionlimit(_RECURSION_LIMIT)
     classes.forget_all()
     if decimal := sys.modules.get("decimal"):
         decimal.setcontext(decimal.Context())

@@ -104,6 +104,23 @@ describe('errors', () => {
   });
 });
 
+test('a crash of Python fails the job, and the next has a new interpreter', async () => {
+  const [crashed, next] = await run(
+    'import os\nsc.range(8).map(lambda _: os._exit(1)).union(sc.range(1)).map(str).collect()',
+    'sc.range(8).sum()',
+  );
+  expect(crashed.error!.message).toMatch(/^Python crashed in partition/);
+  expect(next.text).toBe('28');
+});
+
+test('text that is not UTF-8 has a notice, and a folder is not replaced', async () => {
+  notebook.addFile('latin.txt', Buffer.from('ok\ncafé\nok\n', 'latin1'));
+  const save = 'sc.textFile("latin.txt").saveAsTextFile("copy")';
+  const [first, second] = await run(save, save);
+  expect(first.text).toContain('latin.txt has bytes that are not UTF-8');
+  expect(second.text).toMatch(/"copy" already exists.*shutil\.rmtree/);
+});
+
 test('what tasks print is shown in partition order, also before an error', async () => {
   const [printed, failed] = await run(
     'sc.range(6).foreach(lambda n: print(n, end="" if n == 4 else "\\n"))',

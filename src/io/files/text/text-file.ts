@@ -69,6 +69,12 @@ function* decodeLines({ bytes, bounds }: TextLines): Generator<string> {
 
 const textSource = defineFileFormat('text', async (task, split: TextSplit) => {
   const lines = await readLines(task, split);
+  if (lines.hasReplacements) {
+    task.printout.notify(
+      `${split.source.name} has bytes that are not UTF-8, which become "\uFFFD" as in Spark. To keep them, read it ` +
+        'with spark.read.csv and the option encoding, or with sc.binaryFiles.',
+    );
+  }
   return decodeLines(lines);
 });
 

@@ -7,6 +7,7 @@ from _kindling.handles import Handle
 from _kindling.missing import unsupported
 from _kindling.rdds import file_formats
 from pyspark.core._rdd.ordering import Ordering
+from pyspark.errors import AnalysisException
 
 T = TypeVar("T")
 
@@ -25,4 +26,10 @@ class Saving(Ordering[T]):
         self._save(self._packed_by(file_formats.pack_pickle_file), path, is_gzipped=False)
 
     def _save(self, plan: Handle, path: str, *, is_gzipped: bool) -> None:
-        self._job("rdds.save", plan, paths.output_name(path), is_gzipped)
+        try:
+            self._job("rdds.save", plan, paths.output_name(path), is_gzipped)
+        except AnalysisException as error:
+            if error.getCondition() != "PATH_ALREADY_EXISTS":
+                raise
+            message = f'"{path}" already exists. Choose another name, or first remove it, as with shutil.rmtree.'
+            raise AnalysisException(message, "PATH_ALREADY_EXISTS") from None
