@@ -25,8 +25,8 @@ export interface Tasks {
 
 /** How Python learns that the running task was stopped. */
 export interface Stopping {
-  checkCancelled(): void;
-  shouldInterrupt(): boolean;
+  checkCancelled: () => void;
+  shouldInterrupt: () => boolean;
 }
 
 export function prepareForTasks(python: Interpreter, { checkCancelled, shouldInterrupt }: Stopping): Tasks {
