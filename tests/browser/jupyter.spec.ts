@@ -54,7 +54,12 @@ test('a lecturer drops a folder of notebooks and data, runs one and saves it', a
   await expect(earlier(app, 2)).toHaveText(/Saved in the file, and not run here\s*Old/);
   expect(await savedFile(app)).toEqual({ name: 'Lab 1.ipynb', text: LAB });
 
-  await app.runAll();
+  const { promise: mayStart, resolve: letStart } = Promise.withResolvers<void>();
+  await page.context().route(/pyodide.*\.wasm/, (route) => mayStart.then(() => route.continue()));
+  await app.button('Run all').click();
+  await expect(app.cell(1)).toContainText('Starting Python');
+  letStart();
+  await app.idle();
   await expect(app.output(2)).toHaveText('3');
   await expect(app.output(3)).toHaveText('7');
   await expect(app.output(4)).toContainText(/Ada\s*9/);
@@ -148,9 +153,9 @@ test('a new Python notebook indents, completes, explains and marks errors', asyn
   await expect(app.cell(2).locator('.view-lines')).toHaveText("sales.groupBy().pivot('amount')");
 
   await page.keyboard.press('ControlOrMeta+A');
-  await page.keyboard.insertText('for x in');
+  await page.keyboard.insertText('for x in []');
   await expect(app.cell(2).locator('.squiggly-error')).toHaveCount(1);
-  await page.keyboard.insertText(' []: pass');
+  await page.keyboard.insertText(': pass');
   await expect(app.cell(2).locator('.squiggly-error')).toHaveCount(0);
 
   await app.addFile('class.csv', 'name;mark\nAda;7,5\n');

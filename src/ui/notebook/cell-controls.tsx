@@ -52,7 +52,8 @@ export function CellGutter({ number, state, commands }: GutterProps): ReactNode 
 }
 
 export function StatusBadge({ kind, state: { status, stale } }: { kind: CellKind; state: CellState }): ReactNode {
-  const isStarting = useRunner((runner) => kind === 'python' && status === 'running' && runner.isStartingPython);
+  const awaitsPython = kind === 'python' && (status === 'running' || status === 'queued');
+  const isStarting = useRunner((runner) => awaitsPython && runner.isStartingPython);
   if (isStarting) return <span className="badge cell-badge running">Starting Python</span>;
   // No spinner: without a GPU, an animation takes CPU time from the executors.
   if (status === 'running') return <span className="badge cell-badge running">Running</span>;
