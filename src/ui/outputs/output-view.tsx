@@ -4,11 +4,11 @@ import { controlText } from '../../api/outputs/controls.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import { Callout } from '../components/callout.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { DeferredTable } from './deferred-table.tsx';
 import { ErrorView } from './error-view.tsx';
 import { SampleMark } from './sample-mark.tsx';
 import { SummaryView } from './summary-view.tsx';
 import { TableSettings } from './table/table-settings.ts';
-import { TableView } from './table/table-view.tsx';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
@@ -43,7 +43,7 @@ function viewOf(output: Output, tableSettings: TableSettings): ReactNode {
     case 'error':
       return <ErrorView error={output.error} />;
     case 'table':
-      return <TableView table={output} settings={tableSettings} />;
+      return <DeferredTable table={output} settings={tableSettings} />;
     case 'plan':
       return <PlanView plan={output} />;
     case 'plot':
