@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { acceptUpdate } from '../workspace/published.ts';
+import { acceptUpdate } from '../workspace/accept-update.ts';
 import { useNotebook } from '../workspace/workspace.ts';
 import { TextPreview } from './text-preview.tsx';
 

@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactNode } from 'react';
+import { createElement, type ComponentProps, type ReactNode } from 'react';
 import { firstPaint } from '../common/first-paint.ts';
 import { Store, useStore } from '../common/store.ts';
 import type { TableView } from './table/table-view.tsx';
@@ -15,7 +15,7 @@ void firstPaint
 
 /** A table, whose script is loaded after the first paint. */
 export function DeferredTable(props: ComponentProps<typeof TableView>): ReactNode {
-  const View = useStore(loaded);
-  if (View instanceof Error) throw View;
-  return View ? <View {...props} /> : <p className="muted">Drawing…</p>;
+  const view = useStore(loaded);
+  if (view instanceof Error) throw view;
+  return view ? createElement(view, props) : <p className="muted">Drawing…</p>;
 }

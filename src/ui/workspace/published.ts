@@ -1,10 +1,7 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { downloadFile } from '../../engine/core/host/download.ts';
-import { mergeCells } from '../../notebook/format/merge.ts';
-import { parseNotebook } from '../../notebook/format/parse.ts';
 import { keepPythonAsProse } from '../../notebook/format/python-prose.ts';
 import { maxBytesOf, readNotebookText } from '../../notebook/format/read-text.ts';
-import { writeNotebook } from '../../notebook/format/write.ts';
 import { isOwnHost, urlOf } from '../host/published-addresses.ts';
 import { requireConsent } from '../host/url-access.ts';
 import { latestPublished, type NotebookContent } from '../persistence/notebook-store.ts';
@@ -43,24 +40,13 @@ export async function fetchUpdate(notebook: NotebookDocument, { asked = false } 
   return update !== undefined;
 }
 
-/** The reader's copy as it would be with the author's changes. */
-function withUpdate({ origin, cells, markdown }: NotebookDocument): string {
-  const { published, update = published } = origin.get()!;
-  if (markdown === published) return update;
-  return writeNotebook(mergeCells(parseNotebook(published), parseNotebook(update), cells.get()));
-}
-
-function replaceWithPublished(
+export function replaceWithPublished(
   notebook: NotebookDocument,
   markdown: string,
   note: string,
   label: string,
 ): Promise<void> {
   return notebook.replace(markdown, { note, label, published: latestPublished(notebook.origin.get()) });
-}
-
-export function acceptUpdate(notebook: NotebookDocument): Promise<void> {
-  return replaceWithPublished(notebook, withUpdate(notebook), 'Before the update', 'Notebook updated');
 }
 
 export function resetToPublished(notebook: NotebookDocument): Promise<void> {

@@ -4,7 +4,6 @@ import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { maxBytesOf, readNotebookText } from '../../notebook/format/read-text.ts';
-import { unpackNotebook } from '../../notebook/format/share-link.ts';
 import { withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
@@ -157,6 +156,7 @@ export class Workspace {
   /** Opens a share link. `packed` is the result of `packNotebook`. */
   openShared(packed: string): Promise<void> {
     return this.opening('The link', async () => {
+      const { unpackNotebook } = await import('../../notebook/format/share-link.ts');
       const markdown = await unpackNotebook(packed);
       const duplicate = (await listNotebooks()).find((stored) => stored.markdown === markdown);
       await (duplicate ? this.openStored(duplicate.id) : this.openNew({ title: 'Shared notebook', markdown }));
