@@ -5,7 +5,7 @@ import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { DialSetting, DialReport } from '../../engine/sampling/dial-setting.ts';
 import type { Pass } from '../../spark-export/planning/planner.ts';
 import type { Cell } from '../cell.ts';
-import type { Lookahead } from '../sampling/lookahead.ts';
+import type { Lookahead } from '../sampling/expectations.ts';
 import type { NamedIds } from '../sampling/named-ids.ts';
 
 /** Something that one cell can give to another: a name, a view, a setting, stored data, a variable or the objects in it. */

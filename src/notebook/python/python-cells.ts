@@ -1,4 +1,5 @@
 import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import type { Thread, ThreadHost } from '../../engine/core/host/host.ts';
 import { Bridge } from './bridge/bridge.ts';
@@ -104,7 +105,7 @@ export class PythonCells {
       const bridge = new Bridge(thread, root, {
         print: (stream, text) => options.print(stream, text),
         answerFile: fileServer(this.context.session),
-        ended: (cause) => this.end(cause),
+        ended: (cause, site) => this.end(cause, site),
       });
       await bridge.invoke('_kindling.cells:start', options.program);
       this.hasFailedToStart = false;
@@ -119,12 +120,13 @@ export class PythonCells {
     }
   }
 
-  private end(cause: string): Error {
+  private end(cause: string, site?: Site): Error {
     if (!this.started) return new Error(cause);
     this.started = undefined;
     this.options.ended(describeCrash(cause));
     return new KindlingError(
       `Python has ended, because ${describeCrash(cause)}. Its variables are lost, and cells run again when they are needed.`,
+      { site },
     );
   }
 }

@@ -11,7 +11,7 @@ import type { DialReport, DialSetting, StoredName, StoredUse } from '../../engin
 import { fractionInName, sampleFileName, sampleName } from '../../engine/sampling/sample-names.ts';
 import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import type { Cell } from '../cell.ts';
-import type { Lookahead } from './lookahead.ts';
+import type { Lookahead } from './expectations.ts';
 import type { NamedIds } from './named-ids.ts';
 
 /** What the user asks of the sample dial. */

@@ -3,13 +3,13 @@
 import type * as ESTree from 'estree';
 import { propertyName, type Node, type SyntaxTree } from '../typescript/syntax-tree.ts';
 
-const MAX_ID_CHARACTERS = 200;
-const TAKES_IDS = new Set(
+export const MAX_ID_CHARACTERS = 200;
+export const TAKES_IDS = new Set(
   'predict explain path equalTo notEqual eqNullSafe isin lookup has get includes lit parallelize broadcast'.split(' '),
 );
-const TAKES_AN_ID_FIRST = new Set(['recommend', 'similarItems', 'similarUsers', 'ego', 'distancesFrom', 'view']);
-const TAKES_SQL = new Set(['sql', 'filter', 'where', 'expr', 'selectExpr']);
-const HOLDS_IDS =
+export const TAKES_AN_ID_FIRST = new Set(['recommend', 'similarItems', 'similarUsers', 'ego', 'distancesFrom', 'view']);
+export const TAKES_SQL = new Set(['sql', 'filter', 'where', 'expr', 'selectExpr']);
+export const HOLDS_IDS =
   /^(_?id|users?|items?|src|dst|from|to|sources?|landmarks|exclude|keep|value|options|\$in|\$eq)$|Ids?$/;
 const SQL_VALUE = String.raw`'[^']*'|"[^"]*"|-?\d+(?![\d.])`;
 const SQL_COMPARISON = new RegExp(
@@ -25,6 +25,10 @@ export function textOfLiteral(node: Node): string | undefined {
 
 export function methodOf({ callee }: ESTree.CallExpression): string | undefined {
   return propertyName(callee);
+}
+
+export function isQuery(text: string): boolean {
+  return /\bselect\s[^]*\bfrom\s/i.test(text);
 }
 
 export function idsInSql(text: string): string[] {

@@ -3,16 +3,13 @@
 import type { Cell } from '../cell.ts';
 import { parseCell } from '../typescript/parse.ts';
 import type { SyntaxTree } from '../typescript/syntax-tree.ts';
-import { controlsOfIds, type ControlName, idsInSql, namedIds, textOfLiteral } from './ids.ts';
+import { controlsOfIds, type ControlName, idsInSql, isQuery, namedIds, textOfLiteral } from './ids.ts';
+import { PythonIds, statementsOf } from './python-ids.ts';
 
 export interface NamedIds {
   ids: string[];
   /** The controls whose values are used as ids. */
   controls: ControlName[];
-}
-
-export function isQuery(text: string): boolean {
-  return /\bselect\s[^]*\bfrom\s/i.test(text);
 }
 
 export function treeOf(cell: Cell): SyntaxTree | undefined {
@@ -34,6 +31,8 @@ export function findNamedIds(cells: readonly Cell[]): NamedIds {
     ...cells.filter(({ kind }) => kind === 'sql').map(({ source }) => source),
     ...[...trees.values()].flatMap(({ nodes }) => nodes.flatMap((node) => textOfLiteral(node) ?? [])).filter(isQuery),
   ];
-  const ids = new Set([...[...trees.values()].flatMap(namedIds), ...queries.flatMap(idsInSql)]);
-  return { ids: [...ids].sort(), controls: controlsOfIds(trees) };
+  const inPython = cells.filter(({ kind }) => kind === 'python');
+  const python = new PythonIds(new Map(inPython.map((cell) => [cell.id, statementsOf(cell)])));
+  const ids = new Set([...[...trees.values()].flatMap(namedIds), ...python.ids, ...queries.flatMap(idsInSql)]);
+  return { ids: [...ids].sort(), controls: [...controlsOfIds(trees), ...python.controls] };
 }

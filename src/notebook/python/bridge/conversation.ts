@@ -1,4 +1,5 @@
 import { fromErrorData } from '../../../engine/core/common/errors.ts';
+import type { Site } from '../../../engine/core/common/site.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
 import type { Thread } from '../../../engine/core/host/host.ts';
 import type { FileRequest } from '../files/requests.ts';
@@ -14,7 +15,7 @@ export interface PythonListener {
   /** It never rejects. Without it, Python has none of the host's files. */
   answerFile?(request: FileRequest): Promise<Uint8Array>;
   /** Python did not start, or has crashed. Gives the error with which every invocation then fails. */
-  ended(cause: string): Error;
+  ended(cause: string, site?: Site): Error;
 }
 
 interface Invocation {
@@ -85,7 +86,7 @@ export class Conversation {
     if (message.type === 'more') return this.mailbox.sendNextPart();
     if (message.type === 'printed' && !message.isWaiting)
       return void systemClock.after(PRINT_DELAY_MS, () => this.readPrintout());
-    if (message.type === 'ended') return this.end(message.cause);
+    if (message.type === 'ended') return this.end(message.cause, message.site);
     this.readPrintout();
     if (message.type === 'printed') return;
     if (message.type === 'file')
@@ -128,11 +129,11 @@ export class Conversation {
     }
   }
 
-  private end(cause: string): void {
+  private end(cause: string, site?: Site): void {
     if (this.endError) return;
     this.readPrintout();
     this.thread.terminate();
-    this.endError = this.listener.ended(cause);
+    this.endError = this.listener.ended(cause, site);
     for (const entry of [...this.stack.splice(0), ...this.queue.splice(0)])
       if ('reject' in entry) entry.reject(this.endError);
   }

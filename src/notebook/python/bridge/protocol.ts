@@ -1,5 +1,6 @@
 import type { ErrorData } from '../../../engine/core/common/errors.ts';
 import type { FileRequest } from '../files/requests.ts';
+import type { Site } from '../../../engine/core/common/site.ts';
 
 /** The numbers of SIGINT and SIGUSR1, which `_kindling/stopping.py` handles. */
 export const Signal = { interrupt: 2, insist: 10 } as const;
@@ -25,4 +26,4 @@ export type FromPython =
   /** It could not give a result, since it was interrupted in the bridge. */
   | { type: 'failure'; error: ErrorData }
   /** Python did not start, or has crashed. It answers nothing more. */
-  | { type: 'ended'; cause: string };
+  | { type: 'ended'; cause: string; site?: Site };

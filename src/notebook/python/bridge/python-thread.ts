@@ -5,6 +5,8 @@ import { Kind, Mailbox } from './mailbox.ts';
 import { Printout, type StandardStream } from './printout.ts';
 import type { FromPython, PythonStart } from './protocol.ts';
 
+const CELL_FRAME = /"<cell ([\w-]+)>", line (\d+)/;
+
 type Answer = (invocation: Uint8Array) => void;
 
 /** The thread on which the Python of cells runs. It blocks while the kernel answers its calls. */
@@ -25,6 +27,7 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
   const printout = new Printout(settings.printout);
   const python = await interpreter();
   const { connect, serve } = python.pyimport('_kindling.bridge');
+  let lastStack: string | undefined;
 
   // Invocations nest here and not in Python, where an interrupt could leave one without an answer.
   function answer(invocation: Uint8Array): void {
@@ -33,20 +36,26 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
     } catch (thrown) {
       const error = toErrorData(thrown);
       // Whatever else unwinds the interpreter, such as JavaScript's stack overflowing, leaves it unusable.
-      post(error.name === 'PythonError' ? { type: 'failure', error } : { type: 'ended', cause: error.message });
+      if (error.name === 'PythonError') return post({ type: 'failure', error });
+      const [, cell, line] = CELL_FRAME.exec(lastStack ?? '') ?? [];
+      post({ type: 'ended', cause: error.message, site: cell ? { cell, line: Number(line) } : undefined });
     }
   }
 
   const writerOf = (stream: StandardStream) => ({
     write(bytes: Uint8Array): number {
-      printout.write(stream, bytes, (isWaiting) => post({ type: 'printed', isWaiting }));
+      if (lastStack !== undefined) lastStack += new TextDecoder().decode(bytes.slice());
+      else printout.write(stream, bytes, (isWaiting) => post({ type: 'printed', isWaiting }));
       return bytes.length;
     },
   });
   python.setStdout(writerOf('stdout'));
   python.setStderr(writerOf('stderr'));
-  // Pyodide reports a crash here, with the frames of its own code. The kernel says what the user needs.
-  console.error = console.warn = () => {};
+  // Pyodide announces a crash here, and then prints Python's whole stack. Only the cell's line is kept.
+  console.warn = () => {};
+  console.error = (text: unknown) => {
+    if (String(text).includes('fatal error')) lastStack ??= '';
+  };
   python.setStdin({ stdin: () => null });
 
   if (settings.hasFiles)
