@@ -33,7 +33,9 @@ describe('the manual', () => {
     const notebook = startNotebook();
     onTestFinished(() => notebook.stop());
     const touched = await watchUserData(notebook);
-    const cells = examplesOf(page).map(({ kind, source, name }) => kind === 'sql' ? { sql: source, name } : kind === 'python' ? { python: source } : source);
+    const cells = examplesOf(page).map(({ kind, source, name }) =>
+      kind === 'sql' ? { sql: source, name } : kind === 'python' ? { python: source } : source,
+    );
     const results = await notebook.run(...cells);
     expect(results.filter(({ status }) => status !== 'done').map(({ text }) => text)).toEqual([]);
     expect(touched()).toEqual([]);

@@ -1,5 +1,5 @@
 import type { Output } from '../../api/outputs/output.ts';
-import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
+import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
 import { inPython } from '../python/bridge/spellings.ts';
 import { translateMagics, type Translation } from '../python/magics.ts';
@@ -104,16 +104,20 @@ export class PythonLanguage implements Language {
     return this.python.assist({ ...Object(request), code: typeof source === 'string' && translateMagics(source).code });
   }
 
-  /** Gives a TypeScript cell those of the names whose nearest definition is in Python. Its built-in names stay its own. */
+  /** Gives a TypeScript cell those of the names whose nearest definition is in Python. */
   async lend(run: CellRun, used: string[]): Promise<void> {
     const left = this.names.leftBy(run.above, run.scope.declarers);
-    const isFree = (name: string): boolean => mayBeAddedGlobal(name) && !(name in this.context.api);
-    const names = used.filter((name) => (left.get(name) ?? ABSENT) !== ABSENT && isFree(name));
+    const names = used.filter((name) => (left.get(name) ?? ABSENT) !== ABSENT);
     if (names.length === 0) return;
     const lent = await this.python.invoke<Lent[]>('_kindling.cells:lend', names);
-    for (const [i, [, isShared, value]] of lent.entries())
-      run.scope.visible.set(names[i], bindingFromPython(names[i], isShared, value));
-    const displaced = names.filter((name, i) => lent[i][0] !== left.get(name));
+    const displaced: string[] = [];
+    for (const [i, name] of names.entries()) {
+      const [version, isShared, value] = lent[i];
+      // Each language has its own `F`, `Window` and `spark`.
+      if (!isShared && (name in this.context.api || !mayBeAddedGlobal(name))) continue;
+      run.scope.visible.set(name, bindingFromPython(name, isShared, value));
+      if (version !== left.get(name)) displaced.push(name);
+    }
     if (displaced.length > 0) run.stream.notify(this.names.describeDisplaced(displaced, run));
     run.effectsInPython = Promise.resolve({ reads: [], writes: [], links: [], isOutOfOrder: displaced.length > 0 });
   }
@@ -126,8 +130,12 @@ export class PythonLanguage implements Language {
 
   private async finish(run: CellRun): Promise<Effects | undefined> {
     const { scope, stream } = run;
-    const invoke = (): Promise<NamespaceReport | null> => this.python.invoke('_kindling.cells:finish');
-    const report = this.python.isStarted ? await invoke().catch(() => null) : null;
+    const report = this.python.isStarted
+      ? await this.python.invoke<NamespaceReport | null>('_kindling.cells:finish').catch((error: unknown) => {
+          stream.add({ kind: 'error', error: toErrorData(error) });
+          return null;
+        })
+      : null;
     if (report && report.displaced.length > 0) stream.notify(this.names.describeDisplaced(report.displaced, run));
     const effects = this.names.record(run.cell.id, report);
     scope.watch({ defines: [], reads: [...this.borrowed.keys()], assigns: [] }, true);

@@ -127,6 +127,13 @@ export class Dependencies {
     this.invalidateFrom(id);
   }
 
+  /** The kernel has dropped the cell's values. */
+  noteDiscarded(id: string): void {
+    for (const [resource, version] of this.records.get(id)?.versions ?? [])
+      if (this.inPython.get(resource) === version) this.inPython.set(resource, ABSENT);
+    this.noteOutdated(id);
+  }
+
   /** The cells that read from this one, directly or through others, from the top. */
   dependentsOf(id: string): string[] {
     const affected = new Set<Resource>();

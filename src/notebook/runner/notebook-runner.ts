@@ -323,7 +323,7 @@ export class NotebookRunner {
   }
 
   private discard(cells: readonly Cell[]): void {
-    for (const { id } of cells) this.dependencies.noteOutdated(id);
+    for (const { id } of cells) this.dependencies.noteDiscarded(id);
     this.kernels.current?.forget(
       cells.map(({ id }) => id),
       'invalid',

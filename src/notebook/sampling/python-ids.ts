@@ -60,7 +60,9 @@ export class PythonIds {
     const token = statement.tokens[index];
     if (token.kind === 'string') {
       const text = textOfString(token);
-      if (isQuery(text) || TAKES_SQL.has(statement.bracketsAround(index)?.call?.name ?? '')) return idsInSql(text);
+      const { call } = statement.bracketsAround(index) ?? {};
+      const isArgument = ['(', ','].includes(statement.textAt(index - 1)!) && !COMPARISONS.includes(statement.textAt(index + 1)!);
+      if (isQuery(text) || (TAKES_SQL.has(call?.name ?? '') && isArgument)) return idsInSql(text);
       const mayBeId = !isFormatted(token) && text.length <= MAX_ID_CHARACTERS;
       return mayBeId && this.standsForId(statement, { start: index, end: index }) ? [text] : [];
     }
@@ -71,7 +73,7 @@ export class PythonIds {
   }
 
   private standsForId(statement: Statement, span: Span): boolean {
-    for (let { start, end } = span; ; ) {
+    for (let { start, end } = span; ;) {
       const [before = '', after] = [statement.textAt(start - 1), statement.textAt(end + 1)];
       if (COMPARISONS.includes(before) || COMPARISONS.includes(after ?? '')) return true;
       if (before === 'in' && end > start) return true;
@@ -88,7 +90,9 @@ export class PythonIds {
   private takesId(statement: Statement, { name, path, args }: Call, start: number): boolean {
     if (statement.textAt(start - 1) === '=') return HOLDS_IDS.test(camelCase(statement.textAt(start - 2)!));
     const method = camelCase(name);
-    return TAKES_IDS.has(method) || (TAKES_AN_ID_FIRST.has(method) && args[0].start === start) || this.functions.has(path);
+    return (
+      TAKES_IDS.has(method) || (TAKES_AN_ID_FIRST.has(method) && args[0].start === start) || this.functions.has(path)
+    );
   }
 
   /** Follows a value through conversions and variables, by name, to the places where it is used. */
@@ -103,7 +107,9 @@ export class PythonIds {
       other.tokens.some((token, i) =>
         token.kind === 'string'
           ? isFormatted(token) && [...token.text.matchAll(NAME_AS_SQL_VALUE)].some((match) => match[1] === name)
-          : token.text === name && other.textAt(i - 1) !== '.' && this.isUsedAsId(other, { start: i, end: i }, followed),
+          : token.text === name &&
+            other.textAt(i - 1) !== '.' &&
+            this.isUsedAsId(other, { start: i, end: i }, followed),
       ),
     );
   }

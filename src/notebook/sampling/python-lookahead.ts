@@ -71,7 +71,10 @@ export class PythonReader {
       if (token.text === separator) continue;
       const written = token.kind === 'string' ? textOfString(token) : undefined;
       const parts = written !== undefined && isFormatted(token) ? written.split(/\{([^{}]*)\}/) : [written];
-      const filled = token.kind === 'name' ? [constants.get(token.text)] : parts.map((part, i) => (i % 2 ? constants.get(part!) : part));
+      const filled =
+        token.kind === 'name'
+          ? [constants.get(token.text)]
+          : parts.map((part, i) => (i % 2 ? constants.get(part!) : part));
       if (filled.includes(undefined)) return undefined;
       texts.push(filled.join(''));
     }

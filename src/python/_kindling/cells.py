@@ -1,11 +1,13 @@
 """Runs cells, all in one namespace. `notebook/kernel/python-language.ts` calls these functions."""
 
+import builtins
 import contextlib
 import importlib
 import inspect
 import linecache
 import os
 import sys
+import warnings
 from typing import Any
 
 from _kindling import display, rich, stopping
@@ -43,9 +45,6 @@ def start(program: dict[str, Any] | None) -> None:
 
 def outline(cell: str, code: str) -> dict[str, object]:
     """The names that a cell would read and write. Nothing of it is run."""
-    import builtins
-    import warnings
-
     with warnings.catch_warnings(action="ignore"):
         compiled = compile_cell(cell, code, shows_result=False)
     found = Outline(compiled.code)
@@ -69,7 +68,9 @@ def run(request: dict[str, Any]) -> None:
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
     compiled = compile_cell(cell, request["code"], shows_result=not _is_script)
     started = Run(_namespace, cell, request["run"], compiled, dict(request["expected"]))
-    foreign = started.outline.reads.intersection(request["foreign"]) - _namespace.provided.keys()
+    # A variable of TypeScript's hides none of Python's built-in names, unless Python's own cells did.
+    built_in = (vars(builtins).keys() - _namespace.values.keys()) | _namespace.provided.keys()
+    foreign = started.outline.reads.intersection(request["foreign"]) - built_in
     started.begin(sharing.borrow(sorted(foreign)), request["isFromTheTop"])
     _run = started
     # Python gives a warning once for each line, and this is the first time for this run.

@@ -75,6 +75,13 @@ async function start(settings: PythonStart, post: (message: FromPython) => void)
     Atomics.wait(settings.signal, 0, 0, ms);
     return Atomics.exchange(settings.signal, 0, 0);
   });
-  python.setInterruptBuffer(settings.signal);
+  // Pyodide reads the word and then clears it, which would lose a signal that came in between.
+  const signal = {
+    get 0(): number {
+      return Atomics.load(settings.signal, 0) && Atomics.exchange(settings.signal, 0, 0);
+    },
+    set 0(_cleared: number) {},
+  };
+  python.setInterruptBuffer(signal as unknown as Int32Array);
   return answer;
 }

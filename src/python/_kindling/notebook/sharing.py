@@ -1,6 +1,5 @@
 """The values that Python's cells and TypeScript's give each other. `kernel/shared-values.ts` is the other end."""
 
-import builtins
 import datetime
 from collections.abc import Iterable
 from typing import Any
@@ -22,7 +21,7 @@ def borrow(names: Iterable[str]) -> dict[str, object]:
 
     borrowed: dict[str, object] = {}
     for name in names:
-        match None if name in vars(builtins) else bridge.call("cell.borrow", name):
+        match bridge.call("cell.borrow", name):
             case ["frame", handle]:
                 borrowed[name] = DataFrame(handle, SparkSession.builder.getOrCreate())
             case ["column", handle]:

@@ -32,16 +32,16 @@ class Snapshot:
         self._iterators: set[int] = set()
         self._functions: list[FunctionType] = []
         if type(value) not in SCALARS:
-            self._take(value)
+            try:
+                self._take(value)
+            except Exception:
+                # An object may refuse to be looked into, in any way that it likes.
+                self.is_partial = True
         self.uses: Uses = merged(uses_of(function.__code__) for function in self._functions)
 
     def changed(self) -> set[int]:
         """The ids of the objects that have changed. An iterator may have, and so counts."""
-        return self._iterators | {
-            key
-            for key, (value, parts, digest) in self.watched.items()
-            if digest != _digest_of(value) or (parts and not _are_same(parts, _parts_of(value)))
-        }
+        return self._iterators | {key for key, watched in self.watched.items() if _has_changed(*watched)}
 
     def _take(self, root: object) -> None:
         pending, seen, room = [root], {id(root)}, _MAX_VALUES
@@ -51,7 +51,7 @@ class Snapshot:
             parts = _parts_of(value) if fits else None
             self.is_partial |= parts is None
             self.is_shared |= _is_accumulator(kind)
-            if isinstance(value, FunctionType) and cell_of(value.__code__.co_filename):
+            if type(value) is FunctionType and cell_of(value.__code__.co_filename):
                 self._functions.append(value)
             if parts is None and fits:
                 if hasattr(kind, "__next__"):
@@ -73,8 +73,14 @@ class Snapshot:
                     pending.append(part)
 
 
-def _are_same(before: tuple[object, ...], after: tuple[object, ...] | None) -> bool:
-    return after is not None and len(before) == len(after) and all(map(operator.is_, before, after))
+def _has_changed(value: object, parts: tuple[object, ...], digest: object) -> bool:
+    try:
+        if digest != _digest_of(value):
+            return True
+        now = (_parts_of(value) or ()) if parts else ()
+    except Exception:
+        return True
+    return len(parts) != len(now) or not all(map(operator.is_, parts, now))
 
 
 @functools.cache
@@ -153,14 +159,6 @@ def _functions_in(value: object) -> tuple[object, ...]:
     return tuple(each for each in members.values() if type(each) is FunctionType)
 
 
-def _text_of_accumulator(accumulator: Any) -> str | None:
-    try:
-        return repr(accumulator.value)
-    except Exception:
-        # Adding up its parts runs the user's code, whose failure shows where the value is asked for.
-        return None
-
-
 def _digest_of(value: Any) -> object:
     """The state that is not in references to other objects."""
     kind = type(value)
@@ -173,7 +171,7 @@ def _digest_of(value: Any) -> object:
     if kind is random.Random:
         return hash(value.getstate()[1])
     if _is_accumulator(kind):
-        return _text_of_accumulator(value)
+        return repr(value.value)
     library = kind.__module__.partition(".")[0]
     if library == "numpy" and kind.__name__ == "ndarray":
         return (value.shape, value.nbytes <= _MAX_DIGESTED_BYTES and zlib.crc32(value.tobytes()))
