@@ -69,6 +69,8 @@ export interface Link {
   exposes: Resource[];
   /** Whether merely showing it could run code. */
   isActive: boolean;
+  /** For a name in Python with data that can be changed in place: the names that lead to any of it. */
+  sharedWith?: Resource[];
 }
 
 /** How the command line was called, for Python. */

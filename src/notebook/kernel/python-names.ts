@@ -12,6 +12,8 @@ export interface NamespaceReport {
   versions: [name: string, version: string][];
   /** The globals of the functions behind what it wrote. */
   uses: [name: string, reads: string[], assigns: string[]][];
+  /** For what it wrote and can be changed in place, all the names that such a change may reach. */
+  sharers: [name: string, names: string[]][];
 }
 
 /** The names that each of Python's cells left in their one namespace, with their versions. */
@@ -31,17 +33,19 @@ export class PythonNames {
 
   /** The report is null for a cell that did not begin, such as one with a syntax error. */
   record(cell: string, report: NamespaceReport | null): Effects {
-    const { reads = [], displaced = [], writes = [], versions = [], uses = [] } = report ?? {};
+    const { reads = [], displaced = [], writes = [], versions = [], uses = [], sharers = [] } = report ?? {};
     const written = new Set(writes);
     this.byCell.set(cell, new Map(versions.filter(([name]) => written.has(name))));
     for (const [name] of versions) this.lastWriters.set(name, cell);
     const usesByName = new Map(uses.map(([name, ...used]) => [name, used]));
+    const sharersByName = new Map(sharers);
     return {
       reads: reads.map(resources.name),
       writes: writes.map(resources.name),
       links: writes.map((name) => {
         const [reaches, exposes] = (usesByName.get(name) ?? [[], []]).map((names) => names.map(resources.name));
-        return { resource: resources.name(name), reaches, exposes, isActive: exposes.length > 0 };
+        const sharedWith = sharersByName.get(name)?.map(resources.name);
+        return { resource: resources.name(name), reaches, exposes, isActive: exposes.length > 0, sharedWith };
       }),
       versions: versions.map(([name, version]) => [resources.name(name), version]),
       isOutOfOrder: displaced.length > 0,

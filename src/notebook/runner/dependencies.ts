@@ -20,12 +20,17 @@ interface Survey {
   count: number;
   supply: Supply;
   current: Set<string>;
+  /**
+   * Whether a Python cell that is not current is taken to change all the data in its reach. That makes the cells below
+   * stale, but is too unlikely a reason to run it for them.
+   */
+  isWary: boolean;
   /** A further condition for being current, given the current cells above. */
   accepts(id: string, current: ReadonlySet<string>): boolean;
 }
 
-function newSurvey(accepts: Survey['accepts'] = () => true): Survey {
-  return { count: 0, supply: new Supply(), current: new Set(), accepts };
+function newSurvey(accepts: Survey['accepts'] = () => true, isWary = false): Survey {
+  return { count: 0, supply: new Supply(), current: new Set(), isWary, accepts };
 }
 
 /**
@@ -225,6 +230,7 @@ export class Dependencies {
   private surveyWithout(ids: ReadonlySet<string>): Survey {
     const survey = newSurvey(
       (id, current) => !ids.has(id) && !this.awaitingRequest.has(id) && this.stored.isAsRead(id, current),
+      true,
     );
     return this.advance(survey, this.cells.length);
   }
@@ -243,7 +249,11 @@ export class Dependencies {
       if (isCurrent) current.add(id);
       // Until a cell has run on its present inputs, nobody knows which of the objects in its reach it changes.
       const outline = isCurrent ? undefined : this.outlineOf(cell);
-      const exposed = outline ? supply.exposedBy(this.reachOf(cell, supply), outline.onlyShows) : [];
+      const reached = outline ? this.reachOf(cell, supply) : [];
+      const exposed = [
+        ...supply.exposedBy(reached, outline?.onlyShows ?? true),
+        ...(survey.isWary && cell.kind === 'python' ? supply.changeableThrough(reached) : []),
+      ];
       const written = outline?.writes ?? [];
       const names = written.filter(isName);
       // Functions from the cells above read the variable, and not the name.

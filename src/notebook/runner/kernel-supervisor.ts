@@ -109,7 +109,10 @@ export function describeLoss(cause: string, held: Resource[], subject = 'The ker
   const isFunction = (name: string): boolean => name.endsWith('()');
   const inSql = namesAmong(held, 'view');
   const lost = [
-    ...list('variable', namesAmong(held, 'name').filter((name) => name !== '_')),
+    ...list(
+      'variable',
+      namesAmong(held, 'name').filter((name) => name !== '_'),
+    ),
     ...list(
       'temporary view',
       inSql.filter((name) => !isFunction(name)),

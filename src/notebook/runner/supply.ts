@@ -15,12 +15,15 @@ export class Supply {
   /** For each resource, the last cell that is known to write it, and then those after it that might. */
   private readonly writers = new Map<Resource, Producer[]>();
   private readonly links = new Map<Resource, Link>();
+  private readonly sharers = new Map<Resource, Set<Resource>>();
   /** The cells that are not current and might write a view of any name. */
   private readonly anyViewWriters: Producer[] = [];
 
   add(producer: Producer, writes: Resource[], links: Link[]): void {
     for (const resource of writes) this.writers.set(resource, [producer]);
     for (const link of links) this.links.set(link.resource, link);
+    for (const { resource, sharedWith } of links) this.sharers.set(resource, new Set(sharedWith));
+    for (const { resource, sharedWith = [] } of links) for (const other of sharedWith) this.sharers.get(other)?.add(resource);
   }
 
   addPossible(producer: Producer, writes: Resource[]): void {
@@ -54,6 +57,11 @@ export class Supply {
     const reached = new Set(resources);
     for (const resource of reached) for (const other of this.linkedTo(resource)) reached.add(other);
     return [...reached];
+  }
+
+  /** The names whose data a Python cell that reaches these resources could change in place. */
+  changeableThrough(reached: Resource[]): Resource[] {
+    return reached.flatMap((resource) => [...(this.sharers.get(resource) ?? [])]);
   }
 
   /** What a cell that reaches these resources might change. */

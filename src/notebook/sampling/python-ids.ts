@@ -61,7 +61,8 @@ export class PythonIds {
     if (token.kind === 'string') {
       const text = textOfString(token);
       const { call } = statement.bracketsAround(index) ?? {};
-      const isArgument = ['(', ','].includes(statement.textAt(index - 1)!) && !COMPARISONS.includes(statement.textAt(index + 1)!);
+      const isArgument =
+        ['(', ','].includes(statement.textAt(index - 1)!) && !COMPARISONS.includes(statement.textAt(index + 1)!);
       if (isQuery(text) || (TAKES_SQL.has(call?.name ?? '') && isArgument)) return idsInSql(text);
       const mayBeId = !isFormatted(token) && text.length <= MAX_ID_CHARACTERS;
       return mayBeId && this.standsForId(statement, { start: index, end: index }) ? [text] : [];

@@ -1,5 +1,6 @@
 """Runs cells, all in one namespace. `notebook/kernel/python-language.ts` calls these functions."""
 
+import atexit
 import builtins
 import contextlib
 import importlib
@@ -91,7 +92,9 @@ def _execute(compiled: CompiledCell) -> None:
         if compiled.code.co_flags & inspect.CO_COROUTINE:
             event_loop.run(result)
     finally:
-        if not _is_script:
+        if _is_script:
+            atexit._run_exitfuncs()
+        else:
             rich.finish_figures()
 
 

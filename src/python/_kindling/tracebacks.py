@@ -22,7 +22,7 @@ def to_kernel(error: BaseException) -> dict[str, Any]:
     if isinstance(error, KeyboardInterrupt):
         return {"name": "CancelledError", "message": "Stopped.", "details": {}}
     given: dict[str, Any] = vars(error).get("_kindling_details_", {})
-    details = {name: value for name, value in given.items() if value is not None}
+    details = _without_none(given)
     frames = details["traceback"] = _frames_of(error)
     in_cells = [{"cell": frame["cell"], "line": frame["line"]} for frame in frames if "cell" in frame]
     if in_cells:
@@ -32,6 +32,11 @@ def to_kernel(error: BaseException) -> dict[str, Any]:
     if causes := _causes_of(error) + [_with_texts(cause) for cause in details.pop("causes", [])]:
         details["causes"] = causes[-_MAX_CAUSES:]
     return {"name": type(error).__name__, "message": _message_of(error), "details": details}
+
+
+def _without_none(data: dict[str, Any]) -> dict[str, Any]:
+    """The kernel's `undefined` arrives as `None`, and must not go back as `null`."""
+    return {name: _without_none(part) if isinstance(part, dict) else part for name, part in data.items() if part is not None}
 
 
 def _site_among(frames: list[Frame], given: dict[str, Any], error: BaseException) -> Frame:
@@ -99,7 +104,7 @@ def _shortened(places: list[tuple[str, int, str]]) -> list[Frame]:
 
 def _with_text(given: Frame) -> Frame:
     """Executors do not have the text of cells, so a task's frames get theirs when they reach the driver."""
-    frame = {name: value for name, value in given.items() if value is not None}
+    frame = _without_none(given)
     if "text" not in frame:
         file = file_name_of(frame["cell"]) if "cell" in frame else frame["file"]
         linecache.checkcache(file)

@@ -130,6 +130,15 @@ describe('stale marks', () => {
     expect([result(shown).text, stale()]).toEqual(['[2]', []]);
   });
 
+  test('suspect an edited cell of changing the data in its reach, which does not run it for another', async () => {
+    const [, edited, below] = await start('xs = []\nys = xs', 'len(xs)', 'ys');
+    notebook.edit(edited, { python: 'sorted(xs)' });
+    await expect.poll(stale).toEqual([1, 2]);
+    expect(await ranBy(() => runner.run(below))).toEqual([2]);
+    expect(await ranBy(() => runner.runStale())).toEqual([1]);
+    expect(stale()).toEqual([]);
+  });
+
   test('follow a cell that is moved', async () => {
     const [, second, third] = await start('x = 1', 'x = 2', 'x');
     notebook.move(second, 2);
@@ -171,6 +180,15 @@ describe('stale marks', () => {
     const ids = await start('rows = [{"a": 1}]\nrows', `${loop}`.replace('sorted', 'list'), 'row = seen = 0\nrows');
     for (const id of [ids[1], ids[2], ids[1]]) await runner.run(id);
     expect(stale()).toEqual([]);
+  });
+
+  test('follow a module of your own that is written again', async () => {
+    const [file, imported, used] = await start('%%writefile mine.py\nk = 1', 'import mine', 'mine.k');
+    await rerunAs(file, '%%writefile mine.py\nk = 22');
+    await runner.run(imported);
+    expect(stale()).toEqual([2]);
+    await runner.runStale();
+    expect(result(used).text).toBe('22');
   });
 
   test('come with no delay to what Python frees', async () => {

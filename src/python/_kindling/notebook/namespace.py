@@ -12,7 +12,7 @@ from _kindling.notebook import accesses
 from _kindling.notebook.compiling import CompiledCell
 from _kindling.notebook.outline import DYNAMIC, Outline, Uses, changed_names, modules_imported_from, public_names
 from _kindling.notebook.snapshots import Snapshot
-from _kindling.notebook.versions import version_of
+from _kindling.notebook.versions import is_library, version_of
 
 ABSENT = ""
 """The version of a name that has no value."""
@@ -55,6 +55,11 @@ class Namespace:
 
     def uses(self, name: str) -> Uses:
         return self.variables[name].uses if name in self.variables else Uses()
+
+    def sharers_of(self, name: str) -> list[str]:
+        """The names that lead to any of the data that this one does, with itself. Empty if it leads to none."""
+        data = self.variables[name].snapshot.data if name in self.variables else None
+        return [other for other, each in self.variables.items() if data & each.snapshot.data] if data else []
 
     def put(self, name: str, variable: _Variable | None) -> None:
         if variable:
@@ -119,6 +124,7 @@ class Run:
             "writes": sorted(writes),
             "versions": [[name, namespace.version(name)] for name in writes | changed],
             "uses": [[name, sorted(each.reads), sorted(each.assigns)] for name, each in uses.items() if any(each)],
+            "sharers": [[name, sharers] for name in writes if (sharers := namespace.sharers_of(name))],
         }
 
     def _replace(self, name: str, variable: _Variable | None) -> None:
@@ -165,7 +171,7 @@ class Run:
         for module in map(sys.modules.get, modules_imported_from(self._compiled.tree, only_whole=True)):
             members = getattr(module, "__dict__", {})
             self._written.update(name for name in public_names(module) if members.get(name) is values.get(name, self))
-        modules = map(sys.modules.get, modules_imported_from(self._compiled.tree))
+        modules = filter(is_library, map(sys.modules.get, modules_imported_from(self._compiled.tree)))
         return {id(member) for module in modules for member in getattr(module, "__dict__", {}).values()}
 
     def _bind(self, name: str, imported: set[int]) -> None:

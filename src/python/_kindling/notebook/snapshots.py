@@ -29,6 +29,8 @@ class Snapshot:
         self.is_shared = False
         """Whether a job can change it with no name leading there, as it can an accumulator."""
         self.watched: dict[int, tuple[object, tuple[object, ...], object]] = {}
+        self.data: set[int] = set()
+        """The ids of what code would ordinarily change, which a function or a DataFrame is not."""
         self._iterators: set[int] = set()
         self._functions: list[FunctionType] = []
         if type(value) not in SCALARS:
@@ -60,7 +62,10 @@ class Snapshot:
             else:
                 inner = parts or ()
             if not issubclass(kind, (tuple, frozenset)):
-                self.watched[id(value)] = (value, parts or (), _digest_of(value))
+                digest = _digest_of(value)
+                self.watched[id(value)] = (value, parts or (), digest)
+                if digest is not None or id(value) in self._iterators:
+                    self.data.add(id(value))
             room -= len(inner)
             if SCALARS.issuperset(map(type, inner)):
                 continue
@@ -112,7 +117,7 @@ def _parts_of(value: Any) -> tuple[object, ...] | None:
         if not is_users_file(value.__code__.co_filename):
             return None
         cells = [_contents_of(cell) for cell in value.__closure__ or ()]
-        return (value.__code__, value.__defaults__, value.__kwdefaults__, value.__dict__, *cells)
+        return (value.__code__, value.__defaults__, value.__kwdefaults__, value.__dict__ or None, *cells)
     if kind is MethodType:
         return (value.__self__, value.__func__)
     if kind is functools.partial:

@@ -6,17 +6,23 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from _kindling.notebook.snapshots import SCALARS
-from _kindling.sites import cell_of
+from _kindling.sites import cell_of, is_users_file
 
 _MAX_LENGTH = 10_000
 _MAX_DEPTH = 20
+
+
+def is_library(module: object) -> bool:
+    """A module of the user's is imported anew when its file has changed."""
+    members = getattr(module, "__dict__", {})
+    return sys.modules.get(members.get("__name__", "")) is module and not is_users_file(members.get("__file__") or "")
 
 
 def version_of(value: Any, imported: set[int]) -> str | None:
     """For a constant, a module, a plain function and what is callable among `imported`. None for any other value."""
     kind = type(value)
     if kind is ModuleType:
-        return f"module {value.__name__}" if sys.modules.get(value.__name__) is value else None
+        return f"module {value.__name__}" if is_library(value) else None
     if kind.__name__ in ("SparkSession", "SparkContext") and kind.__module__.startswith("pyspark"):
         return kind.__name__
     if id(value) in imported and callable(value):
