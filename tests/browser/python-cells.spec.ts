@@ -2,7 +2,7 @@ import { expect, test } from './support/app.ts';
 
 const notebookOf = (...cells: string[]) => cells.map((source) => '```python\n' + source + '\n```\n').join('\n');
 
-test('Python cells print as they run, stop, show tracebacks, and outlive a crash', async ({ app, page }) => {
+test('Python cells print as they run, stop, show tracebacks, and outlive a crash', async ({ app }) => {
   await app.openMarkdown(
     notebookOf(
       'def invert(n):\n    return 1 / n',
@@ -15,7 +15,6 @@ test('Python cells print as they run, stop, show tracebacks, and outlive a crash
   await app.runCell(2);
   const traceback = app.output(2).getByRole('group', { name: 'Traceback' });
   await expect(traceback).toHaveText(/^cell 2, line 1\s+sc\.parallelize.*cell 1, line 2, in invert\s+return 1 \/ n$/);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
   await traceback.getByRole('button', { name: 'cell 1, line 2' }).click();
   await app.editorFocused();
 

@@ -59,6 +59,8 @@ export interface Outline extends Access {
   onlyShows: boolean;
   /** The names that it uses and that neither JavaScript nor the API has. */
   freeNames: string[];
+  /** For the Python functions that it defines, whose globals are looked up only when they are called. */
+  links?: Link[];
 }
 
 /** What a cell that reads `resource` can get at through it. */

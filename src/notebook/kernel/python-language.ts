@@ -9,13 +9,13 @@ import type { CellRun, Language, LanguageContext } from './language.ts';
 import { sessionUsedBy } from './outline.ts';
 import { present } from './present.ts';
 import { ABSENT, GLOBALS, resources, type Effects, type ForgetReason, type Outline } from './protocol.ts';
-import { PythonNames, type NamespaceReport } from './python-names.ts';
+import { linkOf, PythonNames, type NamespaceReport, type Uses } from './python-names.ts';
 import { bindingFromPython, forPython, WHAT_IS_SHARED } from './shared-values.ts';
 
 const UNKNOWN_NAME = /^name '([^']+)' is not defined/;
-const NO_NAMES = { reads: [], writes: [], free: [], writesAny: false };
+const NO_NAMES = { reads: [], writes: [], uses: [], free: [], writesAny: false };
 
-type NamesInText = { reads: string[]; writes: string[]; free: string[]; writesAny: boolean };
+type NamesInText = { reads: string[]; writes: string[]; uses: Uses[]; free: string[]; writesAny: boolean };
 type Lent = [version: string, isShared: boolean, value: unknown];
 
 /** Python's cells, as `_kindling/cells.py` runs them. */
@@ -47,7 +47,7 @@ export class PythonLanguage implements Language {
   async outline(cell: Cell): Promise<Outline> {
     const session = sessionUsedBy(cell);
     // Running it shows the syntax error, or why Python does not start.
-    const { reads, writes, free, writesAny } = await this.python
+    const { reads, writes, uses, free, writesAny } = await this.python
       .invokeIfItStarts<NamesInText>('_kindling.cells:outline', cell.id, this.translate(cell).code)
       .catch(() => NO_NAMES);
     return {
@@ -56,6 +56,7 @@ export class PythonLanguage implements Language {
       // It changes none of TypeScript's objects, since it gets only copies.
       onlyShows: true,
       freeNames: free,
+      links: uses.map(linkOf),
     };
   }
 

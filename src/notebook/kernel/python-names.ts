@@ -1,6 +1,14 @@
-import { resources, type Effects, type RunRequest } from './protocol.ts';
+import { resources, type Effects, type Link, type RunRequest } from './protocol.ts';
 
 const MAX_NAMES_LISTED = 4;
+
+/** The globals of the functions behind a name. */
+export type Uses = [name: string, reads: string[], assigns: string[]];
+
+export function linkOf([name, reads, assigns]: Uses): Link {
+  const [reaches, exposes] = [reads.map(resources.name), assigns.map(resources.name)];
+  return { resource: resources.name(name), reaches, exposes, isActive: exposes.length > 0 };
+}
 
 /** What `_kindling/notebook/namespace.py` says of a run. */
 export interface NamespaceReport {
@@ -10,8 +18,7 @@ export interface NamespaceReport {
   writes: string[];
   /** Of what it wrote, and of the names of cells below whose objects it changed. */
   versions: [name: string, version: string][];
-  /** The globals of the functions behind what it wrote. */
-  uses: [name: string, reads: string[], assigns: string[]][];
+  uses: Uses[];
   /** For what it wrote and can be changed in place, all the names that such a change may reach. */
   sharers: [name: string, names: string[]][];
 }
@@ -37,16 +44,15 @@ export class PythonNames {
     const written = new Set(writes);
     this.byCell.set(cell, new Map(versions.filter(([name]) => written.has(name))));
     for (const [name] of versions) this.lastWriters.set(name, cell);
-    const usesByName = new Map(uses.map(([name, ...used]) => [name, used]));
+    const usesByName = new Map(uses.map((each) => [each[0], each]));
     const sharersByName = new Map(sharers);
     return {
       reads: reads.map(resources.name),
       writes: writes.map(resources.name),
-      links: writes.map((name) => {
-        const [reaches, exposes] = (usesByName.get(name) ?? [[], []]).map((names) => names.map(resources.name));
-        const sharedWith = sharersByName.get(name)?.map(resources.name);
-        return { resource: resources.name(name), reaches, exposes, isActive: exposes.length > 0, sharedWith };
-      }),
+      links: writes.map((name) => ({
+        ...linkOf(usesByName.get(name) ?? [name, [], []]),
+        sharedWith: sharersByName.get(name)?.map(resources.name),
+      })),
       versions: versions.map(([name, version]) => [resources.name(name), version]),
       isOutOfOrder: displaced.length > 0,
     };

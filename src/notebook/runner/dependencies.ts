@@ -258,7 +258,7 @@ export class Dependencies {
       const names = written.filter(isName);
       // Functions from the cells above read the variable, and not the name.
       const assigned = names.filter((name) => outline!.reads.includes(name)).flatMap((name) => supply.linkedTo(name));
-      supply.add(producer, [...(held?.writes ?? []), ...names], held?.links ?? []);
+      supply.add(producer, [...(held?.writes ?? []), ...names], [...(held?.links ?? []), ...(outline?.links ?? [])]);
       supply.addPossible(producer, [...written, ...assigned, ...exposed]);
     }
     return survey;

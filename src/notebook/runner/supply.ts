@@ -23,7 +23,8 @@ export class Supply {
     for (const resource of writes) this.writers.set(resource, [producer]);
     for (const link of links) this.links.set(link.resource, link);
     for (const { resource, sharedWith } of links) this.sharers.set(resource, new Set(sharedWith));
-    for (const { resource, sharedWith = [] } of links) for (const other of sharedWith) this.sharers.get(other)?.add(resource);
+    for (const { resource, sharedWith = [] } of links)
+      for (const other of sharedWith) this.sharers.get(other)?.add(resource);
   }
 
   addPossible(producer: Producer, writes: Resource[]): void {

@@ -187,8 +187,10 @@ const output = v.variant(
   ),
 );
 const access = v.object({ reads: texts, writes: texts });
-const outline = v.object({ ...access.entries, onlyShows: v.boolean(), freeNames: texts });
-const links = v.array(v.object({ resource: text, reaches: texts, exposes: texts, isActive: v.boolean(), sharedWith: v.optional(texts) }));
+const links = v.array(
+  v.object({ resource: text, reaches: texts, exposes: texts, isActive: v.boolean(), sharedWith: v.optional(texts) }),
+);
+const outline = v.object({ ...access.entries, onlyShows: v.boolean(), freeNames: texts, links: v.optional(links) });
 const dialReport = v.object({
   uses: v.array(
     v.object({

@@ -58,7 +58,14 @@ def outline(cell: str, code: str) -> dict[str, object]:
         writes.update(public_names(sys.modules.get(name)))
         writes_any |= name not in sys.modules
     free = found.reads - vars(builtins).keys() - _namespace.provided.keys()
-    return {"reads": sorted(found.reads), "writes": sorted(writes), "free": sorted(free), "writesAny": writes_any}
+    uses = [[name, sorted(each.reads), sorted(each.assigns)] for name, each in found.defined.items()]
+    return {
+        "reads": sorted(found.reads),
+        "writes": sorted(writes),
+        "uses": uses,
+        "free": sorted(free),
+        "writesAny": writes_any,
+    }
 
 
 def run(request: dict[str, Any]) -> None:

@@ -36,7 +36,9 @@ def to_kernel(error: BaseException) -> dict[str, Any]:
 
 def _without_none(data: dict[str, Any]) -> dict[str, Any]:
     """The kernel's `undefined` arrives as `None`, and must not go back as `null`."""
-    return {name: _without_none(part) if isinstance(part, dict) else part for name, part in data.items() if part is not None}
+    return {
+        name: _without_none(part) if isinstance(part, dict) else part for name, part in data.items() if part is not None
+    }
 
 
 def _site_among(frames: list[Frame], given: dict[str, Any], error: BaseException) -> Frame:

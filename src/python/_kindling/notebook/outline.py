@@ -65,7 +65,7 @@ class Outline:
         self.writes: set[str] = set()
         self.used: set[str] = set()
         self._earlier = earlier
-        self._defined: dict[str, Uses] = {}
+        self.defined: dict[str, Uses] = {}
         self._read_block(code, self.writes)
         if self.used & DYNAMIC:
             texts = [text for each in nested_code(code) for text in each.co_consts if isinstance(text, str)]
@@ -93,7 +93,7 @@ class Outline:
             self._follow(uses_of(code))
         elif is_global:
             bodies = [each for each in code.co_consts if isinstance(each, CodeType)] if is_class else [code]
-            self._defined[name] = merged(map(uses_of, bodies))
+            self.defined[name] = merged(map(uses_of, bodies))
             self.used.discard(name)
 
     def _use(self, name: str) -> None:
@@ -102,7 +102,7 @@ class Outline:
         self.used.add(name)
         if name not in self.writes:
             self.reads.add(name)
-        self._follow(self._defined.get(name, Uses()) if name in self.writes else self._earlier(name))
+        self._follow(self.defined.get(name, Uses()) if name in self.writes else self._earlier(name))
 
     def _follow(self, uses: Uses) -> None:
         for name in uses.reads:
