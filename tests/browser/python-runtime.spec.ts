@@ -69,7 +69,7 @@ test('HTML and images show, run nothing and load nothing, also when kept and in 
   const script = `<script>top.document.title = 'ran'; fetch('${other.url}script')</script>`;
   await app.openMarkdown(
     notebookOf(
-      `from _kindling.rich_objects import HTML, SVG
+      `from IPython.display import HTML, SVG
 HTML("""<style>#hot { background-color: #ff0; background: url(${other.url}style) } body { display: none }</style>
 <table><tr><th colspan=2>Total<tr><td id=hot onclick="alert(1)">7<td><a href="javascript:alert(1)">8</a></table>
 <img src="${other.url}picture" alt="remote"><iframe src="${other.url}frame"></iframe>${script}""")`,

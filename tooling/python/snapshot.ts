@@ -14,6 +14,7 @@ const WARM_UP = `
 import array, calendar, copy, csv, dataclasses, datetime, decimal, difflib, fractions, hashlib, importlib.abc
 import importlib.util, json, numbers, pickle, pkgutil, pprint, shlex, statistics, string, symtable, unicodedata, uuid
 import zoneinfo, _strptime, encodings.cp437, encodings.latin_1, encodings.utf_8_sig
+import getpass, gzip, html, importlib.metadata
 import gc
 gc.collect()
 `;

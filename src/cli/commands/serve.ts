@@ -19,7 +19,7 @@ const LOOPBACK = '127.0.0.1';
 /** Any other Host header means DNS rebinding: a site has pointed its own name at loopback. */
 const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
-const WHEEL_ENDING = /\.(?:whl|zip)$/;
+const WHEEL_PATH = new RegExp(`^/${HOSTED_FOLDER}(/[\\w.+-]+\\.(?:whl|zip))$`);
 
 function refuse(response: ServerResponse, status: number, reason: string): void {
   response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
@@ -45,8 +45,9 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
     delete headers.range;
     sendFile(request, response, () => {
       const notFound = (): void => refuse(response, 404, 'Not found.');
-      if (!url.startsWith(`/${HOSTED_FOLDER}/`) || !WHEEL_ENDING.test(url)) return notFound();
-      sendWheel(Object.assign(request, { url: url.slice(url.lastIndexOf('/')) }), response, notFound);
+      const wheel = WHEEL_PATH.exec(url)?.[1];
+      if (wheel) sendWheel(Object.assign(request, { url: wheel }), response, notFound);
+      else notFound();
     });
   });
   try {

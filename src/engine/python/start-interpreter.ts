@@ -1,4 +1,4 @@
-import type { PyodideAPI, PyodideConfig } from 'pyodide';
+import type { PyodideAPI } from 'pyodide';
 import names from 'virtual:python-names';
 import { boot } from './boot.ts';
 import { PYODIDE_FOLDER, PYTHON_FOLDER } from './folders.ts';
@@ -20,9 +20,13 @@ export async function startInterpreter(): Promise<PyodideAPI> {
   const booting = Promise.all([load('pyodide.js'), load('pyodide.asm.js')]).then(([loader, runtime]) =>
     boot(loader, runtime, { indexURL: nameFolder(pyodideFolder), _loadSnapshot: snapshot }),
   );
-  const [python, library] = await Promise.all([booting, readCompressed(new URL(names.library, FOLDER)), snapshot]);
-  // Pyodide would hold these 30 MB for good.
-  delete (python as unknown as { _api: { config: PyodideConfig } })._api.config._loadSnapshot;
+  const [python, library, { buffer }] = await Promise.all([
+    booting,
+    readCompressed(new URL(names.library, FOLDER)),
+    snapshot,
+  ]);
+  // Pyodide would hold these 30 MB for good, and giving them away frees them.
+  structuredClone(buffer, { transfer: [buffer as ArrayBuffer] });
   // Pyodide goes on without it, and a snapshot does not need it until a cell imports something.
   if (!python.FS.analyzePath(STANDARD_LIBRARY).exists) throw new Error('its standard library did not load');
 

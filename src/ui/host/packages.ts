@@ -6,7 +6,7 @@ import { requireConsent } from './url-access.ts';
 
 const CACHE_NAME = 'kindling-python-packages';
 
-const hostedUrl = ({ name }: Wheel): URL => new URL(`${HOSTED_FOLDER}/${encodeURIComponent(name)}`, document.baseURI);
+const hostedUrl = ({ name }: Wheel): URL => new URL(`${HOSTED_FOLDER}/${name}`, document.baseURI);
 
 /** A wheel can be fetched again, so blocked or full storage does not keep it from being used now. */
 async function inCache<T>(use: (cache: Cache) => Promise<T>): Promise<T | undefined> {

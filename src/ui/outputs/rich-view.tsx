@@ -23,7 +23,7 @@ function HtmlView({ html: { nodes, isIncomplete } }: { html: HtmlOutput }): Reac
   if (!isAllowedHtml(nodes)) throw new Error('It holds HTML that is not allowed.');
   return (
     <>
-      <div className="html-view" tabIndex={0} role="group" aria-label="HTML output">
+      <div className="html-view" tabIndex={0} role="group" aria-label="HTML">
         {nodes.map(toReact)}
       </div>
       {isIncomplete && <p className="output-caption">Its scripts, frames and controls are left out.</p>}

@@ -61,7 +61,9 @@ export default function OfflineDialog({ onClose }: { onClose: () => void }): Rea
       <Field label="Packages to keep too, if any">
         <input value={names} spellCheck={false} onChange={({ target }) => setNames(target.value)} />
       </Field>
-      <div role="status">{outcome && <Callout tone={outcome.tone}>{outcome.text}</Callout>}</div>
+      <div role="status" className="offline-outcome">
+        {outcome && <Callout tone={outcome.tone}>{outcome.text}</Callout>}
+      </div>
     </Dialog>
   );
 }

@@ -3,10 +3,13 @@
 import json
 import sys
 
+import IPython
 from _kindling import bridge, rich
 
 sent: list[list[object]] = []
 bridge.call = lambda name, *args: sent.append([name, *args])
+# Both libraries look for a shell once this module has been imported.
+assert IPython.get_ipython() is None
 results: dict[str, object] = {}
 
 
