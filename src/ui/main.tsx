@@ -13,6 +13,8 @@ import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
 
 /** Delays the offline copy, so that the editor and the workers download first. */
 const OFFLINE_COPY_DELAY_MS = 2000;
+/** It waits again while cells run, since a first run may be loading Python. */
+const MAX_OFFLINE_COPY_DELAYS = 5;
 
 async function start(): Promise<void> {
   followTheme();
@@ -30,7 +32,9 @@ async function start(): Promise<void> {
     </WorkspaceContext>,
   );
   runner.manager.services.storage.startMaintenance();
-  setTimeout(completeOfflineCopy, OFFLINE_COPY_DELAY_MS);
+  for (let waits = 0; waits === 0 || (runner.busy && waits < MAX_OFFLINE_COPY_DELAYS); waits++)
+    await new Promise((resolve) => setTimeout(resolve, OFFLINE_COPY_DELAY_MS));
+  completeOfflineCopy();
 }
 
 // `public/start-up.js` shows the error.

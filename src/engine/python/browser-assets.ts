@@ -2,7 +2,22 @@
 export const nameFolder = (folder: URL): string => folder.href;
 
 export async function readCompressed(file: URL): Promise<Uint8Array> {
-  const { ok, status, body } = await fetch(file);
-  if (!ok) throw new Error(`the server answered ${status} for ${file.href}`);
-  return new Uint8Array(await new Response(body!.pipeThrough(new DecompressionStream('gzip'))).arrayBuffer());
+  const response = await fetch(file);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${file.href}`);
+  const compressed = await response.arrayBuffer();
+  // gzip ends with the content's length. Filling one array takes half the time of collecting the stream's parts.
+  const content = new Uint8Array(new DataView(compressed).getUint32(compressed.byteLength - 4, true));
+  const source = new ReadableStream<ArrayBuffer>({
+    start(controller): void {
+      controller.enqueue(compressed);
+      controller.close();
+    },
+  });
+  const reader = source.pipeThrough(new DecompressionStream('gzip')).getReader();
+  for (let offset = 0; ;) {
+    const { value } = await reader.read();
+    if (!value) return content;
+    content.set(value, offset);
+    offset += value.length;
+  }
 }
