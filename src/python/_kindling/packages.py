@@ -4,13 +4,16 @@ The main thread fetches and checks the wheels (`io/packages`), while this thread
 """
 
 import importlib
+import io
 import json
 import os
 import shutil
 import sys
 import time
+import zipfile
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -32,7 +35,7 @@ def _ask_kernel(request: dict[str, object]) -> bytes:
 
 
 class _PackageFinder:
-    """The last resort of `import`."""
+    """Asks the finders after it, and turns to the distribution if they have nothing."""
 
     def __init__(self) -> None:
         self.ask: Callable[[dict[str, object]], bytes] = _ask_kernel
@@ -43,16 +46,20 @@ class _PackageFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if path is not None or name in sys.stdlib_module_names:
             return None
-        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if spec := finder.find_spec(name, path, target):
-                return spec
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
+        # A mere folder that has a package's name would not hide an installed package either.
+        if spec and spec.loader:
+            return spec
         # Between this frame and that of whoever looks for the module is importlib's loop over the finders.
         seeker = sys._getframe(2)
         if _is_inside_import_of_package(seeker):
-            return None
+            return spec
         reason = self._install(name)
         if reason is None:
             return PathFinder.find_spec(name)
+        if spec and reason is _UNKNOWN:
+            return spec
         # `importlib.util.find_spec` only asks whether there is one.
         if seeker.f_code.co_name == "find_spec":
             return None
@@ -95,14 +102,17 @@ def _is_inside_import_of_package(frame: FrameType | None) -> bool:
 
 def _unpack(wheel: dict[str, Any], content: bytearray) -> None:
     """Its native libraries are linked later, each when it is imported."""
-    from pyodide._package_loader import get_install_dir, unpack_buffer
-    from pyodide.ffi import to_js
+    from pyodide._package_loader import get_install_dir, install_datafiles
 
     folder = get_install_dir(wheel["installDir"])
     os.makedirs(folder, exist_ok=True)
     earlier = set(os.listdir(folder))
     try:
-        unpack_buffer(to_js(content), filename=wheel["name"], extract_dir=folder)
+        # Pyodide's own way goes through a temporary file, which a task may not open.
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        archive.extractall(folder)
+        if wheel["name"].endswith(".whl"):
+            install_datafiles(wheel["name"], archive, Path(folder))
     except BaseException:
         # After Stop, half a package must not pass for the whole.
         for entry in set(os.listdir(folder)) - earlier:
@@ -115,7 +125,7 @@ _finder = _PackageFinder()
 
 
 def install_finder() -> None:
-    sys.meta_path.append(_finder)
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _finder)
 
 
 def ask_through(ask: Callable[[str], Any]) -> None:

@@ -1,7 +1,9 @@
 """What an interpreter does once it has been restored from the build's snapshot."""
 
+import os
 import random
 import sys
+from typing import NoReturn
 
 from _kindling import packages
 
@@ -11,4 +13,12 @@ def finish() -> None:
     random.seed()
     # Pyodide adds the current folder at each start.
     sys.path[:] = dict.fromkeys(sys.path)
+    # What is cached for this Python would not suit another on the same computer.
+    os.environ["MPLCONFIGDIR"] = "/lib/matplotlib-settings"
+    # Under Node it would start a real one.
+    os.system = _refuse_shell
     packages.install_finder()
+
+
+def _refuse_shell(command: object) -> NoReturn:
+    raise OSError(f"There is no shell here, so {command!r} cannot run. Write it in Python, or remove it.")

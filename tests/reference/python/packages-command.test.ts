@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -55,7 +54,7 @@ test('the local server offers the kept wheels, and nothing else of their folder'
     writeFileSync(join(root, path), path);
   vi.stubEnv('KINDLING_PACKAGES', kept);
   const server = await serveApp(join(root, 'page'), 0).finally(() => vi.unstubAllEnvs());
-  onTestFinished(async () => void (await once(server.close(), 'close')));
+  onTestFinished(() => void server.close().closeAllConnections());
   const get = async (name: string) =>
     (await fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/python-packages/${name}`)).text();
   expect(await get('a-1.whl')).toBe('kept/a-1.whl');

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -38,6 +38,12 @@ table = importlib.resources.read_text("abacus", "table.txt")
 abacus.ANSWER, abacus.Sum(2).value, abacus.optional, table == "0123456789" * 250_000, importlib.metadata.version("abacus")`),
   ).toBe("(42, 20, None, True, '1.0')");
   expect(await run('import optional\noptional.NAME, abacus.plot()')).toBe("('optional', 'easel')");
+});
+
+test('a folder beside the notebook does not hide a package of its name, and is a module if there is none', async () => {
+  for (const name of ['intask', 'chapter']) mkdirSync(join(notebook.folder, name));
+  notebook.addFile('chapter/one.py', 'NAME = "one"');
+  expect(await run('import intask, chapter.one\nintask.NAME, chapter.one.NAME')).toBe("('intask', 'one')");
 });
 
 test('zoneinfo gets its zones', async () => {
@@ -85,4 +91,7 @@ test('tasks load what they import, and what they unpickle', async () => {
         return intask.NAME, "has not been downloaded" in str(error)
 set(sc.range(0, 4, 1, 4).map(names).collect())`;
   expect(await run(code)).toBe("{('intask', True)}");
+  const udf = `from pyspark.sql.functions import udf
+spark.range(1).select(udf(lambda _: __import__("easel").NAME)("id")).first()[0]`;
+  expect(await run(udf)).toBe("'easel'");
 });

@@ -16,8 +16,6 @@ _module_versions: dict[str, tuple[int, int] | None] = {}
 def start() -> None:
     places = bridge.call("files.places")
     os.environ.update(HOME=places["home"], TMPDIR=places["temporary"], PWD=places["start"])
-    # What is cached for this Python would not suit another on the same computer.
-    os.environ.setdefault("MPLCONFIGDIR", f"{_OWN_FOLDER}matplotlib-settings")
     sys.dont_write_bytecode = True
     sys.path_importer_cache.pop("", None)
     if not places["isDisk"]:

@@ -3,7 +3,6 @@
 import asyncio
 import builtins
 import io
-import os
 import sys
 import warnings
 from typing import NoReturn
@@ -20,7 +19,6 @@ def prepare() -> None:
     builtins.__dict__.update(
         display=display.display, input=_refuse_input, get_ipython=_refuse_ipython, __magics__=magics
     )
-    os.system = _refuse_shell
     asyncio.run = event_loop.run
     warnings.formatwarning = _describe_warning
 
@@ -41,10 +39,6 @@ def _refuse_input(prompt: object = "") -> NoReturn:
 def _refuse_ipython() -> NoReturn:
     # Programs find out whether they run in IPython by catching this.
     raise NameError("name 'get_ipython' is not defined. This is not IPython: write a magic as a line, such as %time.")
-
-
-def _refuse_shell(command: object) -> NoReturn:
-    raise OSError(f"There is no shell here, so {command!r} cannot run. Write it in Python, or remove it.")
 
 
 def _describe_warning(
