@@ -81,7 +81,6 @@ export async function serveWheels() {
       depends,
       file_name: `${origin}/${fileOf(name)}`,
       imports: isLibrary ? [] : [Object.keys(files)[0].split(/[/.]/)[0]],
-      install_dir: isLibrary ? 'dynlib' : 'site',
       sha256: createHash('sha256').update(content).digest('hex'),
     };
   }

@@ -11,7 +11,7 @@ export type PackageRequest =
 /** Empty if no package has the module. */
 export interface FoundPackage {
   /** The package's own comes last, after those that it depends on. */
-  wheels?: { name: string; bytes: number; installDir: string }[];
+  wheels?: { name: string; bytes: number }[];
   /** Why the package could not be had. */
   failure?: string;
 }

@@ -24,8 +24,8 @@ export function wheelsFor(lock: Lockfile, wanted: LockfilePackage, site: string)
   function visit(entry: LockfilePackage): Wheel[] {
     if (seen.has(entry)) return [];
     seen.add(entry);
-    const { file_name: file, sha256, install_dir: installDir, depends } = entry;
-    const own = { name: file.slice(file.lastIndexOf('/') + 1), url: new URL(file, site), sha256, installDir };
+    const { file_name: file, sha256, depends } = entry;
+    const own = { name: file.slice(file.lastIndexOf('/') + 1), url: new URL(file, site), sha256 };
     return [...depends.flatMap((name) => visit(packageNamed(lock, name)!)), own];
   }
   return visit(wanted);

@@ -53,7 +53,7 @@ export class PackageLoader {
       const entry = packageWithModule(lock, module);
       if (!entry) return {};
       const wheels = await this.loadAll(lock, entry);
-      return { wheels: wheels.map(({ name, installDir, content }) => ({ name, installDir, bytes: content.size })) };
+      return { wheels: wheels.map(({ name, content }) => ({ name, bytes: content.size })) };
     } catch (error) {
       return { failure: toErrorData(error).message };
     }

@@ -9,7 +9,6 @@ export interface Wheel {
   name: string;
   url: URL;
   sha256: string;
-  installDir: string;
 }
 
 /** Where a host looks for wheels. Nothing that it gives is trusted before its hash has been checked. */

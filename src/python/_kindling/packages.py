@@ -13,7 +13,6 @@ import time
 import zipfile
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -77,7 +76,7 @@ class _PackageFinder:
             return reason
         for wheel in found["wheels"]:
             if wheel["name"] not in self._installed:
-                _unpack(wheel, self._read(wheel))
+                _unpack(self._read(wheel))
                 self._installed.add(wheel["name"])
         importlib.invalidate_caches()
         return None
@@ -100,23 +99,15 @@ def _is_inside_import_of_package(frame: FrameType | None) -> bool:
     return False
 
 
-def _unpack(wheel: dict[str, Any], content: bytearray) -> None:
-    """Its native libraries are linked later, each when it is imported."""
-    from pyodide._package_loader import get_install_dir, install_datafiles
-
-    folder = get_install_dir(wheel["installDir"])
-    os.makedirs(folder, exist_ok=True)
-    earlier = set(os.listdir(folder))
+def _unpack(content: bytearray) -> None:
+    """All of it stays in one folder, since others may be the user's own. Native code is linked as it is imported."""
+    earlier = set(os.listdir(_SITE_PACKAGES))
     try:
-        # Pyodide's own way goes through a temporary file, which a task may not open.
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        archive.extractall(folder)
-        if wheel["name"].endswith(".whl"):
-            install_datafiles(wheel["name"], archive, Path(folder))
+        zipfile.ZipFile(io.BytesIO(content)).extractall(_SITE_PACKAGES)
     except BaseException:
         # After Stop, half a package must not pass for the whole.
-        for entry in set(os.listdir(folder)) - earlier:
-            path = os.path.join(folder, entry)
+        for entry in set(os.listdir(_SITE_PACKAGES)) - earlier:
+            path = os.path.join(_SITE_PACKAGES, entry)
             (shutil.rmtree if os.path.isdir(path) else os.remove)(path)
         raise
 
@@ -125,6 +116,7 @@ _finder = _PackageFinder()
 
 
 def install_finder() -> None:
+    os.environ["LD_LIBRARY_PATH"] = _SITE_PACKAGES
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _finder)
 
 

@@ -10,8 +10,13 @@ const notebook = useNotebook({ executors: 4, scheduler: 'round-robin', host: { d
 const run = async (python: string) => (await notebook.append({ python })).text;
 
 const SUM = 'sc.range(0, 1000, 1, 16).map(lambda n: (n % 7, n)).reduceByKey(lambda a, b: a + b).values().sum()';
-const UDF = `from pyspark.sql.functions import udf
-len(spark.range(0, 64, 1, 8).select(udf(lambda n: n, 'long')('id')).collect())`;
+
+/** Counts the interpreters that an RDD's tasks and a UDF's have run in. */
+const COUNT = `import os, sys
+from pyspark.sql.functions import udf
+name = lambda _: vars(sys).setdefault("interpreter_name", os.urandom(8).hex())
+by_udf = spark.range(0, 64, 1, 16).select(udf(name)("id")).collect()
+len({row[0] for row in by_udf} | set(sc.range(0, 64, 1, 16).map(name).collect()))`;
 
 /** The executors on which the latest job ran tasks. */
 async function executorsOfLatestJob() {
@@ -25,8 +30,7 @@ test('only as many executors run Python as the device can hold, and a lost one m
   const hosts = await executorsOfLatestJob();
   expect(hosts.size).toBe(2);
 
-  expect(await run(UDF)).toBe('64');
-  expect(await executorsOfLatestJob()).toEqual(hosts);
+  expect(await run(COUNT)).toBe('2');
 
   for (const id of hosts) await notebook.runner.manager.kill(id);
   expect(await run(SUM)).toBe('499500');
