@@ -8,7 +8,6 @@ import { DeferredTable } from './deferred-table.tsx';
 import { ErrorView } from './error-view.tsx';
 import { SampleMark } from './sample-mark.tsx';
 import { SummaryView } from './summary-view.tsx';
-import { TableSettings } from './table/table-settings.ts';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
@@ -20,17 +19,17 @@ const PregelView = lazy(() => import('./graph/teaching/pregel-view.tsx'));
 
 /** Shows an output in the notebook and in a report alike, so no view here may use the workspace. `children` replace its view. */
 export function OutputView({ output, children }: { output: Output; children?: ReactNode }): ReactNode {
-  const [tableSettings] = useState(() => new TableSettings());
+  const [slot] = useState({});
   return (
     <div className="output" data-kind={output.kind}>
       <ErrorBoundary subject="This output" resetKey={output}>
-        <Suspense fallback={<p className="muted">Drawing…</p>}>{children ?? viewOf(output, tableSettings)}</Suspense>
+        <Suspense fallback={<p className="muted">Drawing…</p>}>{children ?? viewOf(output, slot)}</Suspense>
       </ErrorBoundary>
     </div>
   );
 }
 
-function viewOf(output: Output, tableSettings: TableSettings): ReactNode {
+function viewOf(output: Output, slot: object): ReactNode {
   switch (output.kind) {
     case 'log':
       return <pre data-level={output.level}>{output.text}</pre>;
@@ -43,7 +42,7 @@ function viewOf(output: Output, tableSettings: TableSettings): ReactNode {
     case 'error':
       return <ErrorView error={output.error} />;
     case 'table':
-      return <DeferredTable table={output} settings={tableSettings} />;
+      return <DeferredTable table={output} slot={slot} />;
     case 'plan':
       return <PlanView plan={output} />;
     case 'plot':
