@@ -54,7 +54,8 @@ test('a lecturer drops a folder of notebooks and data, runs one and saves it', a
   await expect(earlier(app, 2)).toHaveText(/Saved in the file, and not run here\s*Old/);
   expect(await savedFile(app)).toEqual({ name: 'Lab 1.ipynb', text: LAB });
 
-  const { promise: mayStart, resolve: letStart } = Promise.withResolvers<void>();
+  let letStart = () => {};
+  const mayStart = new Promise<void>((resolve) => (letStart = resolve));
   await page.context().route(/pyodide.*\.wasm/, (route) => mayStart.then(() => route.continue()));
   await app.button('Run all').click();
   await expect(app.cell(1)).toContainText('Starting Python');

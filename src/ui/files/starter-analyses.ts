@@ -69,6 +69,7 @@ ${measure}
 tastes = kindling.ALS.fit(${data}, implicitPrefs=True, rank=16, seed=1)
 user = ${data}.first()['user']
 print(f'Recommendations for user {user}:')
-tastes.recommend(user, 10)`;
+best = tastes.recommend(user, 10)
+spark.createDataFrame(best) if best else 'They have chosen every item.'`;
   },
 };

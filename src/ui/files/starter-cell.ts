@@ -57,7 +57,7 @@ export function describeStarter(inspection: Inspection): string {
 /** The variables that each kind of cell declares for itself. */
 const OWN_VARIABLES = {
   graph: ['ranked', 'leaders', 'bars', 'label', 'chart'],
-  ratings: ['train', 'test', 'model', 'rmse', 'scored', 'scores', 'tastes', 'user'],
+  ratings: ['train', 'test', 'model', 'rmse', 'scored', 'scores', 'tastes', 'user', 'best'],
   table: [],
   lines: [],
 };

@@ -55,7 +55,7 @@ beforeAll(async () => {
 describe('completion', () => {
   test.each([
     ['sa', ['sales', 'spark', 'people', 'adults', 'StructType', 'print', 'lambda'], ['inner', 'frame', '_']],
-    ['sales.', ['groupBy', 'amount', 'write'], ['shop name', '_handle', 'mapInPandas']],
+    ['sales.', ['groupBy', 'amount', 'write'], ['shop name', '_handle', 'writeStream']],
     ["sales.groupBy('id').", ['agg', 'pivot'], ['select']],
     ["(sales\n  .filter(F.col('id') > 1)  # ) '\n  .write.mode('overwrite').", ['parquet'], ['show']],
     ['spark.read.csv("a", header=True).rdd.map(lambda r: (r, 1)).', ['reduceByKey'], ['select']],
