@@ -76,6 +76,7 @@ export class PythonLanguage implements Language {
       expected: [...expected],
       foreign,
       isFromTheTop,
+      isFirst: !above.some((other) => this.names.hasRun(other)),
     };
     this.borrowed = new Map();
     const ran: Promise<void> = this.python.run(request, () => {

@@ -28,6 +28,10 @@ export class PythonNames {
   private readonly byCell = new Map<string, Map<string, string>>();
   private readonly lastWriters = new Map<string, string>();
 
+  hasRun(cell: string): boolean {
+    return this.byCell.has(cell);
+  }
+
   /** As these cells left them, without those that a nearer cell in another language declares. */
   leftBy(above: string[], declarers: ReadonlyMap<string, string>): Map<string, string> {
     const left = new Map<string, string>();

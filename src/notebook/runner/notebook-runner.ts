@@ -18,14 +18,13 @@ import { Dependencies } from './dependencies.ts';
 import { FileNames, watchedAccess } from './file-names.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
+import { isPython, Outliner } from './outliner.ts';
 import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
 import { RunSources } from './run-sources.ts';
 import { checkedAnswer } from './validation.ts';
 
 /** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
 const PUBLISH_INTERVAL_MS = 16;
-
-const isPython = ({ kind }: Cell): boolean => kind === 'python';
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
@@ -60,6 +59,7 @@ export class NotebookRunner {
   private readonly states = new CellStates();
   private readonly queue = new RunQueue();
   private readonly kernels: KernelSupervisor;
+  private readonly outliner: Outliner;
   private readonly listeners = new Set<() => void>();
   /** The queued cells that are to run because a control changed. */
   private readonly queuedByControl = new Set<string>();
@@ -68,8 +68,6 @@ export class NotebookRunner {
   private markedRun: number | undefined;
   private isPlanning = false;
   private isDraining = false;
-  private outlining: Promise<unknown>;
-  private outlinesPythonIn: KernelLink | undefined;
   private writes = Promise.resolve();
   private outputTimer: ReturnType<typeof setTimeout> | undefined;
   private ending: Promise<void> | undefined;
@@ -78,7 +76,6 @@ export class NotebookRunner {
     host: ServiceHost,
     private readonly options: RunnerOptions = {},
   ) {
-    this.outlining = Promise.resolve(options.startsAfter);
     this.choices = new Map(options.choices);
     this.manager = createCluster({ ...host, files: this.watched(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
@@ -100,6 +97,7 @@ export class NotebookRunner {
       onStartFailure: (error) => this.failedToStart(error),
       onLost: (cause) => this.kernelLost(cause),
     });
+    this.outliner = new Outliner(this.kernels, this.dependencies, () => this.publish(), options.startsAfter);
     this.dial = new DialController(options.sample ?? { fraction: 1 }, {
       files: host.files,
       tables: () => this.manager.services.storage.tables(),
@@ -334,7 +332,7 @@ export class NotebookRunner {
   /** Gives the kernel, once it and the dial have read the notebook as it stands. */
   private async prepare(): Promise<KernelLink> {
     if (await this.dial.resolve(this.cells)) this.discard(this.cells.filter(({ id }) => this.states.isFromSample(id)));
-    return this.outline();
+    return this.outliner.outline();
   }
 
   private interrupt(): Promise<void> {
@@ -363,7 +361,7 @@ export class NotebookRunner {
       if (!cell) continue;
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
       else if (kernel !== this.kernels.current || !this.dial.isResolved) continue;
-      else if (this.awaitsPython(cell)) {
+      else if (this.outliner.awaitsPython(cell)) {
         await this.nextChange();
         continue;
       } else if (this.isReady(cell)) await this.execute(cell, kernel);
@@ -371,12 +369,6 @@ export class NotebookRunner {
     }
     this.queuedByControl.clear();
     this.isDraining = false;
-  }
-
-  /** Whether Python has yet to say what this cell, or one above it, reads and writes. */
-  private awaitsPython(cell: Cell): boolean {
-    const unread = this.dependencies.cellsWithoutOutline.filter(isPython);
-    return [...this.dependencies.above(cell.id), cell].some((other) => unread.includes(other));
   }
 
   private nextChange(): Promise<void> {
@@ -466,39 +458,8 @@ export class NotebookRunner {
     this.message = reason;
   }
 
-  /** Gives the kernel, once it has said what each changed cell reads and writes. Python's cells are not waited for. */
-  private outline(): Promise<KernelLink> {
-    const outlined = this.outlining.then(async () => {
-      const kernel = await this.kernels.kernel();
-      this.outlinePython(kernel);
-      await this.askForOutlines(kernel, (cell) => !isPython(cell));
-      return kernel;
-    });
-    this.outlining = outlined.catch(() => {});
-    return outlined;
-  }
-
-  /** One request at a time, since Python may be starting or busy while the user types. */
-  private outlinePython(kernel: KernelLink): void {
-    if (this.outlinesPythonIn === kernel) return;
-    this.outlinesPythonIn = kernel;
-    void (async () => {
-      while (this.dependencies.cellsWithoutOutline.some(isPython) && (await this.askForOutlines(kernel, isPython)));
-      if (this.outlinesPythonIn === kernel) this.outlinesPythonIn = undefined;
-    })();
-  }
-
-  /** Says whether any came. */
-  private async askForOutlines(kernel: KernelLink, isWanted: (cell: Cell) => boolean): Promise<boolean> {
-    const cells = this.dependencies.cellsWithoutOutline.filter(isWanted);
-    const outlines = cells.length > 0 ? await kernel.outline(cells) : undefined;
-    outlines?.forEach((outline, i) => this.dependencies.setOutline(cells[i], outline));
-    if (outlines) this.publish();
-    return outlines !== undefined;
-  }
-
   private outlineInBackground(): void {
-    this.outline().catch((error: unknown) => this.failedToStart(error));
+    this.outliner.outline().catch((error: unknown) => this.failedToStart(error));
   }
 
   /** Said at once, although the next run tries again. */

@@ -29,19 +29,25 @@ _run: Run | None = None
 
 def start(program: dict[str, Any] | None) -> None:
     global _namespace, _is_script
-    from pyspark.sql import SparkSession
 
     environment.prepare()
     files.start()
     rich.use_inline_figures()
-    spark = SparkSession.builder.getOrCreate()
-    _namespace = Namespace({"spark": spark, "sc": spark.sparkContext})
+    _namespace = Namespace()
+    _provide_session()
     if program:
         sys.argv[:] = program["argv"]
         if path := program.get("scriptPath"):
             _is_script = True
             _namespace.values["__file__"] = path
             sys.path.insert(0, os.path.dirname(path))
+
+
+def _provide_session() -> None:
+    from pyspark.sql import SparkSession
+
+    spark = SparkSession.builder.getOrCreate()
+    _namespace.provide(spark=spark, sc=spark.sparkContext)
 
 
 def outline(cell: str, code: str) -> dict[str, object]:
@@ -75,6 +81,9 @@ def run(request: dict[str, Any]) -> None:
     name = file_name_of(cell)
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
     compiled = compile_cell(cell, request["code"], shows_result=not _is_script)
+    if request["isFirst"]:
+        # The last pass may have ended by stopping it.
+        _provide_session()
     started = Run(_namespace, cell, request["run"], compiled, dict(request["expected"]))
     # A variable of TypeScript's hides none of Python's built-in names, unless Python's own cells did.
     built_in = (vars(builtins).keys() - _namespace.values.keys()) | _namespace.provided.keys()

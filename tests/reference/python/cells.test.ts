@@ -217,6 +217,26 @@ test("a crash loses only Python's variables, whose cells run again when they are
   expect(result(shown).text).toBe('6');
 });
 
+test('the sample dial keeps the ids that Python names, and no value outlasts its sample', async () => {
+  notebook.addFile('many.csv', ['id', ...Array.from({ length: 2000 }, (_, i) => i)].join('\n'));
+  onTestFinished(() => runner.turnDial({ fraction: 1 }));
+  runner.turnDial({ fraction: 0.1 });
+  const [, counted] = await run(
+    'df = spark.read.csv("many.csv", header=True, inferSchema=True)\nn = df.count()',
+    'n < 1000, df.filter(df.id.isin(7, 414, 1999)).count()',
+  );
+  expect(counted.text).toBe('[sample]\n(True, 3)');
+  runner.turnDial({ fraction: 1 });
+  await runner.run(counted.id);
+  expect(result(counted.id).text).toBe('(False, 3)');
+});
+
+test.each(['spark', 'sc'])('a notebook that ends by stopping %s runs again', async (name) => {
+  const [first] = await run('spark.range(2).count(), sc.parallelize([1]).count()', `${name}.stop()`);
+  await runner.runAll();
+  expect(result(first.id).text).toBe('(2, 1)');
+});
+
 test('with no shared memory, Python says that it needs it, and TypeScript runs', async () => {
   const plain = startNotebook({ oneThread: true });
   onTestFinished(() => plain.stop());

@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { useNotebook } from '../../support/notebook.ts';
+import { sparkPython } from '../../support/real-spark.ts';
 
 const notebook = useNotebook();
 const { runner, result } = notebook;
@@ -195,6 +197,14 @@ describe('stale marks', () => {
     const [, second] = await start('class C:\n  def __del__(self): print("freed")\nc = C()', 'del c\nprint("after")');
     expect(result(second).text).toBe('freed\nafter');
   });
+});
+
+test.runIf(process.env.SPARK_HOME)("changes to NumPy's and pandas' objects are noticed, under CPython", () => {
+  const printed = execFileSync(sparkPython(process.env.SPARK_HOME!), ['-B', 'tests/reference/python/snapshots.py'], {
+    env: { ...process.env, PYTHONPATH: 'src/python' },
+    encoding: 'utf8',
+  });
+  expect(JSON.parse(printed)).toEqual([false, false, true, true, true, true]);
 });
 
 test('a control runs its cell as from the top', async () => {

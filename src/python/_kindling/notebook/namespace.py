@@ -40,15 +40,18 @@ def _variable(name: str, value: object, version: str, cell: str | None = None) -
 
 
 class Namespace:
-    def __init__(self, provided: dict[str, object]) -> None:
+    def __init__(self) -> None:
         self.values: dict[str, Any] = vars(sys.modules["__main__"])
-        self.values.update(provided)
-        self.provided = {
-            name: _variable(name, value, version_of(value, set()) or "provided")
-            for name, value in self.values.items()
-            if _is_followed(name)
-        }
-        self.variables = dict(self.provided)
+        self.provided: dict[str, _Variable] = {}
+        self.variables: dict[str, _Variable] = {}
+        self.provide(**{name: value for name, value in self.values.items() if _is_followed(name)})
+
+    def provide(self, **values: object) -> None:
+        """Defines names above the first cell."""
+        for name, value in values.items():
+            self.provided[name] = _variable(name, value, version_of(value, set()) or "provided")
+            if self.version(name) in (ABSENT, self.provided[name].version):
+                self.put(name, self.provided[name])
 
     def version(self, name: str) -> str:
         return self.variables[name].version if name in self.variables else ABSENT
