@@ -75,8 +75,10 @@ describe('outputs', () => {
       'df.limit(1)',
       '(df\n  .filter("id > 0"))',
     ]);
-    const sites = runner.manager.log.jobs.filter(({ origin }) => origin.cell === id).map(({ site }) => site?.line);
-    expect([...new Set(sites)]).toEqual([2, 4, 5]);
+    const sites = () =>
+      runner.manager.log.jobs.filter(({ origin }) => origin.cell === id).map(({ site }) => site?.line);
+    // A job's events may reach the log after its result has been shown.
+    await expect.poll(() => [...new Set(sites())], { timeout: 60_000 }).toEqual([2, 4, 5]);
   });
 });
 

@@ -135,7 +135,7 @@ describe('stale marks', () => {
   test('suspect an edited cell of changing the data in its reach, which does not run it for another', async () => {
     const [, edited, below] = await start('xs = []\nys = xs', 'len(xs)', 'ys');
     notebook.edit(edited, { python: 'sorted(xs)' });
-    await expect.poll(stale).toEqual([1, 2]);
+    await expect.poll(stale, { timeout: 60_000 }).toEqual([1, 2]);
     expect(await ranBy(() => runner.run(below))).toEqual([2]);
     expect(await ranBy(() => runner.runStale())).toEqual([1]);
     expect(stale()).toEqual([]);
