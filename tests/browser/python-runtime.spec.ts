@@ -174,3 +174,22 @@ test.describe('with a service worker', () => {
     });
   });
 });
+
+test('a start whose files arrive damaged says so, and the next run tries again', async ({ page }) => {
+  let damaged = /$^/;
+  const server = await serveApp({ setsHeaders: true, replace: (path) => (damaged.test(path) ? 'Log in' : undefined) });
+  const app = new App(page);
+  await app.visit(server.url);
+  for (damaged of [/\.wasm$/, /\/snapshot-/]) {
+    await app.openMarkdown(notebookOf('1'));
+    await app.runAll();
+    await expect(app.output(1)).toContainText(/Python could not start.*check the connection/);
+  }
+  damaged = /$^/;
+  // The editor may have begun another start while the files were still damaged.
+  await expect(async () => {
+    await app.runAll();
+    expect(await app.cell(1).getAttribute('data-status')).toBe('done');
+  }).toPass();
+  await server.stop();
+});

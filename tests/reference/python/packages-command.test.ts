@@ -54,7 +54,7 @@ test('the local server offers the kept wheels, and nothing else of their folder'
     writeFileSync(join(root, path), path);
   vi.stubEnv('KINDLING_PACKAGES', kept);
   const server = await serveApp(join(root, 'page'), 0).finally(() => vi.unstubAllEnvs());
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const get = async (name: string) =>
     (await fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/python-packages/${name}`)).text();
   expect(await get('a-1.whl')).toBe('kept/a-1.whl');
