@@ -76,10 +76,16 @@ class Source {
     }
     if (node.type === 'TSMethodSignature') return [[name, { doc, ...this.callOf(node) }]];
     const isMethod = node.type === 'Property' || (node.type === 'MethodDefinition' && node.kind === 'method');
-    return [[name, isMethod ? { doc, ...this.callOf(node.value as Callable) } : { doc }]];
+    if (isMethod) return [[name, { doc, ...this.callOf(node.value as Callable) }]];
+    return [
+      [
+        name,
+        { doc, returns: node.type === 'MethodDefinition' ? classIn(node.value.returnType?.typeAnnotation) : undefined },
+      ],
+    ];
   }
 
-  private callOf({ params }: Callable): Omit<Member, 'doc'> {
+  private callOf({ params, returnType }: Callable): Omit<Member, 'doc'> {
     const parameters: Member['parameters'] = [];
     let options: string[] | undefined;
     for (const parameter of params) {
@@ -91,7 +97,7 @@ class Source {
       else if (target.name !== 'this')
         parameters.push(fallback === undefined ? [target.name] : [target.name, fallback]);
     }
-    return { parameters, options };
+    return { parameters, options, returns: classIn(returnType?.typeAnnotation) };
   }
 
   private keysOf(type: ESTree.Node | undefined): string[] {
@@ -137,6 +143,12 @@ class Source {
 
 function nameOf(node: ESTree.Node | null | undefined): string | undefined {
   return node?.type === 'Identifier' ? node.name : undefined;
+}
+
+/** Python awaits every promise. */
+function classIn(type: ESTree.TSType | undefined): string | undefined {
+  if (type?.type !== 'TSTypeReference') return type?.type === 'TSThisType' ? 'this' : undefined;
+  return nameOf(type.typeName) === 'Promise' ? classIn(type.typeArguments?.params[0]) : nameOf(type.typeName);
 }
 
 function outlineOfApi(): Outline {

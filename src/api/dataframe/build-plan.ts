@@ -21,9 +21,9 @@ type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | QueryOf<'view'> | Dra
 /** The functions that take a seed, with the number of arguments before it. */
 const RANDOM = new Map(Object.entries({ rand: 0, random: 0, randn: 0, shuffle: 1, uuid: 0, randstr: 1, uniform: 2 }));
 
-/** Ids must not repeat when a cell is run again, as other random values do. */
+/** Ids must not repeat when a cell is run again, as other random values do. An export leaves the seed to Spark. */
 function seedFor(session: Session, name: string): number {
-  return name === 'uuid' ? Math.floor(Math.random() * 2 ** 53) : session.nextSeed();
+  return name === 'uuid' && !session.dryRun ? Math.floor(Math.random() * 2 ** 53) : session.nextSeed();
 }
 
 /** Spark reads the zone for such a call only when the query runs, so an export must name it. */

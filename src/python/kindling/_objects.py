@@ -4,6 +4,7 @@ import inspect
 import keyword
 from collections.abc import Callable
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from _kindling import bridge, missing, wire
@@ -23,6 +24,10 @@ _TAKING_JAVASCRIPT = {
         "groupEdges": f"Aggregate g.edges.groupBy('src', 'dst'), {_REBUILD}",
     }
 }
+
+
+classes = SimpleNamespace()
+"""Those that calls give, by name, so that the editor can follow an annotation from one call to the next."""
 
 
 @cache
@@ -45,8 +50,22 @@ def from_kernel(value: Any) -> Any:
     return _class_named(identity)(value)
 
 
-@cache
 def _class_named(name: str) -> type[KernelObject]:
+    if name not in vars(classes):
+        # Its members may give this very class.
+        setattr(classes, name, KernelObject)
+        setattr(classes, name, _make_class(name))
+    return getattr(classes, name)
+
+
+def _annotation(returns: str | None) -> Any:
+    if returns is not None and returns in outline():
+        _class_named(returns)
+        return f"classes.{returns}"
+    return {"this": "Self", "DataFrame": "DataFrame"}.get(returns or "", inspect.Signature.empty)
+
+
+def _make_class(name: str) -> type[KernelObject]:
     described = outline().get(name, {"doc": None, "members": {}})
     attributes = {"__doc__": described["doc"], "__module__": "kindling"}
     for member, description in described["members"].items():
@@ -65,9 +84,14 @@ def python_name(name: str) -> str:
 
 def attribute_for(owner: str, name: str, member: dict[str, Any], handle_of: Callable[[Any], Handle]) -> dict[str, Any]:
     """A property, or a method that takes its object of options as keywords, under its name in Python."""
+    returns = _annotation(member.get("returns"))
     if "parameters" not in member:
-        getter = property(lambda self: from_kernel(bridge.get_from(handle_of(self), name)), doc=member["doc"])
-        return {python_name(name): getter}
+
+        def get(self: Any) -> Any:
+            return from_kernel(bridge.get_from(handle_of(self), name))
+
+        vars(get)["__signature__"] = _signature([], []).replace(return_annotation=returns)
+        return {python_name(name): property(get, doc=member["doc"])}
 
     takes_options = "options" in member
     signature = _signature(member["parameters"], member.get("options", []))
@@ -84,7 +108,7 @@ def attribute_for(owner: str, name: str, member: dict[str, Any], handle_of: Call
             sent.append(to_kernel(bridge.options(**options)))
         return from_kernel(bridge.call_on(handle_of(self), name, *sent))
 
-    vars(method)["__signature__"] = signature
+    vars(method)["__signature__"] = signature.replace(return_annotation=returns)
     method.__name__, method.__qualname__, method.__doc__ = python_name(name), call, member["doc"]
     return {python_name(name): method}
 

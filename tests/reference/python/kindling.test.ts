@@ -31,7 +31,14 @@ describe("the kernel's objects", () => {
 
   test('methods have signatures and comments', async () => {
     const text = await textOf(`${triangle}import inspect\nstr(inspect.signature(g.ego)), g.reverse.__doc__`);
-    expect(text).toBe(`('(id, *, hops=None, direction=None)', 'Reverses the direction of every edge.')`);
+    expect(text).toBe(`("(id, *, hops=None, direction=None) -> 'Self'", 'Reverses the direction of every edge.')`);
+  });
+
+  test('the editor follows a chain of calls', async () => {
+    const text = await textOf(`from _kindling.assist import answer
+offered = lambda text: [item['name'] for item in answer({'kind': 'complete', 'before': text, 'above': []}, globals())['items']]
+'select' in offered('Graph.rmat(scale=3).pageRank().vertices.'), 'userFactors' in offered('ALS.fit(None).')`);
+    expect(text).toBe('(True, True)');
   });
 
   test.each([
