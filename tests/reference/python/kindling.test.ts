@@ -31,7 +31,7 @@ describe("the kernel's objects", () => {
 
   test('methods have signatures and comments', async () => {
     const text = await textOf(`${triangle}import inspect\nstr(inspect.signature(g.ego)), g.reverse.__doc__`);
-    expect(text).toBe(`("(id, *, hops=None, direction=None) -> 'Self'", 'Reverses the direction of every edge.')`);
+    expect(text).toBe(`("(id, *, hops=None, direction=None) -> 'Self'",\n 'Reverses the direction of every edge.')`);
   });
 
   test('the editor follows a chain of calls', async () => {
