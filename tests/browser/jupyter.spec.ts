@@ -64,12 +64,12 @@ test('a lecturer drops a folder of notebooks and data, runs one and saves it', a
   await expect(app.output(2)).toHaveText('3');
   await expect(app.output(3)).toHaveText('7');
   await expect(app.output(4)).toContainText(/Ada\s*9/);
-  for (const number of [2, 3, 4]) await expect(app.cell(number).locator('canvas').first()).toBeVisible();
+  for (const number of [2, 3, 4]) await expect(app.cell(number).getByText('Executor 1')).toBeVisible();
   await expect(earlier(app, 2)).toBeHidden();
 
   await app.cell(4).getByRole('button', { name: 'Chart' }).click();
   await expect(app.cell(5)).toHaveAttribute('data-kind', 'python');
-  await expect(app.output(5).locator('svg').first()).toBeVisible();
+  await expect(app.output(5).locator('.plot-view svg')).toBeVisible();
   await app.idle();
 
   const { text } = await savedFile(app);
@@ -136,13 +136,17 @@ test('a new Python notebook indents, completes, explains and marks errors', asyn
   await app.button('Notebooks').click();
   await app.button('New Python notebook').click();
   await app.editorFocused();
+  const suggestions = page.locator('.suggest-widget.visible .monaco-list-row');
+  await page.keyboard.type('spark.createD');
+  await expect(suggestions).toHaveText([/^createDataFrame/]);
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('ControlOrMeta+A');
   await page.keyboard.type('def frame():\nreturn spark.range(3).toDF("amount")\nsales = frame()');
   await page.keyboard.press('Shift+Enter');
   await expect(app.cell(1)).toHaveAttribute('data-status', 'done');
   await expect(app.cell(2)).toHaveAttribute('data-kind', 'python');
   await app.editorFocused();
 
-  const suggestions = page.locator('.suggest-widget.visible .monaco-list-row');
   await page.keyboard.type('sales.groupBy().piv');
   await expect(suggestions).toHaveText([/^pivot/]);
   await page.keyboard.press('Tab');

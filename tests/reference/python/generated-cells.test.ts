@@ -56,3 +56,9 @@ test('names stay text in a chart, whose rows are those that pass the filter', as
     { [name]: 'n0', 'Mean of x': 49 },
   ]);
 });
+
+test.each([undefined, 'totals'])("a SQL cell's table is charted in Python (its name is %s)", async (name) => {
+  const [shown] = await notebook.run({ sql: "SELECT 'a\\\\${b}' AS `shop name`,\n  2 AS total", name });
+  const { outputs, text } = await notebook.append({ python: chartCell(shown.outputs[0], {}, 'python')! });
+  expect(outputs[0].call?.args[0].marks[0].args[0], text).toEqual([{ 'shop name': 'a\\${b}', total: 2 }]);
+});
