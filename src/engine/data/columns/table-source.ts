@@ -25,6 +25,8 @@ export interface TableSource {
   rows?: readonly number[];
   /** Whether reading columns one at a time costs no more than reading them together. */
   isColumnar?: boolean;
+  /** Whether even a small table is parsed only when a query needs it, so that a count should ask for no columns. */
+  isLazy?: boolean;
   /** For a table that is costly to count: an estimate of its rows, which is the same whatever has been read. */
   expectedRows?: number;
 }

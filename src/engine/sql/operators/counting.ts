@@ -37,7 +37,7 @@ function knownRows(node: Logical): number | undefined {
 
 export async function countOf(job: Job, { node }: QueryRequest): Promise<number> {
   const isStored = node.kind === 'scan' && !node.recursion && !isLarge(node.table.partitions);
-  if (isStored) return rowsIn(job, node.table.partitions);
+  if (isStored && !tableSourceOf(node.table.partitions)?.isLazy) return rowsIn(job, node.table.partitions);
   return knownRows(node) ?? rowsIn(job, (await toTable(job, { node: unordered(node), columns: [] })).partitions);
 }
 

@@ -84,6 +84,7 @@ export function arrangeTable(planner: Planner, name: string, schema: Schema, arr
       boundsOf: (partition, column) => boundsOf(arrangements[partition], column),
       rows: rows.includes(undefined) ? undefined : (rows as number[]),
       expectedRows: estimates.length > 0 ? sumOf(estimates) : undefined,
+      isLazy: [...tables].every(({ partitions }) => tableSourceOf(partitions)?.isLazy),
       isColumnar: [...tables].every(({ partitions }) => tableSourceOf(partitions)?.isColumnar),
     },
   );

@@ -79,7 +79,9 @@ class CsvRows {
     const first = isFileStart ? nextRow(records, options) : undefined;
     if (first !== undefined) this.checkHeader(first);
     if (first !== undefined && !options.hasHeader) this.add(first);
-    const takeOther = (text: string): void => void (text !== this.request.repeatedHeader && this.add(text));
+    const takeOther = (text: string): void => {
+      if (text !== this.request.repeatedHeader) this.add(text);
+    };
     readRows(task, records, options, { width: this.all.length, columns: this.fast, buffer, takeOther });
     return [...this.kept.keys()].filter((i) => {
       const bits = integerBits(this.kept[i].type);
@@ -123,7 +125,8 @@ class CsvRows {
     const found = fieldsOfRow(text, options).map((name) => name?.toLowerCase());
     const positions = new Map(this.all.map(({ name, field }) => [name.toLowerCase() as string | undefined, field]));
     const isSame = found.length === positions.size && found.every((name, i) => positions.get(name) === i);
-    if (!options.hasHeader) return void (isSame && records.note(HEADER_AS_DATA, text));
+    if (!options.hasHeader && isSame) records.note(HEADER_AS_DATA, text);
+    if (!options.hasHeader) return;
     if (options.checksHeader && !isSame) {
       throw new KindlingError(
         `The header ${excerpt(text)} does not name the schema's columns in their order. Correct the schema, or leave out enforceSchema=False.`,

@@ -76,7 +76,8 @@ class JsonRows {
         : 'Give each record its own line.';
       records.note([HAS_MORE, advice], text);
     }
-    if (isObjects && !used) return void (unfit.length > 0 && records.note(UNCHECKED, text));
+    if (!used && unfit.length > 0) records.note(UNCHECKED, text);
+    if (isObjects && !used) return;
     if (!keepsBadRecord(records, options.mode, text, used ? misfit(used) : NOT_JSON)) this.rows = first;
     else if (this.corruptPosition >= 0) values[this.corruptPosition].fill(text, first, this.rows);
   }

@@ -89,5 +89,5 @@ export async function recordsTable(job: Job, source: RecordSource, schema: Schem
   job.onSuccess(() => noticesOf(name, places, reports).forEach((notice) => job.notifyOnce(notice)));
   const table = { schema, partitions: select(job, [...schema.keys()]) };
   // Spark parses every field of an RDD's strings.
-  return bytes === undefined ? table : withSource(table, { select });
+  return bytes === undefined ? table : withSource(table, { select, isLazy: true });
 }

@@ -163,6 +163,7 @@ function shouldSave(
   throw new KindlingError(
     `The ${title} already exists. Choose another name, or pass { mode: 'overwrite' } to replace it.` +
       (kind === TABLE_KIND ? ' In SQL, write CREATE OR REPLACE TABLE.' : ''),
+    { condition: 'TABLE_OR_VIEW_ALREADY_EXISTS' },
   );
 }
 

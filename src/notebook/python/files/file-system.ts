@@ -1,4 +1,4 @@
-// Python's files are the host's, but for the folders that hold Python itself. Nothing is cached and nothing is held
+// Python's files are the host's, but for the folders that hold Python itself. No name is cached and no write is held
 // back, so Python and Spark each see at once what the other wrote, and ending this thread loses no write.
 import type { FileStatus } from '../../../engine/core/host/file-access.ts';
 import { childOf } from '../../../engine/core/host/file-names.ts';
@@ -20,6 +20,8 @@ interface HostNode extends FileNode {
   path: string;
   /** As of its lookup. */
   status?: FileStatus;
+  /** Text is read in small pieces, so an open file reads ahead. That holds until Python next changes any file. */
+  ahead?: { start: number; bytes: Uint8Array; changes: number };
 }
 
 type HostStream = FileStream & { node: HostNode };
@@ -29,6 +31,7 @@ class HostFiles {
   /** Python tells by these whether two paths are one file. */
   private readonly inodes = new Map<string, number>();
   private readonly start: string;
+  private changes = 0;
 
   constructor(
     private readonly python: Interpreter,
@@ -77,7 +80,7 @@ class HostFiles {
   private readonly streamOperations = {
     getattr: ({ node: { path } }: HostStream) => this.attributes(path, this.status(path)),
     read: ({ node }: HostStream, heap: Int8Array, offset: number, length: number, position: number) =>
-      this.read(node.path, new Uint8Array(heap.buffer, heap.byteOffset + offset, length), position),
+      this.readAhead(node, new Uint8Array(heap.buffer, heap.byteOffset + offset, length), position),
     write: ({ node }: HostStream, heap: Int8Array, offset: number, length: number, position: number) => {
       const all = new Uint8Array(heap.buffer, heap.byteOffset + offset, length);
       for (let done = 0; done < length; done += MAX_BYTES_AT_ONCE) {
@@ -110,6 +113,7 @@ class HostFiles {
     method: M,
     ...args: Parameters<FileService[M]>
   ): ReturnType<FileService[M]> {
+    if (method === 'change') this.changes++;
     const { value, code } = decodeReply(this.ask({ method, args }));
     if (code) throw this.failure(code);
     return value as ReturnType<FileService[M]>;
@@ -136,6 +140,19 @@ class HostFiles {
       ...{ size, blksize: BLOCK_BYTES, blocks: Math.ceil(size / STAT_BLOCK_BYTES) },
       ...{ atime: time, mtime: time, ctime: time },
     };
+  }
+
+  private readAhead(node: HostNode, target: Uint8Array, position: number): number {
+    if (target.length >= BLOCK_BYTES) return this.read(node.path, target, position);
+    let { ahead } = node;
+    const end = position + target.length;
+    if (ahead?.changes !== this.changes || position < ahead.start || end > ahead.start + ahead.bytes.length) {
+      const bytes = this.call('read', node.path, position, position + BLOCK_BYTES);
+      node.ahead = ahead = { start: position, bytes, changes: this.changes };
+    }
+    const found = ahead.bytes.subarray(position - ahead.start, end - ahead.start);
+    target.set(found);
+    return found.length;
   }
 
   private read(path: string, target: Uint8Array, position: number): number {
