@@ -1,15 +1,16 @@
 """Prints what `_kindling.rich` sends the kernel for real pandas and Matplotlib objects. It runs under CPython."""
 
+import importlib
 import json
 import sys
 
-import IPython
 from _kindling import bridge, rich
 
 sent: list[list[object]] = []
 bridge.call = lambda name, *args: sent.append([name, *args])
-# Both libraries look for a shell once this module has been imported.
-assert IPython.get_ipython() is None
+# As in a notebook. Both libraries look for a shell once IPython has been imported.
+for module in ("pyspark", "IPython"):
+    importlib.import_module(module)
 results: dict[str, object] = {}
 
 
