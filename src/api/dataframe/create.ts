@@ -91,6 +91,6 @@ export function createRange(session: Session, options: Range): DataFrame {
   const { start, end, step, partitions = 1 } = options;
   checkArgument('The start, end and step of a range', [start, end, step], is.arrayOf(is.integer()));
   checkArgument('The number of partitions', partitions, PARTITION_COUNT);
-  if (step === 0) throw new KindlingError('The step of a range cannot be 0.');
+  if (step === 0) throw new KindlingError('The step of a range cannot be 0.', { category: 'argument' });
   return new DataFrame(session, range([], options));
 }

@@ -6,13 +6,14 @@ A table maps names, separated by spaces, to a sentence of advice: `{"mapInPandas
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 
-from pyspark.errors import PySparkNotImplementedError
-
 _Class = TypeVar("_Class", bound=type)
 
 
-class MissingAttributeError(PySparkNotImplementedError, AttributeError):
-    """It is an `AttributeError` too, so that `hasattr` tells the truth."""
+def _error(message: str | None, *, of_attribute: bool = False) -> Exception:
+    # `pyspark` imports this module.
+    from pyspark.errors.exceptions.base import MissingAttributeError, PySparkNotImplementedError
+
+    return (MissingAttributeError if of_attribute else PySparkNotImplementedError)(message)
 
 
 def _message(what: str, advice: str) -> str:
@@ -23,9 +24,9 @@ def _by_name(table: Mapping[str, str]) -> dict[str, str]:
     return {name: advice for names, advice in table.items() for name in names.split()}
 
 
-def unsupported(what: str, advice: str) -> PySparkNotImplementedError:
+def unsupported(what: str, advice: str) -> Exception:
     """The error to raise, as in `unsupported("the format orc", "Use parquet.")`."""
-    return PySparkNotImplementedError(_message(what, advice))
+    return _error(_message(what, advice))
 
 
 def refuse_arguments(call: str, advice: str, **given: object) -> None:
@@ -44,10 +45,10 @@ class MissingMember:
     def __get__(self, instance: object, owner: type | None = None) -> "MissingMember":
         if instance is None:
             return self
-        raise MissingAttributeError(self.message)
+        raise _error(self.message, of_attribute=True)
 
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise PySparkNotImplementedError(self.message)
+        raise _error(self.message)
 
 
 def lacks(table: Mapping[str, str]) -> Callable[[_Class], _Class]:
@@ -65,10 +66,10 @@ class StandIn(type):
     """A function or class that can be imported, since programs import more than they use, and raises when it is used."""
 
     def __call__(cls, *args: object, **kwargs: object) -> NoReturn:
-        raise PySparkNotImplementedError(cls.__doc__)
+        raise _error(cls.__doc__)
 
     def __getattr__(cls, name: str) -> NoReturn:
-        raise MissingAttributeError(cls.__doc__)
+        raise _error(cls.__doc__, of_attribute=True)
 
 
 def stand_ins(module: str, table: Mapping[str, str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from pyspark.errors import PySparkImportError
 
-_INTERNAL = "It is part of PySpark's own machinery, which programs do not need."
+_OTHERWISE = "Programs need only pyspark, pyspark.sql with its functions, types and window, and pyspark.errors."
 
 _ADVICE = {
     "pyspark.ml pyspark.mllib": "For ratings, use kindling.ALS. Write other models with DataFrames or RDDs.",
@@ -25,7 +25,7 @@ _ADVICE = {
     "pyspark.logger": "Use Python's logging.",
     "pyspark.cloudpickle": "Functions are pickled for you. For your own data, use pickle.",
     "pyspark.shell": "spark and sc are in scope already.",
-    "pyspark.util pyspark.rddsampler pyspark.shuffle pyspark.join pyspark.worker pyspark.java_gateway": _INTERNAL,
+    "pyspark.sql.plot": "Use df.plot.",
 }
 
 
@@ -35,9 +35,12 @@ class MissingModuleError(PySparkImportError, ModuleNotFoundError):
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
-        for names, advice in _ADVICE.items():
-            if name in names.split():
-                raise MissingModuleError(f"Kindling does not have the module {name}. {advice}")
+        advice = next((advice for names, advice in _ADVICE.items() if name in names.split()), None)
+        if advice or name.startswith("pyspark."):
+            error = MissingModuleError(f"Kindling does not have the module {name}. {advice or _OTHERWISE}")
+            # With its name, `from pyspark.sql import x` would put Python's own message in place of this one.
+            error.name = None if advice else name
+            raise error
 
 
 def install() -> None:

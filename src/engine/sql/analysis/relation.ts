@@ -20,6 +20,8 @@ export interface ScopeColumn {
   origin?: Origin;
   /** Which of the joined tables it comes from. */
   table?: number;
+  /** The text of the aggregate that it holds, by which a filter or a sort may name it. */
+  aggregate?: string;
   /** A join key that USING merged with the other side's. It can still be named through its qualifier. */
   isMergedKey?: boolean;
 }
@@ -158,10 +160,23 @@ export function findColumn(
   );
 }
 
-/** The relation with other visible columns. Those that it loses become hidden. */
-export function withVisibleColumns(input: Relation, node: Logical, columns: ScopeColumn[]): Relation {
-  const taken = new Set(columns.map(displayName));
-  const lost = [...input.columns, ...input.hidden].filter((column) => taken.size < taken.add(displayName(column)).size);
+/** Spark keeps every replaced column within reach of `df.col`. A loop would pile them up, so only the latest are kept. */
+const MAX_REPLACED_VERSIONS = 4;
+
+/** The relation with other visible columns. Those that it loses become hidden: with `keepsReplaced`, even if their names are taken. */
+export function withVisibleColumns(
+  input: Relation,
+  node: Logical,
+  columns: ScopeColumn[],
+  keepsReplaced = false,
+): Relation {
+  const versions = new Map(columns.map((column) => [displayName(column), [column.attribute.id]]));
+  const lost = [...input.columns, ...input.hidden].filter((column) => {
+    const ids = versions.get(displayName(column)) ?? [];
+    if (ids.length > (keepsReplaced ? MAX_REPLACED_VERSIONS : 0) || ids.includes(column.attribute.id)) return false;
+    versions.set(displayName(column), [...ids, column.attribute.id]);
+    return true;
+  });
   return { node, columns, hidden: lost };
 }
 

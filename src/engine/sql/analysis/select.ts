@@ -185,6 +185,7 @@ export async function select(given: Relation, selection: Selection, scope: Envir
     input,
     keys.length > 0 ? { kind: 'sort', child: sorter.node, keys } : sorter.node,
     columns,
+    environment.followsSpark,
   );
   locate(result.node, siteInQuery(orderBy[0]?.expression));
   const available = new Set(outputOf(result.node).map(({ id }) => id));

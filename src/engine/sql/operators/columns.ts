@@ -54,7 +54,7 @@ export const rename = defineRelational(
       if (!followsSpark && !columns.some(({ name }) => sameName(name, from))) columnNamed(columns, from);
       columns = columns.map((column) => (sameName(column.name, from) ? newColumn(column.attribute, to) : column));
     }
-    return withVisibleColumns(input, input.node, columns);
+    return withVisibleColumns(input, input.node, columns, followsSpark);
   },
 );
 
@@ -76,12 +76,14 @@ export const drop = defineRelational(
       input,
       input.node,
       input.columns.filter((column) => !dropped.includes(column)),
+      followsSpark,
     );
   },
 );
 
 export const alias = defineRelational('alias', 1, ([input], { name }: { name: string }) => aliased(input, name));
 
-export const nameColumns = defineRelational('toDF', 1, ([input], { names }: { names: string[] }) =>
-  aliased(input, undefined, names),
-);
+export const nameColumns = defineRelational('toDF', 1, ([input], { names }: { names: string[] }, { followsSpark }) => {
+  const named = aliased(input, undefined, names);
+  return followsSpark ? withVisibleColumns(input, input.node, named.columns, true) : named;
+});

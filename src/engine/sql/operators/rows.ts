@@ -3,7 +3,7 @@ import { Binder } from '../analysis/binder.ts';
 import { filtered } from '../analysis/filters.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
 import { limit as limited } from '../analysis/query.ts';
-import { columnNamed, visibleAttributes } from '../analysis/relation.ts';
+import { columnNamed, sameName, visibleAttributes } from '../analysis/relation.ts';
 import type { Attribute } from '../bound.ts';
 import type { Sampling } from '../logical.ts';
 import type { Expression, SortKey } from '../syntax/ast.ts';
@@ -32,13 +32,16 @@ export const limit = defineRelational('limit', 1, ([input], rows: { count: numbe
 export const dropDuplicates = defineRelational(
   'dropDuplicates',
   1,
-  ([input], { subset }: { subset?: string[] }, { analysis, outer }) => {
+  ([input], { subset }: { subset?: string[] }, { analysis, outer, followsSpark }) => {
     const outerColumns = outer?.columns ?? [];
     if (!subset)
       return { ...input, node: distinctRows(input.node, [...visibleAttributes(input), ...outerColumns]), hidden: [] };
     const grouping = new Grouping(analysis);
     for (const column of outerColumns) grouping.addKey(column);
-    for (const name of subset) grouping.addKey(columnNamed(input.columns, name).attribute);
+    for (const name of subset) {
+      const named = followsSpark ? input.columns.filter((column) => sameName(column.name, name)) : [];
+      for (const key of named.length > 0 ? named : [columnNamed(input.columns, name)]) grouping.addKey(key.attribute);
+    }
     const columns = input.columns.map((column) => {
       if (grouping.hasKey(column.attribute)) return column;
       return { ...column, attribute: grouping.addCall({ name: 'first', args: [column.attribute] }) as Attribute };

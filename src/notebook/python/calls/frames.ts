@@ -21,6 +21,13 @@ import { sessionCalls } from './sessions.ts';
 
 type Steps = Record<string, (...args: unknown[]) => DataFrame>;
 
+/** As in Spark, an alias shares the cache of what it names, so that `spark.table(name).cache()` serves SQL too. */
+function cachedPart(frame: DataFrame): Plan {
+  let plan: Plan = planOf(frame);
+  while (plan.operator === 'alias') [plan] = plan.inputs;
+  return plan;
+}
+
 /** What `DataFrame` and `SparkSession` are made of. */
 export function frameCalls({ session }: CallContext): Record<string, unknown> {
   const builder = new FrameBuilder(session);
@@ -52,8 +59,12 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       builder.asSpark(() => frame.randomSplit(weights, options), own),
 
     cache(frame: DataFrame): void {
-      if (!planOf(frame).cached) cached.add(new WeakRef(planOf(frame.cache())));
+      const plan = cachedPart(frame);
+      if (!plan.cached) cached.add(new WeakRef(plan));
+      session.cache(plan);
     },
+
+    unpersist: (frame: DataFrame): void => session.unpersist(cachedPart(frame)),
 
     unpersistAll(): void {
       for (const plan of Array.from(cached, (reference) => reference.deref()))
@@ -108,7 +119,7 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       return new DataFrame(session, copy.plan);
     },
 
-    isCached: (frame: DataFrame): boolean => planOf(frame).cached,
+    isCached: (frame: DataFrame): boolean => cachedPart(frame).cached,
     explain: async (frame: DataFrame): Promise<string> =>
       (await builder.lookUp(explainPlan([planOf(frame)], null))).text,
     partitionCount: (frame: DataFrame) => builder.lookUp(countPartitions([planOf(frame)], null)),

@@ -91,6 +91,8 @@ class RowSteps(FrameBase):
         """About the given fraction of each stratum, and none of the others."""
         if not isinstance(fractions, dict):
             raise wrong_type("fractions", fractions, "a dict", "NOT_DICT")
+        if not fractions:
+            return self.filter("false")
         return self._derive("sampleBy", column_or_name(col), fractions, seed_options(seed))
 
     def randomSplit(self, weights: list[float], seed: int | None = None) -> list[Self]:

@@ -150,7 +150,7 @@ class DataFrame(ColumnSteps, RowSteps, Combining, Statistics, Actions):
 
     def unpersist(self, blocking: bool = False) -> Self:
         """Releases the rows' memory. They are computed again if they are needed."""
-        bridge.call_on(self._handle, "unpersist")
+        bridge.call("frames.unpersist", self._handle)
         self._level = _DEFAULT_LEVEL
         return self
 

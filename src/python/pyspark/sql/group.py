@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from _kindling import bridge, columns
 from _kindling.frames.arguments import text
+from _kindling.frames.map_order import in_map_order
 from _kindling.handles import Handle
 from _kindling.missing import lacks
 from pyspark.errors import AnalysisException, PySparkAssertionError, PySparkTypeError, UnsupportedOperationException
@@ -52,7 +53,7 @@ class GroupedData:
     def agg(self, *exprs: Any) -> "DataFrame":
         """These aggregates: columns such as `avg("rating")`, or a dict such as `{"rating": "avg"}`."""
         if len(exprs) == 1 and isinstance(exprs[0], dict):
-            return self._aggregate([_applied(function, name) for name, function in exprs[0].items()])
+            return self._aggregate([_applied(exprs[0][name], name) for name in in_map_order(exprs[0])])
         if not exprs or not all(isinstance(expr, Column) for expr in exprs):
             raise PySparkAssertionError(
                 'agg takes one dict, or one or more columns such as count("*"). Put * before a list.'

@@ -164,3 +164,7 @@ class PySparkNotImplementedError(PySparkException, NotImplementedError):
 
 class PySparkPicklingError(PySparkException, PicklingError):
     """A `PicklingError` from a call to PySpark."""
+
+
+class MissingAttributeError(PySparkNotImplementedError, AttributeError):
+    """For a member that Kindling lacks. It is an `AttributeError` too, so that `hasattr` tells the truth."""
