@@ -1,6 +1,6 @@
 """Errors for the parts of PySpark that Kindling lacks. Each names the part, and says what to use.
 
-A table maps names, separated by spaces, to a sentence of advice: `{"mapInPandas mapInArrow": "Use rdd.mapPartitions."}`.
+A table maps names, separated by spaces, to a sentence of advice: `{"writeTo mergeInto": "Use saveAsTable."}`.
 """
 
 from collections.abc import Callable, Mapping
@@ -63,7 +63,7 @@ def lacks(table: Mapping[str, str]) -> Callable[[_Class], _Class]:
 
 
 class StandIn(type):
-    """A function or class that can be imported, since programs import more than they use, and raises when it is used."""
+    """A function or class that raises when it is used. It can be imported, as programs import more than they use."""
 
     def __call__(cls, *args: object, **kwargs: object) -> NoReturn:
         raise _error(cls.__doc__)

@@ -20,8 +20,6 @@ export interface ScopeColumn {
   origin?: Origin;
   /** Which of the joined tables it comes from. */
   table?: number;
-  /** The text of the aggregate that it holds, by which a filter or a sort may name it. */
-  aggregate?: string;
   /** A join key that USING merged with the other side's. It can still be named through its qualifier. */
   isMergedKey?: boolean;
 }

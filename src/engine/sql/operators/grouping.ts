@@ -1,7 +1,7 @@
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { defineRelational } from '../analysis/analysis.ts';
 import { pivoted, type Pivot } from '../analysis/pivot.ts';
-import { withoutAlias } from '../analysis/select-list.ts';
+import { aggregateCallsIn } from '../analysis/select-list.ts';
 import { select, type Selection } from '../analysis/select.ts';
 import { call, type Expression } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
@@ -35,11 +35,10 @@ export const groupBy = defineRelational('groupBy', 1, async ([input], options: G
       ? numbers.map(({ name }) => call(aggregates, [{ kind: 'column', path: [name] }]))
       : aggregates;
   if (pivot) return pivoted(input, keys, calls, pivot, environment);
-  const result = await select(input, { items: [...keys, ...calls], ...groupingOf(options) }, environment);
-  // A star or a generator gives several columns, which then cannot be told by their position.
-  if (!environment.followsSpark || result.columns.length !== keys.length + calls.length) return result;
-  const columns = result.columns.map((column, i) =>
-    i < keys.length ? column : { ...column, aggregate: expressionText(withoutAlias(calls[i - keys.length])) },
-  );
-  return { ...result, columns };
+  // In Spark, a filter or a sort may repeat an aggregate, whatever it was named and computed into. So each is kept hidden.
+  const repeatable = environment.followsSpark ? calls.flatMap(aggregateCallsIn) : [];
+  const result = await select(input, { items: [...keys, ...calls, ...repeatable], ...groupingOf(options) }, environment);
+  const visible = result.columns.length - repeatable.length;
+  const hidden = result.columns.slice(visible).map((column, i) => ({ ...column, name: expressionText(repeatable[i]) }));
+  return { ...result, columns: result.columns.slice(0, visible), hidden: [...hidden, ...result.hidden] };
 });
