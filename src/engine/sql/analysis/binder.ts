@@ -238,7 +238,11 @@ export class Binder {
     // After `agg`, a filter or a sort may repeat an aggregate to mean its column.
     const mayRepeat = this.options.seesHidden && AGGREGATE_FUNCTIONS.has(name);
     const namesOfCall = mayRepeat ? [expressionText(call), sparkName(call, this.environment.analysis.resolved)] : [];
-    const repeated = mayRepeat && [...this.input.columns, ...(this.environment.followsSpark ? this.input.hidden : [])].find((column) => namesOfCall.includes(column.name));
+    const repeated =
+      mayRepeat &&
+      [...this.input.columns, ...(this.environment.followsSpark ? this.input.hidden : [])].find((column) =>
+        namesOfCall.includes(column.name),
+      );
     if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
     this.environment.analysis.observer?.call?.(call);

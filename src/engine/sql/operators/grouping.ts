@@ -37,7 +37,11 @@ export const groupBy = defineRelational('groupBy', 1, async ([input], options: G
   if (pivot) return pivoted(input, keys, calls, pivot, environment);
   // In Spark, a filter or a sort may repeat an aggregate, whatever it was named and computed into. So each is kept hidden.
   const repeatable = environment.followsSpark ? calls.flatMap(aggregateCallsIn) : [];
-  const result = await select(input, { items: [...keys, ...calls, ...repeatable], ...groupingOf(options) }, environment);
+  const result = await select(
+    input,
+    { items: [...keys, ...calls, ...repeatable], ...groupingOf(options) },
+    environment,
+  );
   const visible = result.columns.length - repeatable.length;
   const hidden = result.columns.slice(visible).map((column, i) => ({ ...column, name: expressionText(repeatable[i]) }));
   return { ...result, columns: result.columns.slice(0, visible), hidden: [...hidden, ...result.hidden] };
