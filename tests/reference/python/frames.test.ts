@@ -63,6 +63,14 @@ test('what Spark passes over in silence gets a notice', async () => {
   ]);
 });
 
+test('a column is also found in the DataFrames that it passed through before', async () => {
+  const { text } = await run(
+    `df = spark.range(5)`,
+    `print(df.filter(df.limit(1).alias('a').id > 2).count(), df.limit(4).filter(df.filter('id = 0').id > 2).count())`,
+  );
+  expect(text).toBe('2 1');
+});
+
 test('a subquery is limited and made distinct for each outer row', async () => {
   const { text } = await run(
     `below = spark.range(9).alias('b').filter(F.col('b.id') < F.col('a.id').outer())`,

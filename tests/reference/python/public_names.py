@@ -12,6 +12,8 @@ MODULES = """pyspark pyspark.sql pyspark.errors pyspark.testing pyspark.conf pys
     pyspark.sql.readwriter pyspark.sql.udf pyspark.sql.observation pyspark.sql.tvf""".split()
 OTHER_CLASSES = """pyspark.sql:SparkSession.Builder pyspark.sql.conf:RuntimeConfig pyspark.sql.udf:UserDefinedFunction
     pyspark.statcounter:StatCounter""".split()
+# Each subclass has its own name for the one parameter of these, so no caller can use it.
+POSITIONAL = (".toInternal", ".fromInternal")
 
 
 def parameters(member):
@@ -81,7 +83,8 @@ def differences(real_names):
                 yield f"{path} is absent"
             continue
         own = parameters(member)
-        if real is not None and own is not None and not is_refusal(member) and not fits(real, own):
+        is_named = not path.endswith(POSITIONAL)
+        if is_named and real is not None and own is not None and not is_refusal(member) and not fits(real, own):
             yield f"{path} takes {own}, and not {real}"
 
 

@@ -125,17 +125,14 @@ export function findColumn(
   seesHidden: boolean,
   needsBackticks = false,
 ): ResolvedColumn | undefined {
-  const { path, origin, place } = reference;
+  const { path, origin, firstOrigin, place } = reference;
   const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
   if (origin !== undefined) {
     const names = new Set([path[0], path[1] ?? path[0], path.join('.')].map((name) => name.toLowerCase()));
     const named = [...names].flatMap((name) => [...allNamed(columns, name), ...allNamed(reachable, name)]);
-    return findColumn(
-      { columns: nearestTo(origin, named), hidden: [] },
-      { ...reference, origin: undefined },
-      false,
-      needsBackticks,
-    );
+    const passed = nearestTo(origin, named);
+    const related = passed.length > 0 || firstOrigin === undefined ? passed : nearestTo(firstOrigin, named);
+    return findColumn({ columns: related, hidden: [] }, { ...reference, origin: undefined }, false, needsBackticks);
   }
   const search = (
     among: ScopeColumn[],

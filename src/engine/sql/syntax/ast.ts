@@ -67,8 +67,11 @@ export type Expression =
       /** A timestamp that was written with no zone has `local`, and gets its value when the plan is built. */
       (
         | { kind: 'literal'; value: Value; type: DataType; local?: Long }
-        /** `origin` is the id of the plan on which `col` was called. With `isOuter`, the column may be an outer query's. */
-        | { kind: 'column'; path: string[]; origin?: number; isOuter?: boolean }
+        /**
+         * `origin` is the id of the plan on which `col` was called. `firstOrigin` is that of the plan that made the column, by which it is
+         * also found in that plan's other descendants. With `isOuter`, the column may be an outer query's.
+         */
+        | { kind: 'column'; path: string[]; origin?: number; firstOrigin?: number; isOuter?: boolean }
         | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
         | { kind: 'alias'; operand: Expression; names: string[] }
         | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }

@@ -126,6 +126,6 @@ export const SUBQUERIES = {
 
   outer(column: Column): Column {
     const value = expressionOf(column);
-    return value.kind === 'column' ? new Column({ ...value, isOuter: true }) : column;
+    return value.kind === 'column' ? new Column({ ...value, firstOrigin: undefined, isOuter: true }) : column;
   },
 };

@@ -87,9 +87,11 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       const reference = expressionOf(column);
       if (usesOuterColumns(planOf(frame))) return column;
       const shape = await builder.shapeOf(frame);
-      const isPlain = reference.kind === 'column' && findColumn(shape, reference, false, true)?.fields.length === 0;
-      if (!isPlain) await builder.build(() => frame.select(name));
-      return column;
+      const found = reference.kind === 'column' ? findColumn(shape, reference, false, true) : undefined;
+      if (found?.fields.length !== 0) await builder.build(() => frame.select(name));
+      let first = found?.column.origin;
+      while (first?.earlier) first = first.earlier;
+      return reference.kind === 'column' ? new Column({ ...reference, firstOrigin: first?.plan }) : column;
     },
 
     allColumnsBut: (frame: DataFrame, except: string[]): Column =>

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from _kindling import bridge, shipping, task_state, user_modules
+from _kindling.missing import lacks
 from pyspark.errors import PySparkRuntimeError
 
 T = TypeVar("T")
@@ -20,6 +21,7 @@ _large: dict[str, Any] = {}
 """The large values that this executor has read, while each task in turn uses them."""
 
 
+@lacks({"dump load load_from_path": "Read the broadcast's value, and use pickle to store it."})
 class Broadcast(Generic[T]):
     """A value from `sc.broadcast`, which reaches the executors once however many functions use it."""
 

@@ -43,6 +43,7 @@ _LOG_LEVELS = ("ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN")
     {
         "sequenceFile hadoopFile hadoopRDD newAPIHadoopFile newAPIHadoopRDD": "Use textFile, pickleFile or spark.read.",
         "statusTracker show_profiles dump_profiles": "The monitor shows each job and task.",
+        "PACKAGE_EXTENSIONS": "Give the file to addPyFile.",
         "_jvm _jsc _gateway": "There is no Java here. Use Python's own modules, such as os and shutil for files.",
     }
 )
@@ -75,8 +76,7 @@ class SparkContext(ContextFiles, JobLabels):
         named = {"spark.master": master, "spark.app.name": appName, "spark.home": sparkHome}
         given = SparkConf().setAll(conf.getAll() if conf else ()).setExecutorEnv(pairs=(environment or {}).items())
         given.setAll((key, value) for key, value in named.items() if value is not None)
-        self.startTime = int(time.time() * 1000)
-        self.applicationId = f"local-{self.startTime}"
+        self._start_time = int(time.time() * 1000)
         self._batch_size = batchSize
         self._pending_checkpoints: set[Lineage] = set()
         self._is_stopped = False
@@ -111,6 +111,15 @@ class SparkContext(ContextFiles, JobLabels):
     def version(self) -> str:
         """The release of Spark whose API this follows."""
         return __version__
+
+    @property
+    def startTime(self) -> int:
+        """When the context was made, in milliseconds since 1970."""
+        return self._start_time
+
+    @property
+    def applicationId(self) -> str:
+        return f"local-{self._start_time}"
 
     @property
     def master(self) -> str:

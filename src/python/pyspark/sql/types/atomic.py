@@ -1,5 +1,6 @@
 """Numbers, text and the other types that have no parts."""
 
+from _kindling.missing import lacks
 from pyspark.sql.types.base import DataType
 
 DEFAULT_COLLATION = "UTF8_BINARY"
@@ -25,6 +26,9 @@ class BinaryType(AtomicType):
     """Bytes."""
 
 
+@lacks(
+    {"collationProvider isUTF8BinaryCollation providerICU providerSpark providers": "Text has no collation. Use lower."}
+)
 class StringType(AtomicType):
     """Text."""
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _kindling.missing import refuse_arguments
 from pyspark.sql.types.base import DataType, check_is_type, flag_remark
 
 
@@ -23,10 +24,13 @@ class ArrayType(DataType):
         return {"type": "array", "elementType": self.elementType.jsonValue(), "containsNull": self.containsNull}
 
     @classmethod
-    def fromJson(cls, json: dict[str, Any]) -> "ArrayType":
+    def fromJson(
+        cls, json: dict[str, Any], fieldPath: str = "", collationsMap: dict[str, str] | None = None
+    ) -> "ArrayType":
         """The reverse of `jsonValue`."""
         from pyspark.sql.types.json_form import type_from_json
 
+        refuse_arguments("fromJson", "Text is always compared by its code points.", collationsMap=collationsMap or None)
         return cls(type_from_json(json["elementType"]), json["containsNull"])
 
     def toNullable(self) -> "ArrayType":
@@ -77,10 +81,13 @@ class MapType(DataType):
         }
 
     @classmethod
-    def fromJson(cls, json: dict[str, Any]) -> "MapType":
+    def fromJson(
+        cls, json: dict[str, Any], fieldPath: str = "", collationsMap: dict[str, str] | None = None
+    ) -> "MapType":
         """The reverse of `jsonValue`."""
         from pyspark.sql.types.json_form import type_from_json
 
+        refuse_arguments("fromJson", "Text is always compared by its code points.", collationsMap=collationsMap or None)
         return cls(type_from_json(json["keyType"]), type_from_json(json["valueType"]), json["valueContainsNull"])
 
     def toNullable(self) -> "MapType":

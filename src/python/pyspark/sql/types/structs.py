@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, overload
 
+from _kindling.missing import lacks
 from pyspark.errors import PySparkIndexError, PySparkKeyError, PySparkTypeError, PySparkValueError
 from pyspark.sql.types.base import DataType, check_is_type, flag_remark
 from pyspark.sql.types.row import Row, named_row
@@ -11,6 +12,7 @@ _ALL_LEVELS = 2**31 - 1
 _VISIBLE_CONTROLS = str.maketrans(dict(zip("\n\r\t\f\b\v\a", (f"\\{letter}" for letter in "nrtfbva"), strict=True)))
 
 
+@lacks({"getCollationMetadata getCollationsMap schemaCollationValue": "Text is always compared by its code points."})
 class StructField(DataType):
     """A column of a schema, or a field of a struct."""
 
