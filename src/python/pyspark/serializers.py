@@ -5,8 +5,12 @@ import pickle
 from typing import Any
 
 from _kindling import pickling
+from _kindling.missing import lacks
+
+_NO_STREAMS = {"dump_stream load_stream": "Use dumps and loads."}
 
 
+@lacks(_NO_STREAMS)
 class CPickleSerializer:
     """Python's `pickle`, with the notebook's functions and classes by value."""
 
@@ -17,6 +21,7 @@ class CPickleSerializer:
         return pickle.loads(obj, encoding=encoding)
 
 
+@lacks(_NO_STREAMS)
 class MarshalSerializer:
     """Python's `marshal`, which takes only built-in types."""
 

@@ -27,11 +27,12 @@ describe.runIf(SPARK_HOME)("the examples in PySpark's docstrings", () => {
     { timeout: 600_000 },
     async (area, share) => {
       const own = examples.filter((example) => example.area === area);
-      // JSON's strings are Python's too, and there are no other values in it.
       const python = [
+        `import json`,
         `harness = {'__name__': 'doctests'}`,
-        `exec(${JSON.stringify(readFileSync(HARNESS, 'utf8'))}, harness)`,
-        `scores = harness['score'](${JSON.stringify(own)}, spark)['${area}']`,
+        `exec(open('${notebook.addFile('harness.txt', readFileSync(HARNESS))}').read(), harness)`,
+        `examples = json.load(open('${notebook.addFile(`${area}.json`, JSON.stringify(own))}'))`,
+        `scores = harness['score'](examples, spark)['${area}']`,
       ].join('\n');
       const [scoring, report] = await notebook.run(
         { python },

@@ -9,6 +9,7 @@ export const SPELLINGS: readonly (readonly [typescript: string, python: string])
   ["spark.configure({ memory: '4g' })", "kindling.cluster.configure(memory='4g')"],
   ["save it again with { mode: 'overwrite' }", "save it again with mode='overwrite'"],
   ["or pass { mode: 'overwrite' }.", "or write with mode('overwrite')."],
+  ["pass { mode: 'overwrite' } to replace", "write with mode('overwrite') to replace"],
   ['{ recursiveFileLookup: true }', "option('recursiveFileLookup', True)"],
   ['spark.storage.drop(name)', 'DROP TABLE'],
   ['spark.storage.tables() has', 'kindling.storage.tables() has'],
