@@ -52,6 +52,8 @@ export interface PythonClosure {
   python: PythonFunction;
   annotations: Annotations;
   isDeterministic: boolean;
+  /** The names by which its last arguments are passed. */
+  keywords: string[];
 }
 
 export interface UdfDefinition {

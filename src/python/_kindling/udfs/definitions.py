@@ -48,8 +48,8 @@ def define(name: str, apply: Any, return_type: DataType, uses_arrow: bool, is_de
     """Pickles the function as it is now."""
     from _kindling.shipping import ship
     from _kindling.udfs.batches import BatchFunction
-    from _kindling.values.engine_types import annotations_of, type_to_engine
+    from _kindling.values.engine_types import declared_to_engine
 
-    returns = type_to_engine(return_type)
+    returns, annotations = declared_to_engine(return_type)
     shipped = ship(BatchFunction(name, apply, return_type, uses_arrow))
-    return bridge.call("values.defineUdf", name, shipped, returns, annotations_of(return_type), is_deterministic)
+    return bridge.call("values.defineUdf", name, shipped, returns, annotations, is_deterministic)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from _kindling.values.decimals import wrap
-from _kindling.values.python_types import TEXT_TYPES, classes_for, described
+from _kindling.values.map_order import as_spark_receives
+from _kindling.values.python_types import classes_for, described
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import types
 from pyspark.sql.types import DataType, IntegralType
@@ -22,6 +23,8 @@ class Coercion(Protocol):
 
     def narrow(self, integer: int, data_type: IntegralType) -> int: ...
 
+    def arrange(self, entries: dict[Any, Any]) -> dict[Any, Any]: ...
+
 
 class JavaCoercion:
     """PySpark's default, by which most such values become null without a word. Here a notice says so.
@@ -36,7 +39,7 @@ class JavaCoercion:
         self.notices: list[str] = []
 
     def convert(self, value: Any, data_type: DataType) -> Any:
-        if isinstance(data_type, TEXT_TYPES):
+        if isinstance(data_type, types.StringType):
             if isinstance(value, float) and math.isnan(value):
                 self.notify(
                     f'NaN where the type is string. As in Spark, it became the text "{self._to_text(value)}". '
@@ -63,6 +66,9 @@ class JavaCoercion:
         )
         return wrap(integer, data_type._bits)
 
+    def arrange(self, entries: dict[Any, Any]) -> dict[Any, Any]:
+        return as_spark_receives(entries)
+
     def notify(self, finding: str) -> None:
         if (notice := f"{self._source} {finding}") not in self.notices:
             self.notices.append(notice)
@@ -78,7 +84,7 @@ class ArrowCoercion:
     def convert(self, value: Any, data_type: DataType) -> Any:
         if hasattr(value, "tolist"):
             value = value.tolist()
-        if isinstance(data_type, TEXT_TYPES):
+        if isinstance(data_type, types.StringType):
             return python_text(value)
         if isinstance(data_type, IntegralType) and isinstance(value, (int, float)) and value % 1 == 0:
             return int(value)
@@ -94,6 +100,9 @@ class ArrowCoercion:
             "Declare a wider type.",
             "VALUE_OUT_OF_BOUNDS",
         )
+
+    def arrange(self, entries: dict[Any, Any]) -> dict[Any, Any]:
+        return entries
 
 
 def _refusal(source: str, value: object, data_type: DataType, advice: str) -> Exception:
@@ -119,7 +128,11 @@ def java_text(value: Any) -> str:
         case list() | set() | frozenset():
             return f"[{', '.join(map(java_text, value))}]"
         case dict():
-            return "{" + ", ".join(f"{java_text(key)}={java_text(item)}" for key, item in value.items()) + "}"
+            return (
+                "{"
+                + ", ".join(f"{java_text(key)}={java_text(item)}" for key, item in as_spark_receives(value).items())
+                + "}"
+            )
         case _:
             return str(value)
 

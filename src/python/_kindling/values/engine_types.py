@@ -60,20 +60,30 @@ def type_to_engine(data_type: DataType) -> dict[str, Any]:
     return {"kind": _KINDS[type(data_type)]}
 
 
-def annotations_of(data_type: DataType, is_nullable: bool = True) -> dict[str, Any]:
+def declared_to_engine(data_type: DataType) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The type of values that come from Python, and its annotations."""
+    return type_to_engine(data_type), _annotations_of(data_type)
+
+
+def _annotations_of(data_type: DataType, is_nullable: bool = True) -> dict[str, Any]:
     """What a type says beside the engine's: see `Annotations` in `engine/data/columns/annotations.ts`."""
     match data_type:
         case StructType():
             parts = [
-                annotations_of(field.dataType, field.nullable)
+                _annotations_of(field.dataType, field.nullable)
                 | ({"metadata": json.dumps(field.metadata)} if field.metadata else {})
                 for field in data_type
             ]
         case ArrayType():
-            parts = [annotations_of(data_type.elementType, data_type.containsNull)]
+            parts = [_annotations_of(data_type.elementType, data_type.containsNull)]
         case MapType():
-            value = annotations_of(data_type.valueType, data_type.valueContainsNull)
-            parts = [annotations_of(data_type.keyType, False), value]
+            value = _annotations_of(data_type.valueType, data_type.valueContainsNull)
+            parts = [_annotations_of(data_type.keyType, False), value]
+        case types.CharType() | types.VarcharType():
+            raise AnalysisException(
+                f"Python's values cannot have the type {data_type.simpleString()}. Use StringType().",
+                "UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING",
+            )
         case _:
             parts = []
     return {"isNullable": bool(is_nullable), "parts": parts}

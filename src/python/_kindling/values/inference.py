@@ -157,8 +157,9 @@ def _merge(left: DataType, right: DataType, path: str) -> DataType:
             return types.StringType()
     if type(left) is type(right):
         return left
+    example = ", as by writing 1.0 for 1" if {left, right} == {types.LongType(), types.DoubleType()} else ""
     raise PySparkTypeError(
-        f'The column "{path}" has values of both {left!r} and {right!r}. Convert them to one type, as in 1.0 for 1.',
+        f'The column "{path}" has values of both {left!r} and {right!r}. Convert them to one type{example}.',
         "CANNOT_MERGE_TYPE",
     )
 

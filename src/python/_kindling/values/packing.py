@@ -59,7 +59,7 @@ class _Packer(BufferWriter):
                 self.add_numbers("q", self._within_range(filled(0), data_type))
             case types.DoubleType() | types.FloatType():
                 self.add_numbers("d" if isinstance(data_type, types.DoubleType) else "f", filled(0.0))
-            case types.StringType() | types.CharType() | types.VarcharType():
+            case types.StringType():
                 self._add_strings(filled(""))
             case types.BinaryType():
                 self._add_runs(filled(b""))
@@ -76,7 +76,7 @@ class _Packer(BufferWriter):
                 self._add_offsets(lists)
                 self.add_column(elements_of(lists), data_type.elementType)
             case types.MapType():
-                maps = filled({})
+                maps = list(map(self._coercion.arrange, filled({})))
                 self._add_offsets(maps)
                 self.add_bytes(b"")  # The entries, as structs, have no nulls.
                 self.add_column(elements_of(maps), data_type.keyType, is_key=True)

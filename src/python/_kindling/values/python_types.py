@@ -13,8 +13,6 @@ from pyspark.sql.types import DataType, StructType
 
 _MAX_SHOWN_CHARACTERS = 80
 
-TEXT_TYPES = (types.StringType, types.CharType, types.VarcharType)
-
 
 def classes_for(data_type: DataType) -> tuple[type, ...]:
     """The classes whose values need no coercion. A struct is also made from any object that has attributes."""
@@ -23,7 +21,7 @@ def classes_for(data_type: DataType) -> tuple[type, ...]:
             return (int,)
         case types.DoubleType() | types.FloatType():
             return (float,)
-        case types.StringType() | types.CharType() | types.VarcharType():
+        case types.StringType():
             return (str,)
         case types.BooleanType():
             return (bool,)
@@ -67,7 +65,7 @@ def shown(value: object) -> str:
 
 
 def described(value: object) -> str:
-    return f"the {type(value).__name__} {shown(value)}"
+    return "None" if value is None else f"the {type(value).__name__} {shown(value)}"
 
 
 def columns_of(records: Sequence[Any], struct: StructType) -> list[Sequence[Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from _kindling.values.coercion import Coercion, JavaCoercion, python_text
-from _kindling.values.engine_types import annotations_of, parse_type, type_to_engine
+from _kindling.values.engine_types import declared_to_engine, parse_type
 from _kindling.values.packing import pack_columns
 from _kindling.values.python_types import classes_in, columns_of, described
 from _kindling.values.verification import verify_columns, verify_records
@@ -51,7 +51,8 @@ class Layout(NamedTuple):
 
     def for_engine(self) -> tuple[list[Any], list[Any]]:
         """The schema, and the annotations of its columns."""
-        return type_to_engine(self.schema)["fields"], annotations_of(self.schema)["parts"]
+        struct, annotations = declared_to_engine(self.schema)
+        return struct["fields"], annotations["parts"]
 
     def pack(self, records: Sequence[Any], coercion: Coercion | None = None) -> bytes:
         columns = [records]

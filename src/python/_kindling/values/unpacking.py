@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from _kindling.values.buffers import BufferReader
 from _kindling.values.decimals import is_wide, join_parts, to_decimals
 from _kindling.values.engine_types import type_from_engine
+from _kindling.values.map_order import as_python_receives
 from pyspark.sql import types
 from pyspark.sql.types import DataType, Row, StructType
 from pyspark.sql.types.row import rows_from_columns
@@ -89,7 +90,9 @@ def _read_values(reader: BufferReader, data_type: DataType, rows: int) -> list[A
             items = _read_column(reader, data_type.valueType, offsets[-1])
             if not isinstance(data_type.keyType, types.AtomicType):
                 keys = list(map(_hashable, keys))
-            return [dict(zip(keys[start:end], items[start:end], strict=True)) for start, end in pairwise(offsets)]
+            maps = (dict(zip(keys[start:end], items[start:end], strict=True)) for start, end in pairwise(offsets))
+            has_long_keys = isinstance(data_type.keyType, types.LongType)
+            return [as_python_receives(entries, has_long_keys) for entries in maps]
         case StructType():
             columns = [_read_column(reader, field.dataType, rows) for field in data_type]
             return rows_from_columns(data_type.fieldNames(), columns, rows)

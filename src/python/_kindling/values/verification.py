@@ -5,7 +5,6 @@ from types import NoneType
 from typing import Any
 
 from _kindling.values.python_types import (
-    TEXT_TYPES,
     classes_for,
     classes_in,
     columns_of,
@@ -32,7 +31,7 @@ def verify_result(values: Sequence[Any], data_type: DataType, subject: str) -> N
 
 def verify_records(records: Sequence[Any], checks_types: bool) -> None:
     """Checks only that each can be a row."""
-    for found in classes_in(records) - {NoneType}:
+    for found in classes_in(records):
         record = next(record for record in records if type(record) is found)
         if not _is_record(record):
             raise (PySparkTypeError if checks_types else PySparkValueError)(
@@ -53,7 +52,7 @@ def _verify(values: Sequence[Any], data_type: DataType, is_nullable: bool, subje
             f"{subject} is declared not nullable, but it has None. Give it a value, or make it nullable.",
             "FIELD_NOT_NULLABLE_WITH_NAME",
         )
-    if isinstance(data_type, TEXT_TYPES):
+    if isinstance(data_type, types.StringType):
         return
     values = present(values, classes)
     misfits = {found for found in classes - {NoneType} if not issubclass(found, classes_for(data_type))}
@@ -81,7 +80,7 @@ def _verify(values: Sequence[Any], data_type: DataType, is_nullable: bool, subje
 
 
 def _wrong_type(value: object, data_type: DataType, subject: str) -> Exception:
-    names = " or ".join(accepted.__name__ for accepted in classes_for(data_type)) or "None"
+    names = " or ".join(accepted.__name__ for accepted in classes_for(data_type)) or "only None"
     return PySparkTypeError(
         f"{subject} has the type {data_type!r}, which takes {names}, but it has {described(value)}. "
         "Convert the value, or declare another type.",

@@ -8,6 +8,7 @@ from reporting import case, contents, fails, made
 
 from pyspark.sql import Row
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 Pair = namedtuple("Pair", "k v")
 
@@ -76,6 +77,11 @@ case("one name twice", lambda: made([(1, "a")], ["x", "x"]))
 case("bool as int", lambda: made([(True,)], "a int"))
 case("unverified", lambda: made([(1, "x", 2**40 + 5, 1.5)], "a double, b int, c int, d long", verifySchema=False))
 
+WORDS = "hair eye é😀 name age salary Aa BB the of and to in is that it was for on".split()
+for keys in [WORDS[:count] for count in (2, 3, 4, 5, 6, 7, 8, 12, 13, 19)] + [[3, -1, 2**40, 17, 1, -70000]]:
+    frame = spark.createDataFrame([(dict.fromkeys(keys, 0),)])
+    case("order of keys", lambda frame=frame: frame.select(F.map_keys("_1"), "_1").first()[:])
+
 case("empty", lambda: made([]))
 case("empty with names", lambda: made([], ["a"]))
 case("only None", lambda: made([(None, 1)]))
@@ -99,11 +105,13 @@ case("not nullable", lambda: made([(None,)], "a int not null"))
 case("not nullable inside", lambda: made([((None,),), (None,)], "a struct<b:int not null>"))
 case("null key", lambda: made([({None: 1},)], "a map<int,int>"))
 case("short row", lambda: made([(1,)], "a int, b int"))
+fails("varchar", lambda: made([("a",)], StructType().add("s", "varchar(3)")))
 case("a frame", lambda: made(spark.range(1)))
 case("a number for a schema", lambda: made([(1,)], 5))
 fails("ragged", lambda: made([(1, 2), (3,)]))
 fails("decimal overflow", lambda: made([(Decimal(100),)], "a decimal(3,1)"))
 fails("a None row", lambda: made([(1,), None]))
+fails("months", lambda: spark.sql("select interval 1 year").collect())
 
 case("rdd", lambda: contents(sc.parallelize([(1, "a"), (2, None)], 3).toDF(["n", "s"])))
 case("rdd of rows", lambda: made(sc.parallelize(range(3)).map(lambda i: Row(i=i, half=i / 2))))

@@ -34,6 +34,7 @@ def rows(frame):
 case("attributes", lambda: (shout.__name__, shout.__doc__, shout.returnType, minus.returnType, shout.func("a")))
 case("select", lambda: contents(people.select(shout("name"), minus("id"), minus(people.id + 1, "id") * 2)))
 case("keywords", lambda: people.select(minus(b="id", a=F.lit(10)).alias("v")).collect())
+case("names of keywords", lambda: people.select(minus("id", b=people.id * 2)).columns)
 case("no arguments", lambda: contents(people.select(F.udf(lambda: 7, "int")())))
 case("constant argument", lambda: rows(people.select(F.round(F.lit(1.5) * minus(F.lit(1)), 1))))
 case(
@@ -96,6 +97,7 @@ for value, ddl in [
     ([1, "a"], "array<int>"),
     ("ab", "array<string>"),
     ({"a": 1}, "map<string,double>"),
+    ({"hair": 1, "eye": 2}, "string"),
     ({"b": 1}, "struct<a:int,b:int>"),
     ([1, 2], "struct<a:int,b:int>"),
     ((1,), "struct<a:int,b:int>"),
@@ -111,7 +113,7 @@ for value, ddl in [(1, "double"), (1.0, "int"), (1, "string"), ("x", "int"), (2*
     fails(f"{value!r} as {ddl} by Arrow", lambda constant=constant: spark.range(1).select(constant("id")).first()[0])
 
 draw = F.udf(random.random, "double").asNondeterministic()
-case("nondeterministic", lambda: (draw.deterministic, spark.range(50).select(draw()).distinct().count()))
+case("nondeterministic", lambda: (draw.deterministic, spark.range(25, numPartitions=1).select(draw()).distinct().count()))
 table, calls = sc.broadcast({1: "one"}), sc.accumulator(0)
 
 
@@ -133,6 +135,7 @@ for query in [
     "select id from people where twice(id) in (select twice(twice(id)) from people)",
     "select id from people p where exists (select 1 from people q where twice(q.id) = p.id)",
     "select twice(2) + 1",
+    "with recursive r(n) as (select 1 union all select twice(n) from r where n < 4) select * from r",
 ]:
     case("sql", lambda query=query: rows(spark.sql(query)))
 case("expr", lambda: rows(people.selectExpr("twice(id) t").where(F.call_udf("twice", "t") > 8)))

@@ -65,9 +65,6 @@ class Row(tuple[Any, ...]):
         names = self.__dict__.get(_FIELDS)
         return (type(self), tuple(self)) if names is None else (named_row, (names, tuple(self)))
 
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return self.__reduce__()
-
     def __repr__(self) -> str:
         names = self.__dict__.get(_FIELDS)
         if names is None:
