@@ -209,8 +209,14 @@ export function textWith(expression: Expression, textOf: TextOf): string {
       return castText(textOf(expression.operand), expression.target, expression.orNull);
     case 'call':
       return functionText(expression, textOf);
-    case 'udf':
-      return callText(expression.name, expression.args.map(textOf));
+    case 'udf': {
+      const { name, args, closure } = expression;
+      const labels = 'python' in closure ? closure.keywords.map((keyword) => `${keyword} => `) : [];
+      return callText(
+        name,
+        args.map((arg, i) => (labels.at(i - args.length) ?? '') + textOf(arg)),
+      );
+    }
     case 'lambda':
       return callText('lambdafunction', [textOf(expression.body), ...expression.parameters.map(() => VARIABLE_TEXT)]);
     case 'variable':

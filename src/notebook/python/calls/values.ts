@@ -63,7 +63,13 @@ export function valueCalls({ session }: CallContext): Record<string, unknown> {
       returns: DataType,
       annotations: Annotations,
       isDeterministic: boolean,
-    ) => new Reference({ name, returns, closure: { python, annotations, isDeterministic } } satisfies UdfDefinition),
+      keywords: string[],
+    ) =>
+      new Reference({
+        name,
+        returns,
+        closure: { python, annotations, isDeterministic, keywords },
+      } satisfies UdfDefinition),
 
     callUdf: (udf: UdfDefinition, columns: Column[]) => new Column(udfCall(udf, columns.map(expressionOf))),
 

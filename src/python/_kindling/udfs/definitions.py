@@ -44,7 +44,14 @@ def applier(function: Callable[..., Any], evaluation: int, return_type: DataType
     return partial(calls[Evaluation(evaluation)], function, return_type, arrow_settings())
 
 
-def define(name: str, apply: Any, return_type: DataType, uses_arrow: bool, is_deterministic: bool = True) -> Handle:
+def define(
+    name: str,
+    apply: Any,
+    return_type: DataType,
+    uses_arrow: bool,
+    is_deterministic: bool = True,
+    keywords: Sequence[str] = (),
+) -> Handle:
     """Pickles the function as it is now."""
     from _kindling.shipping import ship
     from _kindling.udfs.batches import BatchFunction
@@ -52,4 +59,4 @@ def define(name: str, apply: Any, return_type: DataType, uses_arrow: bool, is_de
 
     returns, annotations = declared_to_engine(return_type)
     shipped = ship(BatchFunction(name, apply, return_type, uses_arrow))
-    return bridge.call("values.defineUdf", name, shipped, returns, annotations, is_deterministic)
+    return bridge.call("values.defineUdf", name, shipped, returns, annotations, is_deterministic, keywords)

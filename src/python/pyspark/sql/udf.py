@@ -80,7 +80,9 @@ class UserDefinedFunction:
         if keywords not in self._definitions:
             apply = applier(self.func, self.evalType, self.returnType, keywords)
             uses_arrow = self.evalType != Evaluation.ROWS
-            self._definitions[keywords] = define(self.__name__, apply, self.returnType, uses_arrow, self.deterministic)
+            self._definitions[keywords] = define(
+                self.__name__, apply, self.returnType, uses_arrow, self.deterministic, keywords
+            )
         return self._definitions[keywords]
 
 

@@ -113,7 +113,9 @@ for value, ddl in [(1, "double"), (1.0, "int"), (1, "string"), ("x", "int"), (2*
     fails(f"{value!r} as {ddl} by Arrow", lambda constant=constant: spark.range(1).select(constant("id")).first()[0])
 
 draw = F.udf(random.random, "double").asNondeterministic()
-case("nondeterministic", lambda: (draw.deterministic, spark.range(25, numPartitions=1).select(draw()).distinct().count()))
+case(
+    "nondeterministic", lambda: (draw.deterministic, spark.range(25, numPartitions=1).select(draw()).distinct().count())
+)
 table, calls = sc.broadcast({1: "one"}), sc.accumulator(0)
 
 
