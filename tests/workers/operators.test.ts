@@ -23,7 +23,7 @@ beforeAll(async () => {
     configFile: false,
     logLevel: 'error',
     plugins: [assemblyScript(), listModules],
-    build: { ssr: true, write: false, rolldownOptions: { input } },
+    build: { ssr: true, write: false, rolldownOptions: { input, external: /^virtual:/ } },
   });
 });
 
