@@ -2,44 +2,25 @@ import type { ControlValue } from '../../api/outputs/controls.ts';
 import type { Askable, Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question, RequestOf } from '../../api/outputs/questions.ts';
 import type { ChoicesByKey } from '../../api/session/choices.ts';
-import type { ClusterOptions } from '../../engine/core/cluster/settings.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newRunOutsideCells } from '../../engine/core/events/events.ts';
-import { keepsRows } from '../../engine/core/host/drafts.ts';
-import type { FileStore } from '../../engine/core/host/host.ts';
 import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
-import type { StoreEvent } from '../../io/tables/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
-import { resources, type PlanningRequest, type Program, type RunResult } from '../kernel/protocol.ts';
+import { resources, type PlanningRequest, type RunResult } from '../kernel/protocol.ts';
 import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
 import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
-import { FileNames, watchedAccess } from './file-names.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { isPython, Outliner } from './outliner.ts';
+import { Publisher } from './publisher.ts';
+import { RunOrder } from './run-order.ts';
 import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
 import { RunSources } from './run-sources.ts';
+import type { RunnerOptions } from './runner-options.ts';
+import { StorageWatcher } from './storage-watcher.ts';
 import { checkedAnswer } from './validation.ts';
-
-/** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
-const PUBLISH_INTERVAL_MS = 16;
-
-export interface RunnerOptions {
-  cluster?: ClusterOptions;
-  /** The kernel and the cluster are not started until then. */
-  startsAfter?: Promise<void>;
-  /** By default the full data. */
-  sample?: DialPosition;
-  /** The initial values of the cells' controls, in the form of another runner's `choices`. */
-  choices?: ReadonlyMap<string, ChoicesByKey>;
-  program?: Program;
-  /** Gets every output as it comes, with no cap on their number or length. The cells' states are still capped. */
-  onOutput?(cell: string, output: Output): void;
-  /** Called when the sample is given up, before the cells run again. */
-  onRedraw?(reason: string): void;
-}
 
 /** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
 export class NotebookRunner {
@@ -55,21 +36,24 @@ export class NotebookRunner {
   readonly sources = new RunSources();
   private cells: readonly Cell[] = [];
   private readonly dependencies = new Dependencies();
-  private readonly fileNames = new FileNames();
   private readonly states = new CellStates();
   private readonly queue = new RunQueue();
   private readonly kernels: KernelSupervisor;
   private readonly outliner: Outliner;
-  private readonly listeners = new Set<() => void>();
-  /** The queued cells that are to run because a control changed. */
-  private readonly queuedByControl = new Set<string>();
+  private readonly order = new RunOrder(this.queue, this.dependencies);
+  private readonly publisher = new Publisher(() => this.refreshStates());
+  /** Returns the function that unsubscribes. */
+  readonly subscribe = this.publisher.subscribe;
+  private readonly storage = new StorageWatcher(
+    this.dependencies,
+    () => this.running?.id,
+    () => this.publish(),
+  );
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean; isLost: boolean } | undefined;
   /** The last run of this kernel that was marked as sampled. */
   private markedRun: number | undefined;
   private isPlanning = false;
   private isDraining = false;
-  private writes = Promise.resolve();
-  private outputTimer: ReturnType<typeof setTimeout> | undefined;
   private ending: Promise<void> | undefined;
 
   constructor(
@@ -77,7 +61,7 @@ export class NotebookRunner {
     private readonly options: RunnerOptions = {},
   ) {
     this.choices = new Map(options.choices);
-    this.manager = createCluster({ ...host, files: this.watched(host.files) }, options.cluster);
+    this.manager = createCluster({ ...host, files: this.storage.watch(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,
       program: options.program,
@@ -87,7 +71,7 @@ export class NotebookRunner {
         this.publish();
       },
       clear: (run) => {
-        if (this.states.clearOutputs(run) !== undefined) this.publishSoon();
+        if (this.states.clearOutputs(run) !== undefined) this.publisher.publishSoon();
       },
       notePythonLost: (cause) => this.pythonLost(cause),
       notePythonStarting: (isStarting) => {
@@ -104,7 +88,7 @@ export class NotebookRunner {
       choices: this.choices,
       readForDial: async (cells) => (await this.kernels.kernel()).readForDial(cells),
     });
-    this.manager.services.storage.subscribe((event) => this.noteTableUse(event));
+    this.manager.services.storage.subscribe((event) => this.storage.noteTableUse(event));
     this.outlineInBackground();
   }
 
@@ -116,12 +100,6 @@ export class NotebookRunner {
   stateOf(id: string): CellState {
     return this.states.get(id);
   }
-
-  /** Returns the function that unsubscribes. */
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  };
 
   /** Gives the runner the notebook's cells, after every edit. It runs nothing. */
   setCells(cells: readonly Cell[]): void {
@@ -197,7 +175,7 @@ export class NotebookRunner {
     const dependents = this.dependencies.dependentsOf(id).filter((other) => this.stateOf(other).run !== undefined);
     const { running } = this;
     const affected = [id, ...dependents];
-    for (const other of affected) this.queuedByControl.add(other);
+    for (const other of affected) this.order.queuedByControl.add(other);
     if (running && !running.isSuperseded && affected.includes(running.id)) {
       running.isSuperseded = true;
       this.kernels.cancel(running.run);
@@ -242,8 +220,8 @@ export class NotebookRunner {
   /** Resolves when no job is running, such as one whose `await` was forgotten, and its outcome has been shown. */
   async settle(): Promise<void> {
     let awaited: unknown;
-    while (awaited !== this.writes) {
-      await (awaited = this.writes);
+    while (awaited !== this.storage.writes) {
+      await (awaited = this.storage.writes);
       await this.kernels.current?.settle();
     }
   }
@@ -258,8 +236,7 @@ export class NotebookRunner {
 
   /** Marks the cells that read this file as stale, after it was added, replaced or removed. */
   fileChanged(name: string): void {
-    this.noteFileChange(name);
-    this.publish();
+    this.storage.noteFileChange(name);
   }
 
   /** The same for a collection that something other than a cell has written. */
@@ -270,53 +247,6 @@ export class NotebookRunner {
 
   dismissMessage(): void {
     this.message = undefined;
-    this.publish();
-  }
-
-  /** Files are opened by jobs, so a file behind a lazy plan counts for the cell whose action reads it. */
-  private watched(files: FileStore): FileStore {
-    const noteRead = async (name: string): Promise<void> => {
-      const { running } = this;
-      const covered = running ? await this.fileNames.noteOpened(name) : [];
-      for (const read of covered) this.dependencies.noteStoredRead(running!.id, resources.file(read));
-    };
-    const noteChanged = (path: string): void => {
-      // The folders around it are changed by the same cell, which may have read them before it tidied up.
-      for (const name of [...this.fileNames.noteChanged(path), path])
-        this.dependencies.noteStoredChange(resources.file(name), this.running?.id);
-      this.publish();
-    };
-    return {
-      access: async () => watchedAccess(await files.access(), noteRead, noteChanged),
-      open: async (name) => {
-        await noteRead(name);
-        return files.open(name);
-      },
-      write: async (name, mode, fill) => {
-        const [cell, resource] = [this.running?.id, resources.file(name)];
-        if (cell && (keepsRows(mode) || mode === 'ignore')) this.dependencies.noteStoredRead(cell, resource);
-        const written = files.write(name, mode, fill);
-        this.writes = Promise.allSettled([this.writes, written]).then(() => {});
-        if (!(await written)) return false;
-        this.noteFileChange(name, cell);
-        this.publish();
-        return true;
-      },
-    };
-  }
-
-  private noteFileChange(name: string, writer?: string): void {
-    for (const wider of this.fileNames.noteChanged(name)) this.dependencies.noteStoredChange(resources.file(wider));
-    this.dependencies.noteStoredChange(resources.file(name), writer);
-  }
-
-  private noteTableUse(event: StoreEvent): void {
-    const name = resources.table(event.name);
-    if (event.type === 'changed' && !event.hasNewRows) return;
-    const isRead = event.type === 'read' || event.keepsBlocks;
-    if (isRead && this.running) this.dependencies.noteStoredRead(this.running.id, name);
-    if (event.type === 'read') return;
-    this.dependencies.noteStoredChange(name, this.running?.id);
     this.publish();
   }
 
@@ -362,46 +292,13 @@ export class NotebookRunner {
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
       else if (kernel !== this.kernels.current || !this.dial.isResolved) continue;
       else if (this.outliner.awaitsPython(cell)) {
-        await this.nextChange();
+        await this.publisher.nextChange();
         continue;
-      } else if (this.isReady(cell)) await this.execute(cell, kernel);
+      } else if (this.order.isReady(cell, this.cells)) await this.execute(cell, kernel);
       this.publish();
     }
-    this.queuedByControl.clear();
+    this.order.queuedByControl.clear();
     this.isDraining = false;
-  }
-
-  private nextChange(): Promise<void> {
-    return new Promise((resolve) => {
-      const unsubscribe = this.subscribe(() => {
-        unsubscribe();
-        resolve();
-      });
-    });
-  }
-
-  /** Only Python's cells can run in another way. */
-  private isFromTheTop(cell: Cell): boolean {
-    return cell.kind !== 'python' || !this.queue.isFirstAlone;
-  }
-
-  /** Whether the first cell of the queue is to run now. If not, it is dropped, or what it needs is put ahead of it. */
-  private isReady(cell: Cell): boolean {
-    const { queue, dependencies } = this;
-    if (queue.dropFirstIfAmong(dependencies.currentCells())) return false;
-    if (queue.putFirst(dependencies.staleProducersOf(cell).map(({ id }) => id))) return false;
-    const makers = queue.allowRemaking(dependencies.prepareMakersFor(cell, this.isFromTheTop(cell)));
-    if (makers.length === 0) return true;
-    const before = dependencies.currentCells();
-    for (const id of makers) dependencies.noteOutdated(id);
-    const after = dependencies.currentCells();
-    queue.putFirst(makers);
-    const order = this.cells.map(({ id }) => id);
-    const newlyStale = order.filter((id) => before.has(id) && !after.has(id));
-    const harmless = newlyStale.filter((id) => !dependencies.hasStoredData(id));
-    queue.addStale(harmless, order);
-    if (this.queuedByControl.has(cell.id)) for (const id of newlyStale) this.queuedByControl.add(id);
-    return false;
   }
 
   private failToStart(cell: Cell, output: Output): void {
@@ -413,9 +310,9 @@ export class NotebookRunner {
 
   private async execute(cell: Cell, kernel: KernelLink): Promise<void> {
     const { id } = cell;
-    const isFromTheTop = this.isFromTheTop(cell);
+    const isFromTheTop = this.order.isFromTheTop(cell);
     const finish = this.queue.take();
-    const run = this.states.begin(id, { keepsOutputs: this.queuedByControl.delete(id) });
+    const run = this.states.begin(id, { keepsOutputs: this.order.queuedByControl.delete(id) });
     this.sources.add(cell, run);
     const running = (this.running = { id, run, isStopped: false, isSuperseded: false, isLost: false });
     const record = this.dependencies.startRun(cell, run);
@@ -497,19 +394,16 @@ export class NotebookRunner {
     if (id === undefined) return;
     this.states.refresh(id);
     this.options.onOutput?.(id, output);
-    this.publishSoon();
-  }
-
-  private publishSoon(): void {
-    this.outputTimer ??= setTimeout(() => this.publish(), PUBLISH_INTERVAL_MS);
+    this.publisher.publishSoon();
   }
 
   private publish(): void {
-    clearTimeout(this.outputTimer);
-    this.outputTimer = undefined;
+    this.publisher.publish();
+  }
+
+  private refreshStates(): void {
     const current = this.dependencies.currentCells();
     const { waiting } = this.queue;
     for (const { id } of this.cells) this.states.refresh(id, { isQueued: waiting.has(id), isCurrent: current.has(id) });
-    for (const listener of this.listeners) listener();
   }
 }
