@@ -75,6 +75,7 @@ export class PythonLanguage implements Language {
       code,
       expected: [...expected],
       foreign,
+      above,
       isFromTheTop,
       isFirst: !above.some((other) => this.names.hasRun(other)),
     };

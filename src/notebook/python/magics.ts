@@ -1,5 +1,11 @@
 // IPython's additions to Python, as Python with the same line numbers.
-import { isSetUpPython, isSetUpShell, isSetUpVariable, SET_UP_MAGICS } from './set-up-lines.ts';
+import {
+  isRestartAfterInstalling,
+  isSetUpPython,
+  isSetUpShell,
+  isSetUpVariable,
+  SET_UP_MAGICS,
+} from './set-up-lines.ts';
 import { countLineBreaks, logicalLines, type LogicalLine } from './tokens.ts';
 
 /**
@@ -19,7 +25,11 @@ export interface Translation {
 const SESSION = '__import__("pyspark.sql").sql.SparkSession.builder.getOrCreate()';
 const ENVIRONMENT = '__import__("os").environ';
 const SHELL_MAGICS = new Set('sh bash shell script system sx ls cat rm cp mv mkdir rmdir'.split(' '));
+const OTHER_LANGUAGES: Record<string, string> = { scala: 'Scala', r: 'R', R: 'R' };
 const MAX_QUOTED_CHARACTERS = 60;
+
+/** Databricks has one `%` for a magic that takes its whole cell. With a query after it, `%sql` is IPython's. */
+const CELL_MAGIC = /^((?:[ \t]*(?:#.*)?\n)*)[ \t]*%(?:%|(?=(?:sh|md|fs|python|scala|r)\s|sql[ \t]*\n))(\w+)(.*)\n?/;
 
 const ADVICE_BY_COMMAND: [RegExp, string][] = [
   [/^(?:wget|curl|gdown|git|kaggle)\b/, 'Fetch the data yourself, and add it to your files.'],
@@ -30,7 +40,8 @@ const ADVICE_BY_COMMAND: [RegExp, string][] = [
 
 const ADVICE_BY_MAGIC: Record<string, string> = {
   run: 'Import the file as a module.',
-  cd: 'Give each path in full.',
+  cd: 'Use os.chdir(folder).',
+  fs: "Use Python's os and shutil, as in os.listdir().",
   pwd: 'Use os.getcwd().',
   reset: 'Restart the kernel.',
 };
@@ -43,6 +54,14 @@ function excerpt(text: string): string {
   return first.length > MAX_QUOTED_CHARACTERS ? `${first.slice(0, MAX_QUOTED_CHARACTERS)}…` : first;
 }
 
+/** IPython lets a whole cell be indented, as pasted code often is. */
+function unindented(lines: LogicalLine[]): LogicalLine[] {
+  const margin = lines.find(({ tokens, isMagic }) => isMagic || tokens.length > 0)?.indent ?? '';
+  return lines.map((line) =>
+    line.indent.startsWith(margin) ? { ...line, indent: line.indent.slice(margin.length) } : line,
+  );
+}
+
 class Translator {
   readonly passedOver: Translation['passedOver'] = [];
   readonly refused: Translation['refused'] = [];
@@ -52,9 +71,9 @@ class Translator {
 
   /** A cell magic must come before any code. `__rest__` stands for the statements below it. */
   translate(source: string, firstLine = 1): string {
-    const [header, above, name, args] = /^((?:[ \t]*(?:#.*)?\n)*)[ \t]*%%(\w+)(.*)\n?/.exec(source) ?? [];
+    const [header, above, name, args] = CELL_MAGIC.exec(source) ?? [];
     if (header === undefined) {
-      const lines = logicalLines(source).map((line) => this.translateLine(line, firstLine));
+      const lines = unindented(logicalLines(source)).map((line) => this.translateLine(line, firstLine));
       return lines.join('\n');
     }
     const line = (this.line = firstLine + countLineBreaks(above));
@@ -69,6 +88,7 @@ class Translator {
     this.line = firstLine + number - 1;
     const padding = '\n'.repeat(countLineBreaks(text));
     if (isMagic) return indent + this.magicLine(text.replaceAll('\\\n', ' ').trimEnd()) + padding;
+    if (isRestartAfterInstalling(text)) return indent + this.passOver(text);
     if (!isSetUpPython(text) || tokens.some((token) => token.text === ';')) return indent + text;
     const nothing = this.passOver(text);
     // Later lines may read the variable, and setting it here does no harm.
@@ -98,6 +118,7 @@ class Translator {
 
   /** The first line of a cell whose other lines are Python. */
   private wrapperFor(name: string, args: string): string | undefined {
+    if (name === 'python') return args;
     if (name === 'time') return this.inKernel('with __magics__.timer(): __rest__');
     if (name === 'timeit') return this.timeit(args, (setUp) => (setUp ? undefined : this.inKernel('__rest__')));
     if (name !== 'capture') return undefined;
@@ -116,9 +137,15 @@ class Translator {
       return variable ? `${query}; ${variable}` : query;
     }
     if (name === 'writefile' || name === 'file') return this.writeFile(args, body);
-    if (SHELL_MAGICS.has(name)) return this.shell(body, `%%${name}`);
-    const type = { html: 'HTML', HTML: 'HTML', markdown: 'Markdown' }[name];
-    if (type) return this.inKernel(`__import__("IPython.display").display.${type}(${literal(body)})`);
+    if (SHELL_MAGICS.has(name)) return this.shell(`${args.startsWith('-') ? '' : args}\n${body}`, `%%${name}`);
+    if (Object.hasOwn(OTHER_LANGUAGES, name))
+      return this.refuse(`Kindling does not run ${OTHER_LANGUAGES[name]}. Write this cell in Python or SQL.`);
+    if (name === 'fs') return this.refuseMagic('%fs', ADVICE_BY_MAGIC.fs);
+    const type = { html: 'HTML', HTML: 'HTML', markdown: 'Markdown', md: 'Markdown' }[name];
+    if (type)
+      return this.inKernel(
+        `__import__("IPython.display").display.${type}(${literal(name === 'md' ? `${args}\n${body}` : body)})`,
+      );
     return this.refuseMagic(`%%${name}`);
   }
 

@@ -7,10 +7,10 @@ const SPARK_ITSELF = /(?:spark|\$\{?\w+\}?|\{\w+\})[^\s/]*-bin-(?:hadoop|without
   .source;
 
 const SET_UP_COMMANDS = [
-  String.raw`(?:(?:${PYTHON}) -m |uv )?pip[\d.]* (?:-\S+ )*(?:un)?install\b`,
+  String.raw`(?:(?:${PYTHON}) -m |uv )?pip[\d.]* (?:-\S+ )*(?:(?:un)?install|show|list|freeze|--version|-V)\b`,
   String.raw`(?:conda|mamba) (?:install|update)\b`,
   String.raw`(?:apt|apt-get|add-apt-repository|yum|update-alternatives)\b`,
-  String.raw`java --?version\b`,
+  String.raw`(?:java|pyspark|spark-submit|${PYTHON}) (?:--?version|-V)\b`,
   String.raw`(?:wget|curl|tar|rm|mv|ln) .*(?:${SPARK_ITSELF})`,
   String.raw`(?:export |echo "?\$\{?)(?:${VARIABLE})\b`,
 ].map((command) => new RegExp(`^(?:sudo )?${command}`, 'i'));
@@ -40,4 +40,9 @@ export function isSetUpShell(text: string): boolean {
 
 export function isSetUpPython(statement: string): boolean {
   return SET_UP_PYTHON.test(statement);
+}
+
+/** Databricks needs this after `%pip install`. */
+export function isRestartAfterInstalling(statement: string): boolean {
+  return /^dbutils\.library\.restartPython\(\)\s*(?:#|$)/.test(statement);
 }

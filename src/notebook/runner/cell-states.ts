@@ -1,5 +1,6 @@
 import type { Output } from '../../api/outputs/output.ts';
 import { OutputBudget } from '../output-budget.ts';
+import { withoutTerminalCodes } from '../terminal-codes.ts';
 
 export type CellStatus = 'idle' | 'queued' | 'running' | 'done' | 'failed' | 'stopped';
 
@@ -154,7 +155,8 @@ function append(outputs: readonly Output[], output: Output): readonly Output[] {
 }
 
 /** Text after a carriage return replaces its line, as progress bars expect. */
-function typed(text: string): string {
+function typed(printed: string): string {
+  const text = withoutTerminalCodes(printed);
   if (!text.includes('\r')) return text;
   return text
     .split('\n')

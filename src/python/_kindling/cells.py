@@ -94,7 +94,7 @@ def run(request: dict[str, Any]) -> None:
     _namespace.values.pop("__warningregistry__", None)
     display.begin_cell(cell, compiled.shown)
     try:
-        with files.kept_current():
+        with files.in_folder_left_by(request["above"], cell), files.kept_current():
             stopping.run_stoppably(lambda: _execute(compiled))
     except SystemExit as exit:
         if exit.code is not None and exit.code != 0:

@@ -8,16 +8,31 @@ _ABOUT_NAMES = {
     "dbutils": "It is Databricks' own. Use Python's os for files, and kindling.input for widgets.",
     "displayHTML": "Use display(HTML(text)), with HTML from IPython.display.",
     "sqlContext": "Use spark in its place.",
+    "ls": "There is no shell here. Use os.listdir().",
+}
+
+_ABOUT_MODULES = {
+    "_multiprocessing": _NO_PROCESSES,
+    "_posixshmem": _NO_PROCESSES,
+    "IPython.core.interactiveshell": "This is not IPython. A cell shows its last expression: give others to display.",
 }
 
 
-def reason_for(error: BaseException) -> str | None:
+def explained(error: BaseException, message: str) -> str:
+    """The error's message, with the reason if it has met a limit."""
+    if type(error).__name__ == "ZoneInfoNotFoundError" and isinstance(error.__context__, ModuleNotFoundError):
+        # Pyodide's message would advise a call that does nothing here.
+        return f"Time zones come from the package tzdata. {error.__context__}" if "Pyodide" in message else message
+    return f"{message}\n{reason}".lstrip() if (reason := _reason_for(error)) else message
+
+
+def _reason_for(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return _NO_MEMORY
     if isinstance(error, NameError):
         return _ABOUT_NAMES.get(error.name or "")
     if isinstance(error, ModuleNotFoundError):
-        return _NO_PROCESSES if error.name in ("_multiprocessing", "_posixshmem") else None
+        return _ABOUT_MODULES.get(error.name or "")
     if type(error) is RuntimeError and error.args == ("can't start new thread",):
         return _NO_THREADS
     if type(error) is OSError and "does not support processes" in str(error):

@@ -11,6 +11,7 @@ import shutil
 import sys
 import time
 import zipfile
+import zoneinfo
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
@@ -26,6 +27,9 @@ _RETRY_SECONDS = 1
 _UNKNOWN = (
     "It is not a file of this notebook's, nor in Python's standard library, nor among the packages that Pyodide has "
     "built for the browser. If it is pure Python, add its files."
+)
+_NO_COLAB = (
+    "It is Colab's own. Put the data beside the notebook, or drop it on the page, and read each file by its name."
 )
 
 
@@ -54,6 +58,8 @@ class _PackageFinder:
         seeker = sys._getframe(2)
         if _is_inside_import_of_package(seeker):
             return spec
+        if name == "google" and _is_importing_colab(seeker):
+            raise ModuleNotFoundError(f"No module named 'google.colab'. {_NO_COLAB}", name="google.colab")
         reason = self._install(name)
         if reason is None:
             return PathFinder.find_spec(name)
@@ -99,6 +105,15 @@ def _is_inside_import_of_package(frame: FrameType | None) -> bool:
     return False
 
 
+def _is_importing_colab(frame: FrameType | None) -> bool:
+    """Its parent `google` is also protobuf's, which is not what the program wants downloaded."""
+    while frame and frame.f_globals.get("__name__", "").startswith(("importlib", "_frozen_importlib")):
+        if str(frame.f_locals.get("name")).startswith("google.colab"):
+            return True
+        frame = frame.f_back
+    return False
+
+
 def _unpack(content: bytearray) -> None:
     """All of it stays in one folder, since others may be the user's own. Native code is linked as it is imported."""
     earlier = set(os.listdir(_SITE_PACKAGES))
@@ -117,6 +132,8 @@ _finder = _PackageFinder()
 
 def install_finder() -> None:
     os.environ["LD_LIBRARY_PATH"] = _SITE_PACKAGES
+    # Only the cells of the command line could see a computer's own zones, so all take those of `tzdata`.
+    zoneinfo.reset_tzpath([])
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _finder)
 
 

@@ -37,6 +37,8 @@ def show_rich(value: object) -> bool:
             data, size = _call(value, method)
         if data is None:
             continue
+        if not isinstance(data, str) and media_type.startswith("text/"):
+            raise TypeError(f"{type(value).__name__}.{method} must give a str, but gave {type(data).__name__}.")
         text = None if type(value).__repr__ is object.__repr__ else repr(value)
         if media_type == "text/html":
             bridge.call("cell.display", bridge.call("rich.html", data, text), None)

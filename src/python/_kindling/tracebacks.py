@@ -5,7 +5,7 @@ import os
 import traceback
 from typing import Any
 
-from _kindling.limits import reason_for
+from _kindling.limits import explained
 from _kindling.sites import cell_of, file_name_of, is_users_file
 
 Frame = dict[str, Any]
@@ -69,8 +69,7 @@ def _message_of(error: BaseException) -> str:
         summary = traceback.TracebackException(type(error), error, error.__traceback__, limit=0, compact=True)
         lines = "".join(summary.format_exception_only(show_group=True))
         message = lines.partition(summary.exc_type_str)[2].removeprefix(":").removeprefix(" ").removesuffix("\n")
-    if reason := reason_for(error):
-        message = f"{message}\n{reason}".lstrip()
+    message = explained(error, message)
     if len(message) > _MAX_MESSAGE_CHARACTERS:
         return f"{message[:_MAX_MESSAGE_CHARACTERS]}… ({len(message):,} characters in all)"
     return message

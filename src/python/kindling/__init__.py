@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import pyspark as _pyspark  # noqa: F401 -- it and `_kindling` import each other, so it must come first
+from _kindling.missing import stand_ins as _stand_ins
 from kindling import _namespaces
 from kindling._check import check
 from kindling._input import input
@@ -38,6 +39,16 @@ __all__ = [
     "storage",
     "tune",
 ]
+
+globals().update(
+    _stand_ins(
+        __name__,
+        {
+            "db": "Collections are in TypeScript cells, from spark.db. Their DataFrames are variables in Python too.",
+            "stream streams": "Streams are in TypeScript cells, from spark.readStream.",
+        },
+    )
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -32,6 +32,10 @@ describe('magics', () => {
     '!wget -q http://www.apache.org/dist/spark/$SPARK_VERSION/$SPARK_VERSION-bin-hadoop3.tgz',
     '!tar xf spark-3.1.1-bin-hadoop3.2.tgz',
     '!java -version',
+    '!python --version',
+    '!pip list | grep spark',
+    '%sh pip install x\napt-get update',
+    'dbutils.library.restartPython()',
     '%matplotlib inline',
     '%env JAVA_HOME=/usr/lib/jvm',
     'os.environ["SPARK_HOME"] = (\n  "/content/spark")',
@@ -51,6 +55,7 @@ describe('magics', () => {
     '!pip install x && rm -r out',
     'files = !ls',
     '%sh ls',
+    '%sh\nls -l | wc',
     '%%bash\npip install x\nls',
   ])('%j has no shell', (source) => {
     expect(plain(source).refused).toEqual([{ line: 1, message: expect.stringContaining('no shell') }]);

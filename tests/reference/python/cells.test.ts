@@ -33,6 +33,10 @@ describe('outputs', () => {
     ['for i in range(3): print(f"\\r{i}%", end="", flush=True)', '2%'],
     ['import sys\nsys.stdout.buffer.write(b"\\xc3");sys.stdout.buffer.write(b"\\xa9");', 'é'],
     ['import warnings\nwarnings.warn("careful")', 'Line 2: UserWarning: careful\n  warnings.warn("careful")'],
+    ['print("\\033[1;92mpassed\\033[0m")', 'passed'],
+    ['import sys\nsys.stdout = sys.__stdout__\nprint(1, end="")', '1'],
+    ['  x = 1\n  if x:\n    x = 2\n  x', '2'],
+    ['import functools\n@functools.cache\ndef depth(n): return n and 1 + depth(n - 1)\ndepth(900)', '900'],
     ['import logging\nlogging.warning("careful")', 'WARNING:root:careful'],
     ['import sys\nprint(1)\nsys.exit()\nprint(2)', '1'],
     ['import asyncio\nawait asyncio.gather(asyncio.sleep(0.01, 1), asyncio.sleep(0, 2))', '[1, 2]'],
@@ -134,6 +138,13 @@ describe('errors', () => {
     ['import subprocess\nsubprocess.run(["ls"])', 'no shell'],
     ['import multiprocessing\nmultiprocessing.Pool(2)', 'no other processes'],
     ['import os\nos.system("true")', 'no shell'],
+    ['import getpass\ngetpass.getpass()', 'cannot wait for typing'],
+    ['from google.colab import drive', "It is Colab's own"],
+    ['import google.colab.files', "It is Colab's own"],
+    ['spark.range(1).display()', 'Use display(df)'],
+    ['from kindling import db\ndb.collection("a")', 'does not have kindling.db'],
+    ['%scala\nval x = 1', 'does not run Scala'],
+    ['class A:\n  def _repr_html_(self): return 3\nA()', 'must give a str'],
     ['!ls -l', 'no shell'],
     ['%run other.py', 'does not have the magic %run'],
     ['[bytearray(2**30) for _ in range(9)]', 'run out of memory'],
@@ -151,6 +162,9 @@ describe('magics', () => {
     ['y = %time 2 + 2\ny', /^Wall time: .*\n4$/],
     ['calls = []\n%timeit -n 3 -r 2 calls.append(0)\nlen(calls)', /of 2 runs, 3 loops each\)\n6$/],
     ['%%timeit -n1 -r1\nprint("once")', /^once\n.* per loop/],
+    ['%python\n1 + 1', /^2$/],
+    ['%md Some *words*', /^Some \*words\*\s*$/],
+    ['%sql\nSELECT 1\nFROM range(2)', /^\[table]$/],
     ['%%capture\nprint(1)\n2', /^$/],
     ['who = "me"\n%env GREETING=hi $who\n%env GREETING', /^'hi me'$/],
     ['df = %sql SELECT 5 % 3 AS n\ndf.first().n', /^2$/],
@@ -231,6 +245,19 @@ test('the sample dial keeps the ids that Python names, and no value outlasts its
   runner.turnDial({ fraction: 1 });
   await runner.run(counted.id);
   expect(result(counted.id).text).toBe('(False, 3)');
+});
+
+test('a cell is in the working folder that the cells above left, however often it runs', async () => {
+  const [before, moved, after] = await run(
+    'import os\nos.makedirs("inner", exist_ok=True)\nos.path.isdir("inner")',
+    'os.chdir("inner")',
+    'os.path.basename(os.getcwd()), os.listdir()',
+  );
+  await runner.runAll();
+  await runner.run(moved.id);
+  await runner.run(before.id);
+  await runner.run(after.id);
+  expect([before, moved, after].map(({ id }) => result(id).text)).toEqual(['True', '', "('inner', [])"]);
 });
 
 test.each(['spark', 'sc'])('a notebook that ends by stopping %s runs again', async (name) => {

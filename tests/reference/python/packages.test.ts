@@ -49,6 +49,8 @@ test('a folder beside the notebook does not hide a package of its name, and is a
 test('zoneinfo gets its zones', async () => {
   const code = 'import datetime, zoneinfo\ndatetime.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo("Five")).isoformat()';
   expect(await run(code)).toBe("'2020-01-01T00:00:00+05:00'");
+  // Not the computer's, which no task could see.
+  expect(await run('zoneinfo.ZoneInfo("Europe/Paris")')).toMatch(/^ZoneInfoNotFoundError/);
 });
 
 test('a module that cannot be had says why, and can be tried for', async () => {

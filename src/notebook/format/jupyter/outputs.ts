@@ -4,16 +4,14 @@ import { IMAGE_TYPES, type ImageOutput } from '../../../api/outputs/rich-outputs
 import { cellText, render } from '../../output-text.ts';
 import { toHtml } from '../../rich/html-text.ts';
 import { htmlOutput } from '../../rich/parse-html.ts';
+import { withoutTerminalCodes } from '../../terminal-codes.ts';
 import { linesOf, textOf, type JupyterOutput } from './file.ts';
 
-// oxlint-disable-next-line no-control-regex
-const TERMINAL_CODE = /\x1b\[[\d;?]*[a-z]/gi;
 const SVG = 'image/svg+xml';
 
 /** As a terminal would show it: without colours, and with only the last state of a progress bar. */
 function plainText(value: unknown): string {
-  return textOf(value)
-    .replace(TERMINAL_CODE, '')
+  return withoutTerminalCodes(textOf(value))
     .split(/\r*\n/)
     .map((line) => line.split('\r').findLast(Boolean) ?? '')
     .join('\n')

@@ -11,16 +11,35 @@ from _kindling import bridge
 
 _OWN_FOLDER = "/lib/"
 _module_versions: dict[str, tuple[int, int] | None] = {}
+_start_folder = ""
+_folders_by_cell: dict[str, str] = {}
+"""For the cells whose last run changed the working folder."""
 
 
 def start() -> None:
+    global _start_folder
     places = bridge.call("files.places")
+    _start_folder = os.getcwd()
     os.environ.update(HOME=places["home"], TMPDIR=places["temporary"], PWD=places["start"])
     sys.dont_write_bytecode = True
     sys.path_importer_cache.pop("", None)
     if not places["isDisk"]:
         # All notebooks share the browser's files, so one could leave a `json.py` for the others to run.
         sys.path[:] = [*filter(None, sys.path), ""]
+
+
+@contextlib.contextmanager
+def in_folder_left_by(above: list[str], cell: str) -> Iterator[None]:
+    """So a second run of `os.chdir("data")` goes to the same folder, and the cells above it find their files."""
+    folder = next((_folders_by_cell[other] for other in reversed(above) if other in _folders_by_cell), _start_folder)
+    if os.getcwd() != folder:
+        os.chdir(folder if os.path.isdir(folder) else _start_folder)
+    _folders_by_cell.pop(cell, None)
+    try:
+        yield
+    finally:
+        if os.getcwd() != folder:
+            _folders_by_cell[cell] = os.getcwd()
 
 
 @contextlib.contextmanager

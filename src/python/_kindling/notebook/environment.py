@@ -2,6 +2,7 @@
 
 import asyncio
 import builtins
+import getpass
 import io
 import sys
 import warnings
@@ -16,9 +17,12 @@ _format_warning = warnings.formatwarning
 
 def prepare() -> None:
     sys.stdout, sys.stderr = _stream(1, "<stdout>"), _stream(2, "<stderr>")
+    sys.__dict__.update(__stdout__=sys.stdout, __stderr__=sys.stderr)
     builtins.__dict__.update(
         display=display.display, input=_refuse_input, get_ipython=_refuse_ipython, __magics__=magics
     )
+    # It would ask at the terminal that the command line runs in.
+    getpass.getpass = _refuse_input
     asyncio.run = event_loop.run
     warnings.formatwarning = _describe_warning
 
@@ -30,7 +34,7 @@ def _stream(descriptor: int, name: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, "utf-8", "backslashreplace", write_through=True)
 
 
-def _refuse_input(prompt: object = "") -> NoReturn:
+def _refuse_input(prompt: object = "", *args: object, **kwargs: object) -> NoReturn:
     raise EOFError(
         "A cell cannot wait for typing. Assign the value, or use a control, such as kindling.input.text(label='Name')."
     )

@@ -69,6 +69,8 @@ class DataFrame(ColumnSteps, RowSteps, Combining, Statistics, Actions):
             return object.__getattribute__(self, name)
         if name in self._column_names():
             return self._column(quoted(name))
+        if name == "display":
+            raise PySparkAttributeError("Only Databricks has df.display(). Use display(df).", "ATTRIBUTE_NOT_SUPPORTED")
         import difflib
 
         nearest = difflib.get_close_matches(name, dir(self), 1, 0.7)
