@@ -11,7 +11,7 @@ import { pythonStub } from './python-stub.ts';
 const MARKER = /^(\s*)(\/\/|--|<!--|#)#*\s*(BEGIN SOLUTION|STARTER|END SOLUTION)\s*(-->)?\s*$/;
 /** Matches a misspelt marker. Ignoring one would leave the solution in the student's copy. */
 const MISSPELT_MARKER =
-  /(\/\/|--|\/\*|#)\W*((begin|start|end)[\s_-]*(of )?(solu|hidden test)|solution[\s_-]*(begin|start|end))|(\/\/|--|\/\*)\W*(solution|starter)\W*$/i;
+  /(\/\/|--|\/\*|#)\W*((begin|start|end)[\s_-]*(of )?(solu|hidden test)|solution[\s_-]*(begin|start|end))|===\s*begin mark scheme|(\/\/|--|\/\*)\W*(solution|starter)\W*$/i;
 /** In prose this is a heading. */
 const MISSPELT_IN_PYTHON = /#\W*(solution( no prompt)?|starter)\W*$/i;
 const PROSE = '<!--';
@@ -131,7 +131,7 @@ class Blanker {
     );
   }
 
-  private errorAt({ place }: Line, message: string): Error {
+  errorAt({ place }: Pick<Line, 'place'>, message: string): Error {
     return new KindlingError(`${this.name}, ${place}: ${message}`);
   }
 }
@@ -152,6 +152,11 @@ function blankJupyter(notebook: JupyterNotebook, blanker: Blanker): string {
     const source = linesWithEndings(cell.source)
       .map((text, index) => blanker.read({ text, cell, index, place: `cell ${position + 1}, line ${index + 1}` }))
       .join('');
+    if (source === cell.source && source.trim() && Object(notebook.file.cells[position].metadata?.nbgrader).solution)
+      throw blanker.errorAt(
+        { place: `cell ${position + 1}` },
+        'nbgrader has this cell as an answer, and it has no markers. Put BEGIN SOLUTION and END SOLUTION around the answer.',
+      );
     if (source === '' && (wasHiding || blanker.isHiding)) return [];
     return { ...cell, position, outputs: [], source: source === cell.source ? source : source.replace(/\n$/, '') };
   });

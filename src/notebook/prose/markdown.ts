@@ -1,5 +1,5 @@
-import MarkdownIt, { type StateBlock, type StateInline } from 'markdown-it';
-import { isMarkup, plainHtml } from './plain-html.ts';
+import MarkdownIt, { type StateBlock, type StateCore, type StateInline } from 'markdown-it';
+import { isMarkup, placeholdersIn, plainHtml } from './plain-html.ts';
 import { isSafeLink } from './safe-link.ts';
 
 export type MarkdownOptions = {
@@ -18,6 +18,8 @@ const DISPLAY_MATHS = /\$\$((?:[^$\\]|\\.)+)\$\$/sy;
 /** Pandoc's rule, by which "$5 and $10" is text: no space inside either dollar, and no digit after the second. */
 const INLINE_MATHS = /\$(?!\s)((?:[^$\\`]|\\.)+)(?<!\s)\$(?!\d)/sy;
 const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
+/** A remote image becomes a link, which would take the place of a link around it, as that of a badge. */
+const IMAGE_IN_LINK = /(<a\b[^<>]*>\s*)<a\b[^<>]*>([^<]*)<\/a>(?=\s*<\/a>)/g;
 const HAS_SCHEME = /^[a-z][\w+.-]*:/i;
 
 const markdown = new MarkdownIt({ html: true, linkify: true });
@@ -25,6 +27,7 @@ const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 markdown.inline.ruler.after('escape', 'maths', inlineMaths);
 markdown.block.ruler.after('fence', 'maths', blockMaths, { alt: ['paragraph'] });
+markdown.core.ruler.push('placeholders', showPlaceholders);
 markdown.validateLink = (url) => isSafeLink(url) || INLINE_IMAGE.test(url) || !HAS_SCHEME.test(url);
 rules.html_inline = (tokens, i, _, options) => formatted(tokens[i].content, options as MarkdownOptions);
 rules.html_block = (tokens, i, _, options) => formatted(tokens[i].content, options as MarkdownOptions);
@@ -41,6 +44,12 @@ rules.maths = (tokens, i, _, options) => {
     return `<code>${asWritten}</code> <small class="danger-text">${reason}</small>`;
   }
 };
+
+function showPlaceholders({ src, tokens }: StateCore): void {
+  const isPlaceholder = placeholdersIn(src);
+  for (const token of tokens.flatMap(({ children }) => children ?? []))
+    if (token.type === 'html_inline' && isPlaceholder(token.content)) token.type = 'text';
+}
 
 /** `$x$` and `$$x$$` within a paragraph. */
 function inlineMaths(state: StateInline, silent: boolean): boolean {
@@ -90,7 +99,7 @@ function formatted(html: string, options: MarkdownOptions): string {
 
 /** HTML that cannot run script or load anything, whoever wrote the text. */
 export function renderMarkdown(text: string, options: MarkdownOptions = {}): string {
-  return markdown.render(text, { ...options });
+  return markdown.render(text, { ...options }).replace(IMAGE_IN_LINK, '$1$2');
 }
 
 export function headingsOf(text: string): Heading[] {

@@ -12,6 +12,7 @@ const SET_UP_COMMANDS = [
   String.raw`(?:apt|apt-get|add-apt-repository|yum|update-alternatives)\b`,
   String.raw`(?:java|pyspark|spark-submit|${PYTHON}) (?:--?version|-V)\b`,
   String.raw`(?:wget|curl|tar|rm|mv|ln) .*(?:${SPARK_ITSELF})`,
+  String.raw`export (?:PYTHON)?PATH=.*\$\{?(?:${VARIABLE})\b`,
   String.raw`(?:export |echo "?\$\{?)(?:${VARIABLE})\b`,
 ].map((command) => new RegExp(`^(?:sudo )?${command}`, 'i'));
 
@@ -21,7 +22,7 @@ const SET_UP_PYTHON = new RegExp(
 
 /** They configure IPython, and change no result. */
 export const SET_UP_MAGICS = new Set(
-  'matplotlib config load_ext reload_ext autoreload aimport autosave xmode colors'.split(' '),
+  'matplotlib config load_ext reload_ext autoreload aimport autosave xmode colors restart_python'.split(' '),
 );
 
 export function isSetUpVariable(name: string): boolean {

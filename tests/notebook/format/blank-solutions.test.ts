@@ -102,6 +102,16 @@ describe('in Python', () => {
     expect(() => blankScript(source)).toThrow('looks like a marker');
   });
 
+  test.each([
+    [
+      codeCell('a', 'x = 42', { metadata: { nbgrader: { solution: true } } }),
+      'cell 1: nbgrader has this cell as an answer',
+    ],
+    [proseCell('a', 'Why?\n=== BEGIN MARK SCHEME ===\nSo.'), 'looks like a marker'],
+  ])('an answer that only nbgrader would hide is refused', (cell, message) => {
+    expect(() => blankSolutions(jupyterFile([cell]), 'lab.ipynb')).toThrow(message);
+  });
+
   test('a Jupyter notebook keeps its metadata, and loses all that may show an answer', () => {
     const metadata = { nbgrader: { grade_id: 'q1' } };
     const pictures = { 'task.png': { 'image/png': PNG }, 'secret.png': { 'image/png': PNG } };

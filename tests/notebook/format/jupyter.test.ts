@@ -172,6 +172,7 @@ test("a file's outputs become data, without scripts or terminal codes", () => {
     shown({ 'text/html': ['<b onclick="x()">a</b><script>x()</script>'] }),
     shown({ 'text/html': '<script>x()</script>', 'text/plain': 'Chart' }),
     shown({ 'application/javascript': 'x()' }),
+    shown({ 'text/html': '<style scoped>.ansiout {}</style><div class="ansiout"></div>' }),
   ]);
   expect(outputs).toMatchObject([
     { kind: 'log', text: '100%\ndone' },

@@ -49,6 +49,18 @@ describe('prose', () => {
     expect(tags).not.toMatch(/<(script|img)|\s(href|src|id|on\w+)=|position/);
   });
 
+  test.each(['if a <b and c> d', 'x<a or y>z', 'RDD<U> to Pair<A>, List<P>', 'DROP TABLE <table>'])(
+    '%s loses no text',
+    (text) => expect(renderMarkdown(text)).toBe(`<p>${text.replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</p>\n`),
+  );
+
+  test.each([
+    '<a href="https://example.org/lab"><img src="https://example.org/badge.svg" alt="Open"/></a>',
+    '[![Open](https://example.org/badge.svg)](https://example.org/lab)',
+  ])('the badge %s leads where its link does', (text) => {
+    expect(renderMarkdown(text)).toMatch(/^<p><a href="https:\/\/example.org\/lab"[^<]*>Open<\/a><\/p>/);
+  });
+
   test('HTML formats text, and has no attributes but the addresses that Markdown may have', () => {
     expect(renderMarkdown('<details>\n<summary><b>Why</b></summary>\n\n*So.*\n\n</details>')).toBe(
       '<details>\n<summary><b>Why</b></summary>\n<p><em>So.</em></p>\n</details>',

@@ -29,7 +29,7 @@ const DATABRICKS_SQL = /^\s*%sql(?:[ \t]*(?:\n|$)|[ \t]+)/;
 const HEADERS: [header: RegExp, kind: CellKind][] = [
   [/^\s*%%sql[ \t]+(?<name>[\p{ID_Start}_]\p{ID_Continue}*)[ \t]*<<[ \t]*\n?/u, 'sql'],
   [/^\s*%%?sql[ \t]*(?:\n|$)/, 'sql'],
-  [/^\s*(?:%md(?:-sandbox)?|%%markdown)(?:[ \t]*(?:\n|$)|[ \t]+)/, 'markdown'],
+  [/^\s*(?:%md(?:-sandbox)?|%%markdown)(?:[ \t]*(?:\n|$)|[ \t]+|(?=#))/, 'markdown'],
   [/^\s*(?:%python|%%pyspark)(?:[ \t]*(?:\n|$)|[ \t]+)/, 'python'],
   [/^\s*%%typescript[ \t]*(?:\n|$)/, 'code'],
 ];

@@ -30,6 +30,8 @@ function fromBundle(data: Record<string, unknown>): Output[] {
   if (html && html.kind === 'html' && (html.text || toHtml(html.nodes).includes('<img'))) return [html];
   if (text) return [{ kind: 'value', text }];
   const types = Object.keys(data).join(', ');
+  // Databricks stores a style sheet and an empty box for a cell that showed nothing.
+  if (types === 'text/html' && html && html.kind === 'html' && !html.isIncomplete) return [];
   return types ? [{ kind: 'notice', text: `The file has an output here that is not shown (${types}).` }] : [];
 }
 
