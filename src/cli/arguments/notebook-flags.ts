@@ -32,8 +32,12 @@ async function chooseDocuments(url: string | undefined, dataFolder: string): Pro
 
 interface HostOptions {
   mongoUrl?: string;
-  /** A script's paths start from the working folder, as they do under `python`. */
   isScript?: boolean;
+}
+
+/** Where relative names start. For a script that is the working folder, as under `python`. */
+export function folderOf(notebook: string, isScript = false): string {
+  return isScript ? process.cwd() : dirname(resolve(notebook));
 }
 
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
@@ -42,7 +46,7 @@ export async function hostFor(
   flags: FlagValues,
   { mongoUrl, isScript }: HostOptions = {},
 ): Promise<ServiceHost> {
-  const folder = isScript ? process.cwd() : dirname(resolve(notebook));
+  const folder = folderOf(notebook, isScript);
   const dataFolder = String(flags['data-dir'] ?? join(dirname(resolve(notebook)), DATA_FOLDER));
   await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));
   const files = nodeFiles(folder, SAMPLES_FOLDER);

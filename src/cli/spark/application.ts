@@ -11,7 +11,7 @@ import type { Application } from '../../spark-export/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import type { Command, FlagValues } from '../arguments/command.ts';
 import { readNotebook } from '../arguments/files.ts';
-import { hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
+import { folderOf, hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
 
 export const PLANNING_FLAGS: Command['flags'] = {
   ...SAMPLE_FLAGS,
@@ -42,9 +42,10 @@ export async function planNotebook(
   file: string,
   flags: FlagValues,
   signal: AbortSignal,
-): Promise<{ application: Application; cells: Cell[]; files: FileStore }> {
+): Promise<{ application: Application; cells: Cell[]; files: FileStore; folder: string }> {
   const sample = dialPosition(flags);
-  const cells = (await readNotebook(file)).cells.filter(isRunnable);
+  const notebook = await readNotebook(file);
+  const cells = notebook.cells.filter(isRunnable);
   const host = await hostFor(file, flags);
   const title = basename(file, extname(file));
   const { application, refusals, notes } = await exportNotebook(host, cells, {
@@ -54,7 +55,8 @@ export async function planNotebook(
     onProgress: console.error,
   });
   for (const note of notes) console.error(describeRefusal(file, cells, note));
-  if (application) return { application, cells, files: host.files };
+  if (application)
+    return { application, cells, files: host.files, folder: folderOf(file, notebook.format === 'script') };
   const listed = refusals.map((refusal) => describeRefusal(file, cells, refusal));
   throw new KindlingError(
     [

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { TextReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js/lib/zip-core-native.js';
 import type { FileStore } from '../../engine/core/host/host.ts';
 import type { Cell } from '../../notebook/cell.ts';
@@ -20,16 +20,18 @@ interface Source {
   file: string;
   cells: readonly Cell[];
   files: FileStore;
+  /** Where its relative names start. */
+  folder: string;
   /** Each is `NAME=LOCATION`. */
   inputs: string[];
   programArgs: string[];
 }
 
-/** A computed name is in no list, so it must at least be a file beside the notebook, or a text in the program. */
+/** A computed name is in no list, so it must at least be a file that is there, or a text in the program. */
 async function locationsOf(application: PythonApplication, source: Source): Promise<Map<string, string>> {
   const named = source.inputs.map((pair) => pair.split('=')[0]);
   const isPlausible = (name: string): boolean =>
-    existsSync(resolve(dirname(source.file), name)) || application.texts.some((text) => text.startsWith(`${name}/`));
+    existsSync(resolve(source.folder, name)) || application.texts.some((text) => text.startsWith(`${name}/`));
   const known = [...application.inputs, ...application.texts, ...source.programArgs, ...named.filter(isPlausible)];
   const locations = givenLocations(source.inputs, known.filter(Boolean), application.inputs);
   for (const name of application.inputs.filter((input) => /^https?:/i.test(input) && !locations.has(input)))
@@ -73,7 +75,8 @@ export async function submitPython(submission: Submission<PythonApplication>, so
   console.error(`Submitting to ${master}`);
   const jobArgs = [
     ...['--py-files', modules.join(), join(folder, LAUNCHER), '--out', locationOf(out)],
-    ...['--inputs', locationOf(dirname(source.file)), '--samples', locationOf(SAMPLES_FOLDER)],
+    ...['--inputs', locationOf(source.folder), '--samples', locationOf(SAMPLES_FOLDER)],
+    `--script=${relative(source.folder, source.file)}`,
     ...inputArguments(locations),
     ...source.programArgs.map((arg) => `--arg=${arg}`),
   ];

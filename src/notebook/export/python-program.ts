@@ -12,17 +12,26 @@ const FUTURE_IMPORT = /^from __future__ import [\w, ]+$/gm;
 const TYPESCRIPT_CELL =
   'A job is in one language, and this TypeScript cell is in a Python notebook. Write it in Python, or move it to another notebook.';
 
-function sqlStatement({ source, name }: Cell): string {
-  const query = `spark.sql("""${source.replace(/\\|"(?="|$)/g, '\\$&')}""")`;
-  if (!source.trim()) return '';
-  return name ? `${name} = ${query}\n${name}.createOrReplaceTempView("${name}")` : query;
+const SQL_COMMENT = /--.*|\/\*[^]*?\*\//g;
+const SQL_STATEMENT = new RegExp(
+  String.raw`(?:${SQL_COMMENT.source}|\b[rR](?:'[^']*'|"[^"]*")|'(?:\\[^]|[^\\'])*'|"(?:\\[^]|[^\\"])*"|\x60[^\x60]*\x60|[^;])+`,
+  'g',
+);
+
+/** `spark.sql` takes one statement, and a cell may have several, of which the last gives the result. */
+function sqlCalls({ source, name }: Cell): string {
+  const calls = (source.match(SQL_STATEMENT) ?? [])
+    .filter((statement) => statement.replace(SQL_COMMENT, '').trim())
+    .map((statement) => `spark.sql("""${statement.replace(/\\|"(?="|$)/g, '\\$&')}""")`);
+  if (name && calls.length > 0) calls.push(`${name} = ${calls.pop()}\n${name}.createOrReplaceTempView("${name}")`);
+  return calls.join('; ');
 }
 
 /** The cells as one program, in which each keeps its lines. */
 export function programOf(cells: readonly Cell[]): { source: string; cellStarts: CellStarts; refusals: Refusal[] } {
   const refusals: Refusal[] = [];
   const sources = cells.map((cell) => {
-    if (cell.kind === 'sql') return sqlStatement(cell);
+    if (cell.kind === 'sql') return sqlCalls(cell);
     if (cell.kind === 'python') {
       const { code, refused } = translateMagics(cell.source, 'plain');
       refusals.push(...refused.map(({ line, message }) => ({ site: { cell: cell.id, line }, message })));

@@ -35,7 +35,7 @@ def review(source: str, package: str) -> dict[str, Any]:
     return {
         "refusals": [{"line": line, "message": message} for line, message in _refusals(nodes)],
         "imports": sorted(set(_imports(nodes, package))),
-        "usesSession": any(_is_read_first(nodes, name) for name in ("spark", "sc")),
+        "usesSession": any(_is_read_first(_without_locals(nodes), name) for name in ("spark", "sc")),
         "texts": sorted({node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) is str}),
         "inputs": list(dict.fromkeys(name for name, use in files if use == "read" and name not in first_writes)),
         "outputs": list(dict.fromkeys(name for name, use in files if use != "read")),
@@ -86,6 +86,20 @@ def _imports(nodes: list[ast.AST], package: str) -> Iterator[str]:
             yield from (".".join(parts[:length]) for length in range(1, len(parts) + 1))
             if isinstance(node, ast.ImportFrom):
                 yield from (".".join([*parts, alias.name]) for alias in node.names if alias.name != "*")
+
+
+def _without_locals(nodes: list[ast.AST]) -> list[ast.AST]:
+    """Leaves out the uses of functions' own parameters and variables."""
+    local: set[ast.AST] = set()
+    for function in nodes:
+        if isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            inside = list(ast.walk(function))
+            names = [node for node in inside if isinstance(node, ast.Name)]
+            own = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+            own |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+            own -= {name for node in inside if isinstance(node, ast.Global) for name in node.names}
+            local.update(node for node in names if node.id in own)
+    return [node for node in nodes if node not in local]
 
 
 def _is_read_first(nodes: list[ast.AST], name: str) -> bool:

@@ -33,7 +33,14 @@ export interface Program extends Pick<PythonApplication, 'inputs' | 'outputs' | 
 export function pythonApplication(title: string, program: Program): PythonApplication {
   const { source, modules, usesSession, choices, ...facts } = program;
   const cellStarts = facts.cellStarts.map(({ line }) => line);
-  const settings = { title, usesSession, newOutputs: facts.newOutputs, cellStarts, choices };
+  const settings = {
+    title,
+    usesSession,
+    newOutputs: facts.newOutputs,
+    cellStarts,
+    choices,
+    modules: Object.keys(modules),
+  };
   return {
     language: 'python',
     mainFile: PROGRAM,
@@ -69,6 +76,7 @@ python3 -m zipfile -c job.zip *.py */
 | \`--inputs FOLDER\` | Where the inputs are, by their names. They are only read |
 | \`--input NAME LOCATION\` | Where one input, or a folder of them, is. It may be repeated. The job fails if it never reads the name |
 | \`--samples FOLDER\` | Where the names that start with \`samples/\` are |
+| \`--script NAME\` | The program's \`__file__\`, as a name among the inputs |
 | \`--arg=VALUE\` | An argument for the program. It may be repeated |
 
 A location is any path that Spark reads, such as \`hdfs://...\` or \`s3a://...\`. Paths that the program computes are

@@ -102,7 +102,10 @@ describe.skipIf(!SPARK_HOME)('on the Spark in SPARK_HOME', () => {
         'display(scores); scores.plot.bar("name", "score").show(); Plot.dot(scores).plot()',
         'check.equal("mean", mean, 0)',
       ),
-      fence('sql named', String.raw`SELECT name, score, 'a\\b' AS slash FROM scores WHERE name <> ""`),
+      fence(
+        'sql named',
+        String.raw`SELECT ';' /* ; */; SELECT name, score, 'a\\b' AS slash FROM scores WHERE name <> ""; -- it's all`,
+      ),
       python(
         'if os.path.exists("best"): shutil.rmtree("best")',
         'for _ in range(2): named.filter(named.score > mean).write.mode("overwrite").option("path", "best").format("csv").save()',
@@ -158,6 +161,30 @@ describe.skipIf(!SPARK_HOME)('on the Spark in SPARK_HOME', () => {
     expect([again.code, again.stderr]).toEqual([1, expect.stringContaining('exists already')]);
     const misspelt = await submit(newFolder({ 'book.md': notebook[1] }), 'book.md', '--input', 'score.csv=full');
     expect(misspelt.stderr).toContain('no input "score.csv". Did you mean "scores.csv"?');
+  });
+
+  test("a script's files are where they are under python, and it harms no input and no earlier output", async () => {
+    const script = readFileSync(join(import.meta.dirname, 'job_files.py'), 'utf8');
+    const inputs = {
+      'in.txt': 'working',
+      'jobs/in.txt': 'beside',
+      'old/a.txt': '',
+      'ids/part-trial': '9',
+      'seen/a': '',
+    };
+    const home = 'from pathlib import Path\nFOLDER = Path(__file__).parent.parent';
+    const folder = newFolder({ 'jobs/main.py': script, 'jobs/home.py': home, 'job/log/earlier': '', ...inputs });
+    const { stdout, stderr } = await submit(folder, 'jobs/main.py');
+    expect(stdout.split('\n'), stderr).toEqual([
+      "main.py mine ['working'] beside working",
+      "['old/a.txt'] []",
+      "1 2 ['0', '1']",
+      "['FileExistsError', 'FileExistsError', 'PermissionError', 'ValueError']",
+      "1.0 2.0 ['beside']",
+      '',
+    ]);
+    for (const [name, text] of Object.entries(inputs)) expect(readFileSync(join(folder, name), 'utf8')).toBe(text);
+    expect(['job/log/earlier', 'job/ids.csv'].map((name) => existsSync(join(folder, name)))).toEqual([true, true]);
   });
 
   test('a computed output overwrites nothing, and the failure names its cell', async () => {

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kindling_job.displays import NOTHING
@@ -14,11 +14,15 @@ __all__ = ["Plot", "check", "display", "input"]
 Plot = check = display = NOTHING
 
 
-def _text_of(option: object) -> str:
-    """The page knows an option by its text in JavaScript."""
-    if isinstance(option, bool):
-        return str(option).lower()
-    return str(int(option) if isinstance(option, float) and option.is_integer() else option)
+class _Rating(dict[str, Any]):
+    def __init__(self, item: Any, rating: int) -> None:
+        super().__init__(item=item, rating=rating)
+        self.item, self.rating = item, rating
+
+
+def _text_of(item: object) -> str:
+    """The page knows an item by its text in JavaScript."""
+    return str(int(item) if isinstance(item, float) and item.is_integer() else item)
 
 
 class _Input:
@@ -35,11 +39,14 @@ class _Input:
         value: float | None = None,
     ) -> float:
         chosen = self._chosen("slider", label, min if value is None else value)
-        return sorted([min, chosen, max])[1]
+        has_fractions = any(isinstance(given, float) for given in (min, max, step, value))
+        chosen = sorted([min, chosen, max])[1]
+        return float(chosen) if has_fractions or (step is None and max - min == 1) else chosen
 
-    def select(self, label: str = "Choice", *, options: Sequence[Any], value: Any = None) -> Any:
-        by_text = {_text_of(option): option for option in options}
-        first = next(iter(by_text)) if value is None else _text_of(value)
+    def select(self, label: str = "Choice", *, options: Iterable[Any], value: Any = None) -> Any:
+        by_text = {str(option): option for option in options}
+        texts = (text for text, option in by_text.items() if value is None or option == value)
+        first = next(texts, str(value))
         return by_text.get(self._chosen("select", label, first), by_text[first])
 
     def text(self, label: str = "Text", *, value: str = "") -> str:
@@ -48,10 +55,11 @@ class _Input:
     def toggle(self, label: str = "On", *, value: bool = False) -> bool:
         return self._chosen("toggle", label, value)
 
-    def ratings(self, label: str = "Ratings", *, items: Sequence[Any], value: Sequence[Any] = ()) -> list[Any]:
-        by_text = {_text_of(each["item"]): each["item"] for each in items}
+    def ratings(self, label: str = "Ratings", *, items: Any, value: Iterable[Any] = ()) -> list[Any]:
+        ids = items if isinstance(items, Mapping) else [each["item"] for each in items]
+        by_text = {_text_of(item): item for item in ids}
         stars = self._chosen("ratings", label, [[_text_of(each["item"]), each["rating"]] for each in value])
-        return [{"item": by_text[text], "rating": rating} for text, rating in stars if text in by_text]
+        return [_Rating(by_text[text], rating) for text, rating in stars if text in by_text]
 
     def _chosen(self, *control: Any) -> Any:
         """What the control was set to in the page, or else its first value. Like controls differ by their order."""

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import traceback
 
-from kindling_job import displays, local_files, session, spark_files
+from kindling_job import displays, local_files, own_modules, session, spark_files
 from kindling_job.locations import Locations
 from kindling_job.settings import SETTINGS
 
@@ -19,6 +19,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--inputs", metavar="FOLDER", default=".")
     parser.add_argument("--samples", metavar="FOLDER")
     parser.add_argument("--input", metavar=("NAME", "LOCATION"), nargs=2, action="append", default=[])
+    parser.add_argument("--script", metavar="NAME", default="program.py")
     parser.add_argument("--arg", action="append", default=[])
     return parser.parse_args()
 
@@ -48,12 +49,14 @@ def main() -> None:
     arguments = parse_arguments()
     first_folder = os.getcwd()
     # The program works in an empty folder, so that whatever it writes or removes there harms nothing.
-    with tempfile.TemporaryDirectory(prefix="kindling-job-") as work:
-        locations = Locations(work, arguments.out, arguments.inputs, arguments.samples, dict(arguments.input))
+    with tempfile.TemporaryDirectory(prefix="kindling-job-") as root:
+        locations = Locations(root, arguments.out, arguments.inputs, arguments.samples, dict(arguments.input))
         session.prepare(locations)
         displays.silence()
         spark_files.redirect(locations)
-        os.chdir(work)
+        own_modules.place_beside(os.path.normpath(os.path.join(locations.work, arguments.script)))
+        os.makedirs(locations.work, exist_ok=True)
+        os.chdir(locations.work)
         try:
             with local_files.redirected(locations):
                 locations.check_free(SETTINGS["newOutputs"])

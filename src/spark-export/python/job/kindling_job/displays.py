@@ -1,7 +1,7 @@
 """A job has no page, so what a notebook shows there is neither computed nor shown."""
 
 import builtins
-import importlib
+import importlib.util
 import os
 import sys
 from typing import Any
@@ -27,4 +27,6 @@ def silence() -> None:
     builtins.__dict__["display"] = NOTHING
     importlib.import_module("pyspark.sql.classic.dataframe").DataFrame.plot = NOTHING
     modules: dict[str, Any] = sys.modules
-    modules["IPython.display"] = NOTHING
+    modules.update(dict.fromkeys(["IPython.display", "IPython.core.display", "findspark"], NOTHING))
+    if not importlib.util.find_spec("IPython"):
+        modules.update(dict.fromkeys(["IPython", "IPython.core"], NOTHING))

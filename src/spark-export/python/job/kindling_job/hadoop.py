@@ -1,7 +1,9 @@
 """Files at any location that Spark can reach."""
 
 import os
+import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pyspark
@@ -34,9 +36,16 @@ def exists(location: str) -> bool:
     return files.exists(path)
 
 
-def has_match(pattern: str) -> bool:
-    files, path = _open(pattern)
-    return bool(files.globStatus(path))
+def files_matching(base: str, pattern: str) -> Iterator[str]:
+    """The files that Spark reads for a pattern that continues `base`, each as its path from there."""
+    files, path = _open(escaped(base) + pattern)
+    start = _hadoop().fs.Path(base).toUri().getPath()
+    for match in files.globStatus(path) or []:
+        found = files.listFiles(match.getPath(), True)
+        while found.hasNext():
+            file = found.next().getPath()
+            if not file.getName().startswith((".", "_")):
+                yield posixpath.relpath(file.toUri().getPath(), start)
 
 
 def remove(location: str) -> None:

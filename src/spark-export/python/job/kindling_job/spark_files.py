@@ -35,19 +35,20 @@ def redirect(locations: Locations) -> None:
     def to_write(path: str | None, call: dict[str, Any]) -> str | None:
         path = path or _take_path_option(call["self"])
         mode = call.get("mode") or getattr(call["self"], "_kindling_mode", "")
-        return path and locations.to_write(path, may_exist=mode.lower() in ("append", "ignore"))
+        return path and locations.to_write(os.fspath(path), may_exist=mode.lower() in ("append", "ignore"))
 
-    def to_add(path: str, _: dict[str, Any]) -> str:
+    def to_place(path: str, _: object = None) -> str:
         return re.sub(r"\\(.)", r"\1", to_read(path))
 
     _map_paths(DataFrameReader, ["load", *_FORMATS], to_read_or_option)
     _map_paths(DataFrameWriter, ["save", *_FORMATS], to_write)
     _map_paths(SparkContext, _CONTEXT_READERS, to_read_list)
-    _map_paths(SparkContext, ["addFile", "addPyFile"], to_add)
+    _map_paths(SparkContext, ["addFile", "addPyFile"], to_place)
     _map_paths(RDD, _RDD_WRITERS, to_write)
+    _map_table_path(to_write)
     _record_mode(DataFrameWriter)
-    _record_path_option(DataFrameReader)
-    _record_path_option(DataFrameWriter)
+    _record_path_option(DataFrameReader, to_place)
+    _record_path_option(DataFrameWriter, to_place)
 
 
 def _map_paths(owner: type, methods: list[str], mapped: Callable[[Any, dict[str, Any]], Any]) -> None:
@@ -68,6 +69,18 @@ def _map_paths(owner: type, methods: list[str], mapped: Callable[[Any, dict[str,
         setattr(owner, name, wrap(getattr(owner, name)))
 
 
+def _map_table_path(to_write: Callable[[Any, dict[str, Any]], Any]) -> None:
+    writer: Any = DataFrameWriter
+    save, set_option = writer.saveAsTable, writer.option
+
+    def save_as_table(self: Any, name: str, format: Any = None, mode: Any = None, *args: Any, **options: Any) -> None:
+        if path := to_write(options.pop("path", None), {"self": self, "mode": mode}):
+            set_option(self, "path", path)
+        save(self, name, format, mode, *args, **options)
+
+    writer.saveAsTable = save_as_table
+
+
 def _record_mode(writer: Any) -> None:
     set_mode = writer.mode
 
@@ -79,13 +92,13 @@ def _record_mode(writer: Any) -> None:
     writer.mode = mode
 
 
-def _record_path_option(owner: Any) -> None:
+def _record_path_option(owner: Any, to_place: Callable[[str], str]) -> None:
     """Holds the option `path` back, until it is known whether the path is read or written, and in which mode."""
     set_option = owner.option
 
     def option(self: Any, key: str, value: Any) -> Any:
         if key.lower() != "path":
-            return set_option(self, key, value)
+            return set_option(self, key, to_place(value) if key.lower() == "basepath" else value)
         self._kindling_path = value
         return self
 
