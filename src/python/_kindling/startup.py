@@ -5,7 +5,7 @@ import random
 import sys
 from typing import NoReturn
 
-from _kindling import packages
+from _kindling import locks, packages
 
 
 def finish() -> None:
@@ -17,6 +17,7 @@ def finish() -> None:
     os.environ["MPLCONFIGDIR"] = "/lib/matplotlib-settings"
     # Under Node it would start a real one.
     os.system = _refuse_shell
+    locks.install()
     packages.install_finder()
 
 

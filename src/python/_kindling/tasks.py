@@ -30,6 +30,7 @@ gc.set_threshold(200_000)
 # A module of the user's may change within the resolution of its file's time.
 sys.dont_write_bytecode = True
 refuse_files()
+gc.freeze()
 
 
 class _Printout(io.TextIOBase):
@@ -142,6 +143,9 @@ def end() -> Any:
     if decimal := sys.modules.get("decimal"):
         decimal.setcontext(decimal.Context())
     task_state.current = None
+    # Functions and their variables form cycles, which may hold large values. What survives is not searched again.
+    gc.collect()
+    gc.freeze()
     sys.stdout = sys.stderr = _printout
     return to_js(_printout.take())
 

@@ -135,6 +135,9 @@ describe('errors', () => {
   test.each([
     ['input("Name?")', 'cannot wait for typing'],
     ['import threading\nthreading.Thread(target=print).start()', 'no threads'],
+    ['import threading\nwith (lock := threading.Lock()): lock.acquire()', 'wait for ever'],
+    ['import threading\nthreading.Event().wait(0.001) or threading.Event().wait()', 'wait for ever'],
+    ['import queue\nqueue.SimpleQueue().get()', 'wait for ever'],
     ['import subprocess\nsubprocess.run(["ls"])', 'no shell'],
     ['import multiprocessing\nmultiprocessing.Pool(2)', 'no other processes'],
     ['import os\nos.system("true")', 'no shell'],

@@ -27,14 +27,11 @@ describe.runIf(SPARK_HOME)("the examples in PySpark's docstrings", () => {
     { timeout: 600_000 },
     async (area, share) => {
       const own = examples.filter((example) => example.area === area);
-      // These would wait for ever on a lock that a second thread releases. They count as failed.
-      const threaded = own.filter(({ text }) => text.includes('threading.Lock()'));
-      const runnable = own.filter((example) => !threaded.includes(example));
       const python = [
         `import json`,
         `harness = {'__name__': 'doctests'}`,
         `exec(open('${notebook.addFile('harness.txt', readFileSync(HARNESS))}').read(), harness)`,
-        `examples = json.load(open('${notebook.addFile(`${area}.json`, JSON.stringify(runnable))}'))`,
+        `examples = json.load(open('${notebook.addFile(`${area}.json`, JSON.stringify(own))}'))`,
         `scores = harness['score'](examples, spark)['${area}']`,
       ].join('\n');
       const [scoring, report] = await notebook.run(
@@ -42,9 +39,9 @@ describe.runIf(SPARK_HOME)("the examples in PySpark's docstrings", () => {
         { python: `print(len(scores), *(name for name, passed in scores.items() if not passed))` },
       );
       expect(scoring.error).toBeUndefined();
-      const [count, ...failed] = [...report.text.split(' '), ...threaded.map(({ name }) => name)];
+      const [count, ...failed] = report.text.split(' ');
       console.log(`${area}: ${own.length - failed.length} of ${own.length} pass`);
-      expect(Number(count)).toBe(runnable.length);
+      expect(Number(count)).toBe(own.length);
       expect(1 - failed.length / own.length, `These fail: ${failed.join(', ')}`).toBeGreaterThanOrEqual(share);
     },
   );

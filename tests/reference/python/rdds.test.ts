@@ -1,6 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { sumOf } from '../../../src/engine/data/columns/concat.ts';
+import { closedGate } from '../../support/mid-run.ts';
 import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();
@@ -170,13 +173,54 @@ sums.collect(), seen.value`);
   expect((await lastJob()).stages.filter(({ status }) => status === 'succeeded')).toHaveLength(3);
 });
 
-test.each(['while True: pass', 'time.sleep(1000)'])('Stop ends a task in %j', async (endless) => {
-  const { id: before } = await lastJob();
-  const [id] = notebook.setCells({ python: `import time\ndef f(_):\n    ${endless}\nsc.range(4).foreach(f)` });
+/** A Python statement for a task, and a wait until one has run it. */
+function landmark() {
+  const file = join(notebook.folder, randomUUID());
+  return {
+    reach: `__import__("js").process.getBuiltinModule("node:fs").writeFileSync(${JSON.stringify(file)}, "")`,
+    reached: () => expect.poll(() => existsSync(file), { timeout: 60_000 }).toBe(true),
+  };
+}
+
+test('a task that is killed between two records runs again, and counts and prints once', async () => {
+  const gate = closedGate();
+  const { reach, reached } = landmark();
+  const [id] = notebook.setCells({
+    python: `
+from pyodide.code import run_js
+seen = sc.accumulator(0)
+def visit(pair):
+    seen.add(100)
+    print(pair)
+    if pair[0] == 2:
+        ${reach}
+        run_js(${JSON.stringify(String(gate.pass))})(0)
+    return pair[1]
+sums = sc.range(12).map(lambda n: seen.add(1) or (n % 3, n)).reduceByKey(lambda a, b: a + b, 1)
+sums.map(visit).collect(), seen.value`,
+  });
   const ended = runner.runAll();
-  await expect.poll(async () => (await lastJob()).id, { timeout: 60_000 }).toBeGreaterThan(before);
-  await runner.stop();
+  await reached();
+  await runner.manager.flushEvents();
+  for (const { id } of runner.manager.log.executors.filter(({ alive }) => alive)) await runner.manager.kill(id);
+  gate.open();
   await ended;
-  expect(notebook.result(id).status).toBe('stopped');
-  expect(await textOf('sc.range(4).sum()')).toBe('6');
+  expect(notebook.result(id).text).toBe('(0, 18)\n(1, 22)\n(2, 26)\n([18, 22, 26], 312)');
+  const attempts = (await lastJob()).stages.flatMap(({ tasks }) => tasks);
+  expect(attempts).toContainEqual(expect.objectContaining({ status: 'lost' }));
 });
+
+test.each(['while True: pass', 'time.sleep(1000)', 'threading.Event().wait(1000)'])(
+  'Stop ends a task in %j',
+  async (endless) => {
+    const { reach, reached } = landmark();
+    const python = `import threading, time\ndef f(_):\n    ${reach}\n    ${endless}\nsc.range(4).foreach(f)`;
+    const [id] = notebook.setCells({ python });
+    const ended = runner.runAll();
+    await reached();
+    await runner.stop();
+    await ended;
+    expect(notebook.result(id).status).toBe('stopped');
+    expect(await textOf('sc.range(4).sum()')).toBe('6');
+  },
+);

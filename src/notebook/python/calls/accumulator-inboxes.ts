@@ -1,7 +1,9 @@
 import type { Session } from '../../../api/session/session.ts';
 import { groupBy } from '../../../engine/core/common/group-by.ts';
 import type { AccumulatorUpdate } from '../../../engine/core/executor/task.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { uniqueNumber } from '../../../engine/data/closures/shared-variables.ts';
+import type { PythonFunction } from '../../../engine/python/functions.ts';
 
 const SOURCE_ORDER = new Intl.Collator('en', { numeric: true });
 
@@ -28,6 +30,10 @@ export class Inbox {
       this.totals.push(value);
     }
   }
+
+  countAgain({ $fingerprint }: PythonFunction): void {
+    for (const task of this.counted) if (task.startsWith(`${$fingerprint} `)) this.counted.delete(task);
+  }
 }
 
 /** An inbox lasts as long as Python holds it. */
@@ -47,5 +53,11 @@ export class AccumulatorInboxes {
     this.inboxes.set(inbox.id, new WeakRef(inbox));
     this.unreachable.register(inbox, inbox.id);
     return [inbox.id, inbox];
+  }
+
+  /** What is computed again after `unpersist` was not lost, so it counts. */
+  countAgain({ options }: Plan): void {
+    const { fn } = options as { fn?: PythonFunction };
+    if (fn) for (const inbox of this.inboxes.values()) inbox.deref()?.countAgain(fn);
   }
 }

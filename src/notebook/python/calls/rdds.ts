@@ -80,7 +80,10 @@ export function rddCalls({ session }: CallContext) {
     coalesce: (method: string, input: RddPlan, partitions: number) => held(coalesce([input], { method, partitions })),
 
     cache: (plan: RddPlan) => session.cache(plan),
-    unpersist: (plan: RddPlan) => session.unpersist(plan),
+    unpersist(plan: RddPlan): void {
+      session.unpersist(plan);
+      inboxes.countAgain(plan);
+    },
 
     countPartitions: (plan: RddPlan) => session.run(countPartitions([plan], { method: 'getNumPartitions' })),
     collect: ({ method, label }: Action, plan: RddPlan, wanted: number[] | null) =>

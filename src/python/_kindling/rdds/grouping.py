@@ -18,11 +18,11 @@ def cogrouped(are_lists: list[bool], sides: list[Pairs]) -> Iterator[tuple[Any, 
     table: dict[Any, list[list[Any]]] = {}
     for position, pairs in enumerate(sides):
         add: Any = list.extend if are_lists[position] else list.append
-        for key, value in pairs:
-            groups = table.get(key)
+        for pair in pairs:
+            groups = table.get(pair[0])
             if groups is None:
-                groups = table[key] = [[] for _ in sides]
-            add(groups[position], value)
+                groups = table[pair[0]] = [[] for _ in sides]
+            add(groups[position], pair[1])
     return iter(table.items())
 
 

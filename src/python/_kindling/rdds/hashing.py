@@ -3,6 +3,7 @@
 import _imp
 import numbers
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any, cast
 
 from _kindling.rdds import packets
@@ -17,7 +18,8 @@ def portable_hash(x: Any) -> int:
     kind = type(x)
     if kind is int and 0 <= x < _MODULUS:
         return x
-    if isinstance(x, str):
+    # A subclass with a hash of its own, as one that ignores case, makes different texts one key.
+    if kind is str or (isinstance(x, str) and not isinstance(kind.__hash__, FunctionType)):
         return _hash_bytes(x.encode() if x.isascii() else _characters(x))
     if isinstance(x, tuple):
         mixed = 0x345678

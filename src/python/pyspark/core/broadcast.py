@@ -2,32 +2,24 @@
 
 import functools
 import pickle
-import sys
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from _kindling import bridge, shipping, task_state, user_modules
+from _kindling import bridge, shipping, task_state
 from _kindling.missing import lacks
 from pyspark.errors import PySparkRuntimeError
 
 T = TypeVar("T")
 
-_MAX_BYTES_FOR_EACH_TASK = 2**22
-"""Up to this size each task reads a copy of its own, so none can see what another has changed in it."""
-
 _on_driver: "WeakValueDictionary[str, Broadcast[Any]]" = WeakValueDictionary()
-
-_large: dict[str, Any] = {}
-"""The large values that this executor has read, while each task in turn uses them."""
 
 
 @lacks({"dump load load_from_path": "Read the broadcast's value, and use pickle to store it."})
 class Broadcast(Generic[T]):
     """A value from `sc.broadcast`, which reaches the executors once however many functions use it."""
 
-    def __init__(self, key: str, is_kept: bool) -> None:
+    def __init__(self, key: str) -> None:
         self._key = key
-        self._is_kept = is_kept
         self._attachments: dict[str, shipping.Attachment] = {}
         self._imports: set[str] = set()
         self._is_destroyed = False
@@ -36,32 +28,25 @@ class Broadcast(Generic[T]):
     def _of(cls, value: T) -> "Broadcast[T]":
         data, attachments, imports = shipping.pickled(value)
         own = shipping.attach(data)
-        is_kept = len(data) > _MAX_BYTES_FOR_EACH_TASK and not any(map(_is_made_for_each_task, imports))
-        broadcast = _on_driver[own.key] = cls(own.key, is_kept)
+        broadcast = _on_driver[own.key] = cls(own.key)
         broadcast._attachments = attachments | {own.key: own}
         broadcast._imports = imports
         return broadcast
 
     @functools.cached_property
     def value(self) -> T:
-        """A copy of the value as it was when it was broadcast. Tasks must not change it."""
+        """A copy of the value as it was when it was broadcast. Each task has its own."""
         self._check_alive()
         if self._attachments:
             return pickle.loads(bridge.get_from(self._attachments[self._key].handle, "bytes"))
         task = task_state.current
-        if self._key in _large:
-            return _large[self._key]
         data = task and task.read(self._key)
-        if task is None or data is None:
+        if data is None:
             raise PySparkRuntimeError(
                 "This broadcast came inside a record. Name it in the function too, so that the task gets its value.",
                 "BROADCAST_VARIABLE_NOT_LOADED",
             )
-        if not self._is_kept:
-            return pickle.loads(data)
-        for key in _large.keys() - task.broadcasts.keys():
-            del _large[key]
-        return _large.setdefault(self._key, pickle.loads(data))
+        return pickle.loads(data)
 
     def unpersist(self, blocking: bool = False) -> None:
         """Frees the executors' copy. It is sent again if a task needs it."""
@@ -79,18 +64,13 @@ class Broadcast(Generic[T]):
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_alive()
         shipping.bring_along(self._attachments, self._imports)
-        return _find, (self._key, self._is_kept)
+        return _find, (self._key,)
 
     def _check_alive(self) -> None:
         if self._is_destroyed:
             raise PySparkRuntimeError("This broadcast was destroyed. Broadcast the value again.")
 
 
-def _is_made_for_each_task(module: str) -> bool:
-    """A value that outlived its task would have the classes and shared variables of that one."""
-    return module.startswith(("_kindling.pickling", __name__)) or user_modules.is_users(sys.modules.get(module))
-
-
-def _find(key: str, is_kept: bool) -> Broadcast[Any]:
+def _find(key: str) -> Broadcast[Any]:
     known = task_state.current.broadcasts if task_state.current else _on_driver
-    return known.setdefault(key, Broadcast(key, is_kept))
+    return known.setdefault(key, Broadcast(key))

@@ -6,6 +6,7 @@ import enum
 import functools
 import random
 import typing
+import weakref
 from random import random as draw
 
 from pyspark import SparkContext
@@ -116,14 +117,43 @@ def test_a_task_leaves_no_state_for_the_next():
     assert sc.range(1).map(visit).keys().first().seen == 0
 
 
-def test_a_large_broadcast_has_the_classes_of_each_task():
-    class Marker:
-        pass
+def test_each_task_has_its_own_copy_of_a_large_broadcast():
+    shared = sc.broadcast([bytes(5_000_000)])
+    assert sc.range(6, numSlices=6).map(lambda _: shared.value.append(0) or len(shared.value)).collect() == [2] * 6
 
-    for value in ([Marker(), bytes(5_000_000)], [None, bytes(5_000_000)]):
-        shared = sc.broadcast(value)
-        kinds = sc.range(6, numSlices=6).map(lambda _, shared=shared: type(shared.value[0])).collect()
-        assert kinds == [type(value[0])] * 6
+
+def test_the_variables_of_a_task_are_freed_when_it_ends():
+    def finds_an_earlier_copy(_):
+        copies = vars(functools).setdefault("copies_of_a_test", weakref.WeakSet())
+        copies.add(finds_an_earlier_copy)
+        return len(copies) > 1
+
+    assert sc.range(6, numSlices=6).map(finds_an_earlier_copy).collect() == [False] * 6
+
+
+def test_text_with_its_own_equality_is_one_key():
+    class Caseless(str):
+        def __eq__(self, other):
+            return self.lower() == other.lower()
+
+        def __hash__(self):
+            return hash(self.lower())
+
+    words = sc.parallelize(["ab", "cd", "ef", "AB", "CD", "EF"], 2).map(Caseless)
+    assert words.distinct(5).count() == 3
+
+
+def test_a_join_takes_the_first_two_items_of_longer_records():
+    left, right = sc.parallelize([(1, 2, 3), (2, 2, 2)]), sc.parallelize([[1, 4, 5]])
+    assert (left.join(right).collect(), left.subtractByKey(right).collect()) == ([(1, (2, 4))], [(2, 2)])
+
+
+def test_an_rdd_that_is_cached_again_counts_again():
+    seen = sc.accumulator(0)
+    rdd = sc.range(12).map(lambda n: seen.add(1) or n)
+    for total in (12, 24):
+        assert (rdd.cache().count(), rdd.count(), seen.value) == (12, 12, total)
+        rdd.unpersist()
 
 
 def test_random_numbers_differ_between_partitions_and_jobs():

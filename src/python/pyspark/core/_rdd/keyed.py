@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Hash = Callable[[Any], int]
 Merge = Callable[[Any, Any], Any]
+
+_KEY_AND_VALUE: Callable[[Any], Any] = operator.itemgetter(0, 1)
+"""As in Spark, a join takes longer records too, such as rows, and passes over their other items."""
 
 
 class Keyed(Statistics[T]):
@@ -141,7 +145,7 @@ class Keyed(Statistics[T]):
         partitioner = self._partitioner(count, layout=layout)
         are_shuffled = [side.partitioner != partitioner for side in sides]
         inputs = [
-            side._then("group", None).partitionBy(*partitioner) if is_shuffled else side
+            side.map(_KEY_AND_VALUE)._then("group", None).partitionBy(*partitioner) if is_shuffled else side
             for side, is_shuffled in zip(sides, are_shuffled, strict=True)
         ]
         rdd = self._paired(inputs, functools.partial(grouping.cogrouped, are_shuffled))
