@@ -5,12 +5,13 @@ import random
 import sys
 from typing import NoReturn
 
-from _kindling import locks, packages
+from _kindling import caching, locks, packages
 
 
 def finish() -> None:
     # The snapshot holds the build's random state.
     random.seed()
+    caching.install()
     # Pyodide adds the current folder at each start.
     sys.path[:] = dict.fromkeys(sys.path)
     # What is cached for this Python would not suit another on the same computer.

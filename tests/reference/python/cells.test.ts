@@ -36,7 +36,6 @@ describe('outputs', () => {
     ['print("\\033[1;92mpassed\\033[0m")', 'passed'],
     ['import sys\nsys.stdout = sys.__stdout__\nprint(1, end="")', '1'],
     ['  x = 1\n  if x:\n    x = 2\n  x', '2'],
-    ['import functools\n@functools.cache\ndef depth(n): return n and 1 + depth(n - 1)\ndepth(900)', '900'],
     ['import logging\nlogging.warning("careful")', 'WARNING:root:careful'],
     ['import sys\nprint(1)\nsys.exit()\nprint(2)', '1'],
     ['import asyncio\nawait asyncio.gather(asyncio.sleep(0.01, 1), asyncio.sleep(0, 2))', '[1, 2]'],
@@ -148,6 +147,7 @@ describe('errors', () => {
     ['from kindling import db\ndb.collection("a")', 'does not have kindling.db'],
     ['%scala\nval x = 1', 'does not run Scala'],
     ['class A:\n  def _repr_html_(self): return 3\nA()', 'must give a str'],
+    ['import sys\nlist(sys.stdin)', 'Standard input is not passed on'],
     ['!ls -l', 'no shell'],
     ['%run other.py', 'does not have the magic %run'],
     ['[bytearray(2**30) for _ in range(9)]', 'run out of memory'],
@@ -261,6 +261,22 @@ test('a cell is in the working folder that the cells above left, however often i
   await runner.run(before.id);
   await runner.run(after.id);
   expect([before, moved, after].map(({ id }) => result(id).text)).toEqual(['True', '', "('inner', [])"]);
+});
+
+test("a cached function recurses deeply, also in a task, and counts as CPython's does", async () => {
+  const [, deep, counted] = await run(
+    'import functools, sys\n@functools.cache\ndef depth(n): return n and 1 + depth(n - 1)',
+    `def deepest(n):
+  sys.setrecursionlimit(3 * n)
+  try: return depth(n)
+  finally: sys.setrecursionlimit(1000)
+deepest(5000), sc.parallelize([6000], 1).map(deepest).collect()`,
+    `def counts(function, *options):
+  cached = functools.lru_cache(*options)(function)
+  return [cached(n) for n in (1, 2, 1, 3, 1, 2, 2.0, True, 1.0)], cached.cache_info(), cached.cache_parameters()
+[counts(lambda n: str(n), *each) == counts(str, *each) for each in [(), (2,), (0,), (-1,), (None, True)]]`,
+  );
+  expect([deep.text, counted.text]).toEqual(['(5000, [6000])', '[True, True, True, True, True]']);
 });
 
 test.each(['spark', 'sc'])('a notebook that ends by stopping %s runs again', async (name) => {

@@ -1,14 +1,11 @@
-import { parentPort, Worker, type ResourceLimits, type Transferable } from 'node:worker_threads';
+import { parentPort, Worker, type Transferable } from 'node:worker_threads';
 import type { Thread, ThreadHost } from './host.ts';
-
-/** Python's own limit of 1,000 calls must come first, and one through a built-in takes over 5 KB. The default is 4 MB. */
-const LIMITS_BY_ROLE: Record<string, ResourceLimits> = { python: { stackSizeMb: 16 } };
 
 /** Starts worker threads from the built entry points in `folder`. */
 export function nodeThreads(folder: URL): ThreadHost<string> {
   const spawn = (role: string): Promise<Thread> =>
     new Promise((resolve, reject) => {
-      const worker = new Worker(new URL(`${role}.js`, folder), { execArgv: [], resourceLimits: LIMITS_BY_ROLE[role] });
+      const worker = new Worker(new URL(`${role}.js`, folder), { execArgv: [] });
       const { port1, port2 } = new MessageChannel();
       let cause = 'its thread ended';
       worker.on('error', (error) => (cause = error.message));

@@ -18,6 +18,7 @@ _format_warning = warnings.formatwarning
 def prepare() -> None:
     sys.stdout, sys.stderr = _stream(1, "<stdout>"), _stream(2, "<stderr>")
     sys.__dict__.update(__stdout__=sys.stdout, __stderr__=sys.stderr)
+    sys.stdin = _NoInput()
     builtins.__dict__.update(
         display=display.display, input=_refuse_input, get_ipython=_refuse_ipython, __magics__=magics
     )
@@ -32,6 +33,19 @@ def _stream(descriptor: int, name: str) -> io.TextIOWrapper:
     file = io.FileIO(descriptor, "w", closefd=False)
     file.name = name
     return io.TextIOWrapper(file, "utf-8", "backslashreplace", write_through=True)
+
+
+class _NoInput(io.TextIOBase):
+    """An empty one would make a program that was given a pipe compute its result from nothing."""
+
+    @property
+    def buffer(self) -> "_NoInput":
+        return self
+
+    def read(self, size: int | None = -1, /) -> NoReturn:
+        raise OSError("Standard input is not passed on to Python. Put the data in a file, and open that by its name.")
+
+    readline = read
 
 
 def _refuse_input(prompt: object = "", *args: object, **kwargs: object) -> NoReturn:

@@ -12,6 +12,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from _kindling import caching
 from _kindling.pickling import classes, functions
 from _kindling.pickling.names import can_import, is_found_by_name, names_in
 
@@ -108,6 +109,8 @@ class ValuePickler(pickle.Pickler):
                 return _member_of, ("types", _TYPE_NAMES[definition])
             return self.reduce_class(definition)
         if isinstance(definition, types.FunctionType):
+            if caching.is_cached(definition):
+                return _REDUCERS_OF_UNNAMED[_CachedFunction](definition)
             self.imports |= names_in(definition.__code__).imports
             return functions.reduce_function(definition, self._namespaces)
         return _REDUCERS_OF_UNNAMED[type(definition)](definition)
