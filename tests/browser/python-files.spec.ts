@@ -21,6 +21,15 @@ for harm in (lambda: open("added.csv", "w"), lambda: os.remove("added.csv"), lam
         refused += 1
 print(refused, "refused", os.path.getsize("added.csv"))`;
 
+const TIDYING = `import os, shutil
+open("own.txt", "w").close()
+shutil.rmtree("/content", ignore_errors=True)
+assert not os.path.exists("own.txt")
+kept = os.path.exists("out/part-00000-c000.csv"), os.path.exists("runs.txt")
+with open("runs.txt", "w") as file:
+    file.write("mine")
+print(*kept, open("runs.txt").read())`;
+
 test('Python shares its files with Spark, keeps them, and cannot change those that were added', async ({ app }) => {
   const opening = readFileSync(new URL('../reference/python/files/opening.py', import.meta.url), 'utf8');
   await app.openMarkdown(notebookOf(SHARING, HARMING, opening));
@@ -35,4 +44,9 @@ test('Python shares its files with Spark, keeps them, and cannot change those th
   await app.page.reload();
   await app.runCell(1);
   await expect(app.output(1)).toContainText('2 runs', { timeout: 60_000 });
+
+  await app.openMarkdown(notebookOf(TIDYING));
+  await app.runAll();
+  await expect(app.output(1)).toContainText('True True mine', { timeout: 60_000 });
+  await expect(app.output(1)).toContainText('was written by another notebook');
 });

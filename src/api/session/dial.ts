@@ -96,6 +96,11 @@ export class Dial {
     return this.sampler !== undefined;
   }
 
+  /** Undefined at full size. */
+  get fraction(): number | undefined {
+    return this.sampler?.namespace.fraction;
+  }
+
   /** Called before each run of a cell. */
   beginRun(setting: DialSetting | undefined): void {
     this.records.refresh();

@@ -44,9 +44,12 @@ def start(program: dict[str, Any] | None) -> None:
 
 
 def _provide_session() -> None:
+    from _kindling.files.folder import spark_folder
     from pyspark.sql import SparkSession
 
     spark = SparkSession.builder.getOrCreate()
+    # A program may still choose its folder before it asks for Spark.
+    spark_folder.cache_clear()
     _namespace.provide(spark=spark, sc=spark.sparkContext)
 
 

@@ -105,6 +105,17 @@ class BrowserFiles {
       throw accessError('EACCES', addedByUser(table, 'folder').message);
   }
 
+  /** A cell may replace another notebook's output, as a writer may. Tidying up a folder must not take it too. */
+  private checkRemovable(name: string): void {
+    const writer = (this.edits.files.get(name) ?? this.view.fileAt(name))?.writer;
+    if (writer === undefined || writer === this.notebook.writer()) return;
+    throw accessError(
+      'EACCES',
+      `"${folderNameOf(name)}" was written by another notebook, so this one cannot remove or rename it. ` +
+        'Remove it under Files, overwrite it, or use another name.',
+    );
+  }
+
   private async edit(name: string, change: Extract<FileChange, { kind: 'write' | 'resize' }>): Promise<void> {
     let file = this.edits.files.get(name);
     if (!file) {
@@ -118,6 +129,7 @@ class BrowserFiles {
   }
 
   private async removeFile(name: string): Promise<void> {
+    this.checkRemovable(name);
     this.edits.files.delete(name);
     const stored = this.view.fileAt(name);
     if (!stored) return;
@@ -134,7 +146,10 @@ class BrowserFiles {
     if ((await this.list(to)).length > 0) throw accessError('ENOTEMPTY');
     await this.edits.store();
     const files = (await listFiles(from)).filter(({ name }) => isMoved(name));
-    for (const { name } of files) [name, moved(name)].forEach((one) => this.checkChangeable(one));
+    for (const { name } of files) {
+      for (const changed of [name, moved(name)]) this.checkChangeable(changed);
+      this.checkRemovable(name);
+    }
     const writer = this.notebook.writer();
     const copies = files.map(({ name, content }) => ({
       name: moved(name),

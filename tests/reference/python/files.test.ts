@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();
@@ -21,6 +21,27 @@ describe('as in PySpark', () => {
     const { error, printed } = await run(read(`${name}.py`));
     expect(error).toBeUndefined();
     expect(printed.split('\n').filter(Boolean)).toEqual(read(`${name}.txt`).split('\n').filter(Boolean));
+  });
+
+  test('a DataFrame keeps to the files that its folder had, and Spark to the folder that it started in', async () => {
+    const { printed, notices } = await run(`import os
+spark.range(2).write.parquet("twice")
+first = spark.read.parquet("twice")
+for _ in range(2):
+    first.write.mode("append").parquet("twice")
+os.makedirs("inner/twice")
+os.chdir("inner")
+print(first.count(), spark.read.parquet("twice").count())
+os.chdir("..")
+spark.range(5).write.mode("overwrite").parquet("twice")
+first.count()`);
+    expect(printed.trim()).toBe('2 6');
+    expect(notices).toMatch(/does not follow os.chdir.*its files were replaced/s);
+  });
+
+  test('a float halfway between two decimals is written with the even one', async () => {
+    const { printed } = await run(`print(*spark.sql("SELECT string(45.0390625F), string(-45.0234375F)").first())`);
+    expect(printed.trim()).toBe('45.039062 -45.023438');
   });
 
   test('records that span lines are found in a file of several splits', { timeout: 120_000 }, async () => {
@@ -45,6 +66,10 @@ test.each([
     'line 2 has a value in column "a" that is no int, so that became null: "x". The same goes for 1 other.',
   ],
   ['1,"a ""b"" c"\n', '', `Pass escape='"'`],
+  ['Sales,\n,\na,b\n1,2\n', ', header=True', 'looks like a title'],
+  [',\n,\na,b\n1,2\n', ', header=True', 'looks like a title'],
+  ['"b"\\a\n', '', 'an escape just after a closing quote'],
+  ['Details,,Values\nid,name,price\n1,Ann,2\n', ', header=True', 'looks like a header too'],
   ['007\n', ', inferSchema=True', 'loses its leading zeros'],
 ])('a notice tells of the loss in %j, also when the cell runs again', async (content, options, notice) => {
   notebook.addFile('slip.csv', content);
@@ -82,6 +107,14 @@ describe('open', () => {
     expect([existsSync(join(folder, 'linking')), onDisk('precious/a.txt')]).toEqual([false, 'safe']);
   });
 
+  test('an added file is found by tasks and by readers', async () => {
+    notebook.addFile('stop.txt', 'the');
+    const { printed } = await run(`from pyspark import SparkFiles
+sc.addFile("stop.txt")
+print(sc.range(1).map(lambda _: open("stop.txt").read()).first(), *spark.read.text("file://" + SparkFiles.get("stop.txt")).first())`);
+    expect(printed.trim()).toBe('the the');
+  });
+
   test('a cell is stale when a file or a module that it read changes', async () => {
     notebook.addFile('word.txt', 'one');
     notebook.addFile('helper.py', 'WORD = "one"');
@@ -105,4 +138,32 @@ with tempfile.TemporaryDirectory() as folder:
     print(spark.read.json(folder).count())`);
     expect([printed.trim(), notebook.result(id).stale]).toEqual(['3', false]);
   });
+});
+
+test('what Python writes or removes under the sample dial is kept apart', { timeout: 120_000 }, async () => {
+  for (const name of ['result.txt', 'log.txt', 'gone.txt']) notebook.addFile(name, 'full');
+  notebook.addFile('source.csv', Array.from({ length: 1000 }, (_, i) => `${i}\n`).join(''));
+  mkdirSync(join(folder, 'table'));
+  notebook.addFile('table/part-0.csv', 'full');
+  runner.setCells([]);
+  onTestFinished(() => runner.turnDial({ fraction: 1 }));
+  runner.turnDial({ fraction: 0.1 });
+  const { error, printed } = await run(`import glob, os, shutil
+rows = spark.read.csv("source.csv")
+count = rows.count()
+for _ in range(2):
+    shutil.rmtree("table")
+    assert not os.path.exists("table")
+    rows.write.csv("table")
+[part] = glob.glob("table/part-*")
+os.replace(part, "result.txt")
+with open("log.txt", "a") as file:
+    file.write("+")
+os.remove("gone.txt")
+assert 0 < len(open("result.txt").readlines()) == spark.read.text("result.txt").count() == count < 1000
+print(open("log.txt").read(), *spark.read.text("log.txt").first(), os.path.exists("gone.txt"))`);
+  expect(error).toBeUndefined();
+  expect(printed.trim()).toBe('full+ full+ False');
+  for (const name of ['result.txt', 'log.txt', 'gone.txt', 'table/part-0.csv']) expect(onDisk(name)).toBe('full');
+  expect(onDisk('log.sample-10pct.txt')).toBe('full+');
 });

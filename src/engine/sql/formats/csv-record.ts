@@ -70,7 +70,7 @@ class RecordReader {
     if (this.isAtEnd()) return content;
     // A quote in the middle shows that the field was not quoted after all.
     this.at = closing;
-    return this.dialect.quote + content + this.restOfField();
+    return trimmed(this.dialect.quote + content + this.restOfField(), this.dialect);
   }
 }
 

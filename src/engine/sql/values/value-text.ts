@@ -26,7 +26,12 @@ export function shortestFloat(value: number): number {
   if (value === 0 || !Number.isFinite(value)) return value;
   for (let digits = 2; ; digits++) {
     const candidate = Number(value.toPrecision(digits));
-    if (Math.fround(candidate) === value || digits === 9) return candidate;
+    if (Math.fround(candidate) !== value && digits < 9) continue;
+    // Exactly between two decimals, JavaScript rounds away from zero and Java to the even digit.
+    const longer = value.toExponential(digits);
+    const isTie = /[02468]5e/.test(longer) && Number(longer) === value;
+    const even = isTie ? Number(longer.replace('5e', 'e')) : candidate;
+    return Math.fround(even) === value ? even : candidate;
   }
 }
 

@@ -18,6 +18,9 @@ export const TIME_ALONE = /^\s*(T(?=\d)|(?=\d\d?:))/;
 
 const DOUBLED_QUOTES: Remark = ['has doubled quotes, which Spark does not take for one quote', `Pass escape='"'.`];
 const OPEN_QUOTE: Remark = ['ends inside quotes', 'If values hold line breaks, pass multiLine=True.'];
+const STRAY_QUOTE: Remark = [
+  'has an escape just after a closing quote. It was kept as it is, where Spark drops characters',
+];
 const NEVER_CLOSED: Remark = ['opens a quote that is never closed, so the rest of the file became one value'];
 
 function continuesOf({ isMultiLine, dialect, comment }: CsvOptions): Continues | undefined {
@@ -59,6 +62,8 @@ export function noteQuotes(records: Records, text: string, fields: (string | nul
   if (!text.includes(quote)) return;
   if (escape !== quote && fields.some((field) => field?.[0] === quote && field.includes(quote + quote)))
     records.note(DOUBLED_QUOTES, text);
+  else if (escape !== quote && fields.some((field) => field?.[0] === quote && field.includes(quote + escape)))
+    records.note(STRAY_QUOTE, text);
   else if (isMultiLine ? records.isUnfinished : endsInQuotes(text, dialect))
     records.note(isMultiLine ? NEVER_CLOSED : OPEN_QUOTE, text);
 }

@@ -56,6 +56,12 @@ function isTyped(field: string | null | undefined): boolean {
   return !!field && looksTyped(field);
 }
 
+function startsWithHeader([first, ...others]: (string | null)[][]): boolean {
+  const standsAboveValues = (name: string | null, i: number): boolean =>
+    !!name && others.every((fields) => isTyped(fields[i]));
+  return others.length > 0 && first.some(standsAboveValues) && !first.some(isTyped);
+}
+
 function findSlip(texts: string[], options: CsvOptions): string | undefined {
   const [first, ...others] = texts.map((text) => fieldsOfRow(text, options));
   const cutsBetter = (separator: string): boolean => {
@@ -71,19 +77,19 @@ function findSlip(texts: string[], options: CsvOptions): string | undefined {
     return `${found}, and its fields seem to be separated by ${excerpt(better)}. Pass sep=${literal(better)}.`;
   }
   const row = `its first row, ${excerpt(texts[0])},`;
-  const isTitle =
-    !isTyped(first[0]) &&
-    !first.slice(1).some(Boolean) &&
-    others.length > 0 &&
-    others.every((fields) => fields.slice(1).some(Boolean));
+  // A title may have more lines, and empty rows, between itself and the table.
+  const isWide = [first, ...others].map((fields) => fields.slice(1).some(Boolean));
+  const top = isWide.indexOf(true);
+  const isTitle = !isTyped(first[0]) && top > 0 && isWide.slice(top).filter(Boolean).length > (texts.length - top) / 2;
   if (isTitle)
-    return `${row} looks like a title, but Spark takes the columns from it. Remove the lines above the table.`;
-  if (options.hasHeader)
-    return first.every(isTyped) ? `${row} was taken for the header, but looks like data.` : undefined;
-  const standsAboveValues =
-    others.length > 0 && first.some((name, i) => name && others.every((fields) => isTyped(fields[i])));
-  return standsAboveValues && !first.some(isTyped)
-    ? `${row} looks like a header, but was read as data. Pass header=True.`
+    return `${row} looks like a title or an empty row, but Spark takes the columns from it. Remove the lines above the table.`;
+  if (!options.hasHeader)
+    return startsWithHeader([first, ...others])
+      ? `${row} looks like a header, but was read as data. Pass header=True.`
+      : undefined;
+  if (first.every(isTyped)) return `${row} was taken for the header, but looks like data.`;
+  return startsWithHeader(others)
+    ? `its second row, ${excerpt(texts[1])}, looks like a header too, but was read as data. Keep only one.`
     : undefined;
 }
 

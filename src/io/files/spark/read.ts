@@ -3,6 +3,7 @@ import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { shortName } from '../../../engine/core/host/file-names.ts';
 import { NO_DATA_FILES } from '../../../engine/core/host/file-tree.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
@@ -11,7 +12,7 @@ import type { Schema, Table } from '../../../engine/data/columns/types.ts';
 import { emptyTable } from '../../../engine/sql/physical/local-table.ts';
 import { isSameName, withKeyColumns } from '../folders/key-columns.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
-import { chooseFiles } from '../input/choose-files.ts';
+import { chooseFiles, type ChosenFile } from '../input/choose-files.ts';
 import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
@@ -37,15 +38,36 @@ export interface SparkRead extends Reading {
   inferred?: Schema;
   /** Gives only the files' own columns. */
   isInferring?: boolean;
+  /** The fingerprints of a folder's files when the DataFrame was made. The sample dial may have another name read. */
+  listed?: { name: string; files: string[] };
 }
 
 /** Spark leaves a file of up to this size in one partition, on which the ids of `monotonically_increasing_id` depend. */
 const MAX_UNSPLIT_BYTES = 4 * 2 ** 20;
 
-async function openFiles(job: Job, { name, format, settings }: SparkRead): Promise<Input> {
+/** Spark lists a folder once, so a DataFrame does not see what is appended later, even by itself. */
+async function amongListed(job: Job, found: ChosenFile[], { name, listed }: SparkRead): Promise<ChosenFile[]> {
+  if (listed?.name !== name) return found;
+  const before = new Set(listed.files);
+  const { parts = [] } = await job.openFile(name);
+  if (parts.filter(({ $fingerprint }) => before.has($fingerprint)).length < before.size) {
+    job.notifyOnce(
+      `${shortName(name)}: its files were replaced after this DataFrame was made, and it now reads the new ones. ` +
+        'On Spark that may fail, so read it again.',
+    );
+    return found;
+  }
+  const kept = found.filter(({ file }) => before.has(file.$fingerprint));
+  return kept.length > 0 ? kept : found;
+}
+
+async function openFiles(job: Job, read: SparkRead): Promise<Input> {
+  const { name, format, settings } = read;
   const options = { ...settings, likeSpark: true };
   // Spark reads the largest file first.
-  const chosen = (await chooseFiles(job, name, options)).toSorted((a, b) => b.file.size - a.file.size);
+  const chosen = (await amongListed(job, await chooseFiles(job, name, options), read)).toSorted(
+    (a, b) => b.file.size - a.file.size,
+  );
   const input = await openChosen(job, name, chosen, options);
   const odd = input.parts.find(
     (part) => part.format === 'excel' || (part.format === 'parquet') !== (format === 'parquet'),

@@ -61,7 +61,10 @@ export function readerCalls(session: Session): Record<string, unknown> {
       const plan = readLikeSpark([], read);
       const infers = !schema && (format === 'csv' || format === 'json');
       const found = await columnsOf(infers ? readLikeSpark([], { ...read, isInferring: true }) : plan);
-      return new DataFrame(session, infers ? { ...plan, options: { ...read, inferred: found } } : plan);
+      // Under the dial there may be only the sample's version.
+      const opened = await session.engine.manager.openFile(name).catch(() => undefined);
+      const listed = opened?.parts && { name, files: opened.parts.map(({ $fingerprint }) => $fingerprint) };
+      return new DataFrame(session, { ...plan, options: { ...read, listed, inferred: infers ? found : undefined } });
     },
 
     async parse(format: 'csv' | 'json', strings: DataFrame, options: SparkOptions, schema: Schema | null) {

@@ -3,18 +3,13 @@ import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { accessError, type FileChange, type Places } from '../../../engine/core/host/file-access.ts';
 import type { Remote } from '../../../engine/core/host/rpc.ts';
 import { nameAt } from './paths.ts';
-import { remoteAccess } from './remote-access.ts';
 import { encodeReply, type FileRequest, type FileService } from './requests.ts';
-
-const UNSAMPLED =
-  "The sample dial is turned, but Python's own functions, such as open and shutil.rmtree, change the very files " +
-  'that they name. Run the notebook on the full data before you use those files.';
+import { filesOf } from './sampled-files.ts';
 
 /** The kernel's end of Python's file system. What it gives never rejects. */
 export function fileServer(session: Session): (request: FileRequest) => Promise<Uint8Array> {
-  const access = remoteAccess(session.engine);
   let known: Promise<Places> | undefined;
-  const places = (): Promise<Places> => (known ??= access.places());
+  const places = (): Promise<Places> => (known ??= filesOf(session).places());
 
   async function nameOf(path: string): Promise<string> {
     const name = nameAt(await places(), path);
@@ -29,22 +24,20 @@ export function fileServer(session: Session): (request: FileRequest) => Promise<
     places,
     async status(path) {
       const name = nameAt(await places(), path);
-      const status = name === undefined ? undefined : await access.status(name);
+      const status = name === undefined ? undefined : await filesOf(session).status(name);
       const isAlwaysThere = path === '/' || path === (await places()).temporary;
       return status ?? (isAlwaysThere ? { kind: 'folder', size: 0, modified: 0 } : undefined);
     },
     async list(path) {
       const { start, temporary, isDisk } = await places();
-      return path === '/' && !isDisk ? [start.slice(1), temporary.slice(1)] : access.list(await nameOf(path));
+      return path === '/' && !isDisk ? [start.slice(1), temporary.slice(1)] : filesOf(session).list(await nameOf(path));
     },
-    read: async (path, start, end) => access.read(await nameOf(path), start, end),
+    read: async (path, start, end) => filesOf(session).read(await nameOf(path), start, end),
     async change(path, given) {
       const change: FileChange = given.kind === 'rename' ? { ...given, to: await nameOf(given.to) } : given;
-      await access.change(await nameOf(path), change);
-      const isTemporary = path.startsWith(`${(await places()).temporary}/`) && !path.startsWith((await places()).start);
-      if (session.dial.isTurned && !isTemporary && change.kind !== 'makeFolder') session.notify(UNSAMPLED);
+      await filesOf(session).change(await nameOf(path), change);
     },
-    flush: () => access.flush(),
+    flush: () => filesOf(session).flush(),
   };
 
   return async ({ method, args }) => {

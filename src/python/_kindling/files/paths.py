@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 
 from _kindling import bridge
+from _kindling.display import notice
+from _kindling.files.folder import spark_folder
 from _kindling.missing import unsupported
 from pyspark.errors import AnalysisException, PySparkTypeError
 
@@ -14,6 +16,9 @@ _LOCAL_PREFIX = re.compile(r"^file:(//(localhost)?(?=/))?", re.IGNORECASE)
 _OTHER_COMPUTERS = re.compile(r"/(content(/g?drive)?|dbfs|FileStore|databricks-datasets|Volumes|kaggle|[A-Za-z]:)(?=/)")
 """Where Colab, Databricks, Kaggle and Windows have their files."""
 _WINDOWS_PATH = re.compile(r"[a-z]:[\\/]", re.IGNORECASE)
+
+originals: dict[str, str] = {}
+"""By the path that `SparkFiles.get` gives, what was added. The engine cannot reach Python's copy."""
 
 
 def input_name(paths: object) -> str:
@@ -53,7 +58,13 @@ def _name_of(given: object, *, is_read: bool) -> str:
         raise unsupported(f'the file system {scheme[1]}:, which "{path}" is on', advice)
     if _WINDOWS_PATH.match(local):
         local = "/" + local.replace("\\", "/")
-    name = bridge.call("files.nameAt", os.path.abspath(local))
+    absolute = os.path.normpath(os.path.join(spark_folder(), local))
+    if not os.path.isabs(local) and os.getcwd() != spark_folder():
+        notice(f'Spark does not follow os.chdir once it has started, so "{path}" means "{absolute}".')
+    for copy, original in originals.items():
+        if is_read and f"{absolute}/".startswith(f"{copy}/"):
+            absolute = original + absolute.removeprefix(copy)
+    name = bridge.call("files.nameAt", absolute)
     if name is None:
         raise AnalysisException(f'"{path}" is not among the files of this browser. {advice}', "PATH_NOT_FOUND")
     elsewhere = _OTHER_COMPUTERS.match(local)

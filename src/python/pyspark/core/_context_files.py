@@ -69,6 +69,7 @@ class ContextFiles:
         if os.path.isdir(source) and not recursive:
             raise IllegalArgumentException(f'"{path}" is a folder. Add it with recursive=True.')
         self._add(source, os.path.basename(source))
+        paths.originals[os.path.join(FOLDER, os.path.basename(source))] = source
         self._added_files = _with_uri(self._added_files, source)
 
     def addPyFile(self, path: str) -> None:

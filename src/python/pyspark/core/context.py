@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from _kindling import bridge, shipping
 from _kindling.display import notice
+from _kindling.files.folder import spark_folder
 from _kindling.missing import lacks, refuse_arguments
 from _kindling.pickling import RecordEncoder
 from _kindling.rdds import packets
@@ -76,6 +77,7 @@ class SparkContext(ContextFiles, JobLabels):
         named = {"spark.master": master, "spark.app.name": appName, "spark.home": sparkHome}
         given = SparkConf().setAll(conf.getAll() if conf else ()).setExecutorEnv(pairs=(environment or {}).items())
         given.setAll((key, value) for key, value in named.items() if value is not None)
+        spark_folder()
         self._start_time = int(time.time() * 1000)
         self._batch_size = batchSize
         self._pending_checkpoints: set[Lineage] = set()
@@ -90,6 +92,7 @@ class SparkContext(ContextFiles, JobLabels):
     @classmethod
     def getOrCreate(cls, conf: SparkConf | None = None) -> "SparkContext":
         """The active context, or else a new one. One that has no settings yet, as `sc` at first, takes these."""
+        spark_folder()
         active = SparkContext._active_spark_context
         if active is None:
             return cls(conf=conf)
