@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeCell, FROM_JUPYTER, jupyterFile, PNG, printed, proseCell, PYTHON_3 } from '../support/jupyter-files.ts';
 import { App, expect, test, writeFolder } from './support/app.ts';
+import { dumpStorage } from './support/browser-storage.ts';
 import { listen } from './support/static-server.ts';
 
 const GRADED = { nbgrader: { grade_id: 'q1' } };
@@ -123,7 +124,7 @@ test("a published Jupyter notebook follows its author's update", async ({ app, p
   await app.button('Update, and keep my edits').click();
   await expect(page.getByRole('img', { name: 'hint' })).toBeVisible();
   await host.stop();
-  await expect(page.getByRole('banner')).toContainText('Saved');
+  await expect.poll(async () => JSON.stringify(await dumpStorage(page))).toContain('Before the update');
   await page.reload();
   await expect(page.getByRole('img', { name: 'hint' })).toBeVisible();
   expect(await savedFile(app)).toEqual({
