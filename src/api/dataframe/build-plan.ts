@@ -26,6 +26,12 @@ function seedFor(session: Session, name: string): number {
   return name === 'uuid' && !session.dryRun ? Math.floor(Math.random() * 2 ** 53) : session.nextSeed();
 }
 
+/** The call with a seed, if it is a random one that has none. */
+export function seeded(session: Session, part: Call): Call {
+  const { name, args } = part;
+  return args.length === RANDOM.get(name) ? { ...part, args: [...args, literal(seedFor(session, name), LONG)] } : part;
+}
+
 /** Spark reads the zone for such a call only when the query runs, so an export must name it. */
 function lacksSourceZone({ name, args }: Call): boolean {
   return name === 'convert_timezone' && args.length === 2;
@@ -91,7 +97,7 @@ export function buildPlan<Options extends object>(
         if (lacksSourceZone(part))
           return replaceAll({ ...part, args: [call('current_timezone', []), ...args] }, isUnresolved, resolve);
         return RANDOM.has(name)
-          ? replaceAll({ ...part, args: [...args, literal(seedFor(session, name), LONG)] }, isUnresolved, resolve)
+          ? replaceAll(seeded(session, part), isUnresolved, resolve)
           : readClock(part, now, timeZone);
       }
     }

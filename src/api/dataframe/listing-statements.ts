@@ -32,18 +32,18 @@ export function show(session: Session, { what, pattern }: StatementOf<'show'>): 
     default: {
       const own = what === 'system functions' ? [] : namesIn(session.functions);
       const builtIn = what === 'user functions' ? [] : namesIn(LISTED_FUNCTIONS);
-      return tableOf(session, 'function STRING', [...own, ...builtIn].sort());
+      return tableOf(session, 'function STRING', [...new Set([...own, ...builtIn])].sort());
     }
   }
 }
 
 export function describeFunction(session: Session, { name, place }: StatementOf<'describe function'>): Plan<Table> {
-  const builtIn = LISTED_FUNCTIONS.get(name);
+  const builtIn = session.functions.has(name) ? undefined : LISTED_FUNCTIONS.get(name);
   if (!builtIn && !session.functions.has(name)) throw unknownFunction(name, [...LISTED_FUNCTIONS.keys()], place);
   const parameters = builtIn?.parameters.map(({ name: own, isRest, isOptional }) =>
     isRest ? `${own}...` : isOptional ? `[${own}]` : own,
   );
-  const usage = builtIn ? `${name}(${parameters!.join(', ')}) - ${builtIn.description}` : 'A JavaScript function.';
+  const usage = builtIn ? `${name}(${parameters!.join(', ')}) - ${builtIn.description}` : 'A registered function.';
   return tableOf(session, 'function_desc STRING', [`Function: ${name}`, `Usage: ${usage}`]);
 }
 

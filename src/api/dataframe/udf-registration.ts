@@ -1,11 +1,18 @@
-import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
+import type { UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import type { Session } from '../session/session.ts';
 import type { Column } from './column/column.ts';
 import type { ColumnOrNumber } from './functions/parameters.ts';
 import { columnFunctionOf, definitionOf } from './functions/udf.ts';
+
+export function registerFunction(session: Session, definition: UdfDefinition): void {
+  const name = definition.name.toLowerCase();
+  if (FUNCTIONS.has(name))
+    session.notify(`As on Spark, your function now takes the place of the built-in ${name}, in SQL and in F.`);
+  session.functions.set(name, definition);
+}
 
 /** `spark.udf`: JavaScript functions for SQL. */
 export class UDFRegistration {
@@ -27,12 +34,10 @@ export class UDFRegistration {
     });
     checkArgument('The function given to udf.register', fn, is.function);
     if (type !== undefined) checkArgument('The type given to udf.register', type, is.text);
-    if (FUNCTIONS.has(name.toLowerCase()))
-      throw new KindlingError(`SQL already has a function ${name}. Register yours under another name.`);
     const { closure, returns } = definitionOf(fn, type);
     const captured = typeof closure === 'function' ? captureClosure(closure, this.#session.nextSeed()) : closure;
     const definition = { name, closure: captured, returns };
-    this.#session.functions.set(name.toLowerCase(), definition);
+    registerFunction(this.#session, definition);
     return columnFunctionOf(definition);
   }
 }

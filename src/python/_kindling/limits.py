@@ -4,7 +4,13 @@ _NO_THREADS = "Python has no threads here. Call the function directly, or give t
 _NO_PROCESSES = "There is no shell here, and there are no other processes. Write it in Python, or use rdd.map."
 _NO_MEMORY = "Python has run out of memory. Keep large data in DataFrames or RDDs, and collect only summaries."
 
+OLDER_FUNCTIONS = """approxCountDistinct bitwiseNOT countDistinct shiftLeft shiftRight shiftRightUnsigned sumDistinct
+    toDegrees toRadians""".split()
 _ABOUT_NAMES = {
+    **{
+        name: f"As in PySpark 4.1, import * leaves it out. Write: from pyspark.sql.functions import {name}"
+        for name in OLDER_FUNCTIONS
+    },
     "dbutils": "It is Databricks' own. Use Python's os for files, and kindling.input for widgets.",
     "displayHTML": "Use display(HTML(text)), with HTML from IPython.display.",
     "sqlContext": "Use spark in its place.",

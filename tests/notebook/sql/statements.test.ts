@@ -145,6 +145,14 @@ test('a registered function is made when a cell needs it, and its users follow i
   expect(rowsOf(code)).toEqual([[2]]);
 });
 
+test('a registered function takes the place of a built-in one, with a notice', async () => {
+  const [registered, used] = await notebook.run(`spark.udf.register('product', (a, b) => a * b, 'int'); undefined`, {
+    sql: 'SELECT product(id, 3) FROM range(1, 3)',
+  });
+  expect(registered.outputs).toMatchObject([{ kind: 'notice', text: expect.stringContaining('built-in product') }]);
+  expect(rowsOf(used.id)).toEqual([[3], [6]]);
+});
+
 test.each(['odd(id)', 'typed_odd(id)', 'upper(odd(id + 2))'])('%s can be selected and grouped by', async (key) => {
   const [, grouped] = await notebook.run(
     `const odd = (n) => (n % 2 ? 'Y' : 'N');

@@ -63,12 +63,42 @@ test('what Spark passes over in silence gets a notice', async () => {
   ]);
 });
 
+test('dropping a column that both sides of a join share says that Spark drops the other', async () => {
+  const { outputs } = await run(
+    `df = spark.range(3); totals = df.groupBy('id').count(); other = spark.range(3)`,
+    `joined = df.join(totals, df.id == totals.id)`,
+    `kept = joined.drop(totals.id), joined.drop(df.id), df.join(other, df.id == other.id).drop(other.id)`,
+  );
+  expect(outputs).toMatchObject([{ kind: 'notice', text: expect.stringContaining('Spark removes the left one') }]);
+});
+
+test('ids without a seed are the same in each action and after the loss of an executor', async () => {
+  const { text } = await run(
+    `from kindling import cluster`,
+    `ids = spark.range(0, 200, 1, 4).repartition(3).select('id', F.uuid().alias('u')).repartition(2)`,
+    `first = sorted(ids.collect())`,
+    `cluster.kill(cluster.executors()[0].id)`,
+    `cluster.dropKeptResults(cached=True)`,
+    `print(first == sorted(ids.collect()), first[7] == ids.filter('id = 7').first(), len({row.u for row in first}))`,
+  );
+  expect(text).toBe('True True 200');
+});
+
 test('a column is also found in the DataFrames that it passed through before', async () => {
   const { text } = await run(
     `df = spark.range(5)`,
     `print(df.filter(df.limit(1).alias('a').id > 2).count(), df.limit(4).filter(df.filter('id = 0').id > 2).count())`,
   );
   expect(text).toBe('2 1');
+});
+
+test("a merged key is its own side's, however many steps follow the join", async () => {
+  const { text } = await run(
+    `df = spark.range(3); some = df.filter('id = 1')`,
+    `joined = df.join(some, 'id', 'left').filter('true').orderBy('id')`,
+    `print([tuple(row) for row in joined.select(df.id, some.id).collect()])`,
+  );
+  expect(text).toBe('[(0, None), (1, 1), (2, None)]');
 });
 
 test('a subquery is limited and made distinct for each outer row', async () => {

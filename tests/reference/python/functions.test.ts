@@ -24,11 +24,9 @@ beforeAll(async () => {
   answers = recorded.map(([question, theirs], i) => ({ question, theirs, ours: given[i] }));
 }, 120_000);
 
-test('import * gives the names that it does in PySpark, and those that programs for Spark 3 count on', () => {
+test('import * gives the names that it does in PySpark', () => {
   const [{ ours, theirs }] = answers;
-  const older =
-    'approxCountDistinct bitwiseNOT countDistinct shiftLeft shiftRight shiftRightUnsigned sumDistinct toDegrees toRadians';
-  expect(new Set(ours)).toEqual(new Set([...theirs, ...older.split(' ')]));
+  expect(new Set(ours)).toEqual(new Set(theirs));
 });
 
 test("each function has PySpark's parameters, and reads text as a name or as a constant as PySpark does", () => {

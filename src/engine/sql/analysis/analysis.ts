@@ -170,11 +170,20 @@ function scanOf(name: string, table: Table, attributes: Attribute[]): LogicalOf<
   return { kind: 'scan', name, table, columns: attributes.map((attribute, position) => ({ attribute, position })) };
 }
 
-function recordOrigin(relation: Relation, plan: Plan): Relation {
+/** A merged key is no column of the plans above its join, but must not seem nearer to its own than a visible one is. */
+const PASSED_UNSEEN = { plan: -1, position: -1 };
+
+export function recordOrigin(relation: Relation, plan: Plan): Relation {
   locate(relation.node, plan.site);
   return {
     ...relation,
-    columns: relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: column.origin } })),
+    hidden: relation.hidden.map((column) =>
+      column.isMergedKey ? { ...column, origin: { ...PASSED_UNSEEN, earlier: column.origin } } : column,
+    ),
+    columns: relation.columns.map((column, position) => ({
+      ...column,
+      origin: { plan: plan.id, position, earlier: column.origin },
+    })),
   };
 }
 

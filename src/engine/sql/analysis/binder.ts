@@ -168,11 +168,11 @@ export class Binder {
   }
 
   private expand(star: ExpressionOf<'star'>): SelectItem[] {
-    const items = expandStar(this.input, star);
+    const items = expandStar(this.input, star, this.environment.followsSpark);
     if (this.environment.followsSpark)
       this.environment.analysis.resolved.stars.set(
         star,
-        items.map(({ name }) => name),
+        items.map(({ name, column }) => (column ? name : `${star.qualifier.join('.')}.${name} AS ${name}`)),
       );
     return items;
   }

@@ -8,6 +8,8 @@ import { errorAt, type Place } from '../syntax/place.ts';
 /** The plans that a column has passed through unchanged, the latest first. */
 export interface Origin {
   plan: number;
+  /** Its place among that plan's columns. */
+  position: number;
   earlier: Origin | undefined;
 }
 
@@ -45,7 +47,20 @@ export function visibleAttributes({ columns }: Pick<Relation, 'columns'>): Attri
   return columns.map(({ attribute, name }) => ({ ...attribute, name }));
 }
 
-export function distanceFrom(plan: number, { origin }: ScopeColumn): number {
+export function positionAt(plan: number, { origin }: ScopeColumn): number | undefined {
+  let step = origin;
+  while (step && step.plan !== plan) step = step.earlier;
+  return step?.position;
+}
+
+/** The plan that made the column. */
+export function firstOriginOf({ origin }: ScopeColumn): Origin | undefined {
+  let step = origin;
+  while (step?.earlier) step = step.earlier;
+  return step;
+}
+
+function distanceFrom(plan: number, { origin }: ScopeColumn): number {
   let distance = 0;
   for (let step = origin; step; step = step.earlier, distance++) if (step.plan === plan) return distance;
   return Infinity;
@@ -109,7 +124,7 @@ interface ResolvedColumn {
 }
 
 /** The columns that passed through `plan` most recently. In a self-join, this picks the side that the user named. */
-function nearestTo(plan: number, columns: ScopeColumn[]): ScopeColumn[] {
+export function nearestTo(plan: number, columns: ScopeColumn[]): ScopeColumn[] {
   const passed = columns
     .map((column) => ({ column, distance: distanceFrom(plan, column) }))
     .filter(({ distance }) => distance < Infinity);

@@ -17,9 +17,9 @@ export function isExpression(entry: SelectEntry): entry is Expression {
   return 'kind' in entry;
 }
 
-export function expandStars(input: Relation, entries: readonly SelectEntry[]): SelectEntry[] {
+export function expandStars(input: Relation, entries: readonly SelectEntry[], followsSpark = false): SelectEntry[] {
   return entries.flatMap((entry): SelectEntry[] =>
-    isExpression(entry) && entry.kind === 'star' ? expandStar(input, entry) : [entry],
+    isExpression(entry) && entry.kind === 'star' ? expandStar(input, entry, followsSpark) : [entry],
   );
 }
 

@@ -157,7 +157,7 @@ async function bindOrder(
 export async function select(given: Relation, selection: Selection, scope: Environment): Promise<Relation> {
   const { groupBy, having, orderBy = [], windows = [], distinct = false } = selection;
   const source = selection.groupingSets ? withSeparateColumns(given, scope.analysis) : given;
-  const entries = expandStars(source, selection.items);
+  const entries = expandStars(source, selection.items, scope.followsSpark);
   const groupKeys = Array.isArray(groupBy) ? groupBy.filter(isExpression) : [];
   const [input, environment] = await withTimeWindow(source, entries.filter(isExpression), groupKeys, scope);
   const windowKeys = windows.flatMap(({ definition }) => [

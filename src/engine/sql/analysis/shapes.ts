@@ -6,7 +6,7 @@ import { NULLABLE, type Annotations } from '../../data/columns/annotations.ts';
 import type { Schema } from '../../data/columns/types.ts';
 import { annotateColumns } from '../nullability/plans.ts';
 import { declaredAnnotationsOf, emptyTable, localTable, range, RANGE_SCHEMA } from '../physical/local-table.ts';
-import { Analysis, isRelational } from './analysis.ts';
+import { Analysis, isRelational, recordOrigin } from './analysis.ts';
 import type { Relation, ScopeColumn } from './relation.ts';
 
 /** What the steps above a plan can see of it. */
@@ -86,8 +86,7 @@ export class Shapes {
     if (schema) {
       const table = { schema, partitions: [] };
       const scan = new Analysis(describingJob(plan)).scan(plan.operator, table, declaredAnnotationsOf(plan));
-      const origin = { plan: plan.id, earlier: undefined };
-      return shapeOfRelation({ ...scan, columns: scan.columns.map((column) => ({ ...column, origin })) });
+      return shapeOfRelation(recordOrigin(scan, plan));
     }
     if (!isRelational(plan)) return this.analyseOnDriver(plan);
     let hasInputFailed = false;

@@ -2,7 +2,7 @@ import { suggest } from '../../core/common/errors.ts';
 import type { Bound } from '../bound.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
-import { columnNamed, distanceFrom, findColumn, type Relation, type ScopeColumn } from './relation.ts';
+import { columnNamed, findColumn, nearestTo, positionAt, type Relation, type ScopeColumn } from './relation.ts';
 import { getField } from './typing.ts';
 
 /** A value with its name. `column` is set if the value is an unchanged column of the input. */
@@ -26,17 +26,23 @@ function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>)
   throw errorAt(place, `There is no table or struct "${qualifier.join('.')}". ${suggest(qualifier[0], tables)}`);
 }
 
+/** A join may have moved a plan's columns, and its other side may have been made from them. */
+function columnsAsIn(plan: number, related: ScopeColumn[]): ScopeColumn[] {
+  return nearestTo(plan, related).sort((a, b) => positionAt(plan, a)! - positionAt(plan, b)!);
+}
+
 /** What `*`, `table.*` or `struct.*` stands for. */
-export function expandStar(input: Relation, star: ExpressionOf<'star'>): SelectItem[] {
+export function expandStar(input: Relation, star: ExpressionOf<'star'>, followsSpark = false): SelectItem[] {
   const { qualifier, origin, except = [], place } = star;
   const belongs = (column: ScopeColumn): boolean =>
     origin === undefined
       ? qualifier.length === 1 && column.qualifier === qualifier[0].toLowerCase()
-      : distanceFrom(origin, column) < Infinity;
+      : positionAt(origin, column) !== undefined;
   const isWhole = qualifier.length === 0 && origin === undefined;
-  const columns = isWhole
+  const related = isWhole
     ? input.columns
     : [...input.hidden.filter((column) => column.isMergedKey), ...input.columns].filter(belongs);
+  const columns = followsSpark && origin !== undefined ? columnsAsIn(origin, related) : related;
   if (columns.length === 0 && qualifier.length > 0) return fieldItems(input, star);
   const unwanted = except.map((name) => columnNamed(columns, name, place));
   return columns.filter((column) => !unwanted.includes(column)).map(itemOf);

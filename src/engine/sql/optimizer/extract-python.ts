@@ -61,11 +61,28 @@ function extractFromFilter(node: LogicalOf<'filter'>): Logical {
   return { ...node, child: extraction.node, conditions: pending };
 }
 
+/** Where a function of one side first follows a condition on both, as in a filter after the join, or else -1. */
+function firstCallAfterMatching({ left, right }: LogicalOf<'join'>, conditions: Bound[]): number {
+  const isOneSided = (condition: Bound): boolean => [left, right].some((side) => usesOnly(condition, outputOf(side)));
+  const match = conditions.findIndex((condition) => !isOneSided(condition));
+  if (match < 0) return -1;
+  return conditions.findIndex((condition, i) => i > match && isOneSided(condition) && pythonCallIn(condition));
+}
+
 /** A function of both sides needs the pairs of rows, which only an inner join can give before it is applied. */
 function extractFromJoin(node: LogicalOf<'join'>): Logical {
   if (!node.conditions.some(pythonCallIn)) return node;
+  const parts = node.conditions.flatMap(conjunctsOf);
+  const late = node.type === 'inner' ? firstCallAfterMatching(node, parts) : -1;
+  if (late >= 0) {
+    // The function must not see the rows that match nothing.
+    const staying = parts.filter((part, i) => i < late || isSafe(part));
+    const child = extractFromJoin({ ...node, conditions: staying });
+    const conditions = parts.filter((part) => !staying.includes(part));
+    return extractFromFilter({ kind: 'filter', child, conditions, site: node.site });
+  }
   const [left, right] = [new Extraction(node.left), new Extraction(node.right)];
-  const all = node.conditions.flatMap(conjunctsOf).map((condition) => right.from(left.from(condition)));
+  const all = parts.map((condition) => right.from(left.from(condition)));
   const join = { ...node, left: left.node, right: right.node, conditions: all.filter((part) => !pythonCallIn(part)) };
   const conditions = all.filter(pythonCallIn);
   if (conditions.length === 0) return join;

@@ -10,7 +10,7 @@ import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Schema } from '../../../engine/data/columns/types.ts';
 import { usesOuterColumns } from '../../../engine/sql/analysis/outer-plans.ts';
-import { findColumn, sameName } from '../../../engine/sql/analysis/relation.ts';
+import { findColumn, firstOriginOf, sameName } from '../../../engine/sql/analysis/relation.ts';
 import { explainPlan, showRows } from '../../../engine/sql/operators/actions.ts';
 import { countPartitions, inputFiles, semanticsOf } from '../../../engine/sql/operators/inspection.ts';
 import { inSessionZone } from '../../../engine/sql/values/session-zone.ts';
@@ -89,8 +89,7 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       const shape = await builder.shapeOf(frame);
       const found = reference.kind === 'column' ? findColumn(shape, reference, false, true) : undefined;
       if (found?.fields.length !== 0) await builder.build(() => frame.select(name));
-      let first = found?.column.origin;
-      while (first?.earlier) first = first.earlier;
+      const first = found && firstOriginOf(found.column);
       return reference.kind === 'column' ? new Column({ ...reference, firstOrigin: first?.plan }) : column;
     },
 
@@ -104,6 +103,22 @@ export function frameCalls({ session }: CallContext): Record<string, unknown> {
       for (const name of names.filter((given) => !known.some((other) => sameName(given, other))))
         session.notify(
           `${method} passed over "${name}", as Spark does, since there is no such column. ${suggest(name, known)}`,
+        );
+    },
+
+    /** Spark cannot tell a column from its copy on a join's left side, and drops that copy. */
+    async noteSharedColumn(frame: DataFrame, dropped: Column): Promise<void> {
+      const reference = expressionOf(dropped);
+      if (reference.kind !== 'column' || reference.origin === undefined || usesOuterColumns(planOf(frame))) return;
+      const shape = await builder.shapeOf(frame);
+      const column = findColumn(shape, reference, false, true)?.column;
+      const leftmost = shape.columns.find(
+        (other) => other.name === column?.name && firstOriginOf(other)?.plan === reference.firstOrigin,
+      );
+      if (leftmost && leftmost !== column)
+        session.notify(
+          `Both sides of a join have "${leftmost.name}" from one DataFrame. drop removed the one that you named, ` +
+            `but Spark removes the left one. To mean the same in both, use aliases and drop(F.col('b.${leftmost.name}')).`,
         );
     },
 

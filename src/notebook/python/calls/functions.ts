@@ -1,3 +1,4 @@
+import { seeded } from '../../../api/dataframe/build-plan.ts';
 import { Column } from '../../../api/dataframe/column/column.ts';
 import { columnReference, expressionOf, here, operandOf } from '../../../api/dataframe/column/expressions.ts';
 import { withFallbacks } from '../../../api/dataframe/functions/from-table.ts';
@@ -9,6 +10,7 @@ import { operate } from '../../../engine/sql/syntax/chains.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { sqlType } from '../../../spark-export/text/sql.ts';
 import { columnText, writtenAs } from './column-text.ts';
+import type { CallContext } from './context.ts';
 
 const ARITHMETIC = new Set(['+', '-', '*', '/', '%']);
 
@@ -25,18 +27,15 @@ function build(name: string, args: Expression[]): Call {
 }
 
 /** What `Column` and `pyspark.sql.functions` are made of. Unlike `F`, it gives constants the types that PySpark does. */
-export const functionCalls = {
+export const functionCalls = ({ session }: CallContext): Record<string, unknown> => ({
   descriptions: (): Map<string, string | undefined> =>
     new Map(Array.from(FUNCTIONS, ([name, { description }]) => [name, description])),
 
-  call: (name: string, given: unknown[], traits: Pick<Call, 'distinct' | 'ignoreNulls'>): Column =>
-    new Column({
-      ...build(
-        name,
-        withFallbacks(name, given).flatMap((argument) => (argument === undefined ? [] : read(argument))),
-      ),
-      ...traits,
-    }),
+  /** As in PySpark, a random column has one seed, wherever it is used. */
+  call(name: string, given: unknown[], traits: Pick<Call, 'distinct' | 'ignoreNulls'>): Column {
+    const args = withFallbacks(name, given).flatMap((argument) => (argument === undefined ? [] : read(argument)));
+    return new Column({ ...seeded(session, build(name, args)), ...traits });
+  },
 
   constant: (value: unknown): Column => new Column(read(value)),
 
@@ -65,4 +64,4 @@ export const functionCalls = {
 
   describe: columnText,
   typeText: sqlType,
-};
+});

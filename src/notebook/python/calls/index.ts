@@ -15,7 +15,7 @@ export function pythonCalls(context: CallContext): Record<string, unknown> {
     files: fileCalls(context),
     rdds: rddCalls(context),
     frames: frameCalls(context),
-    functions: functionCalls,
+    functions: functionCalls(context),
     packages: packageCalls(context),
     rich: richCalls,
     product: productCalls(context),

@@ -2,6 +2,7 @@ import { Column } from '../../../api/dataframe/column/column.ts';
 import { expressionOf, here } from '../../../api/dataframe/column/expressions.ts';
 import { DataFrame } from '../../../api/dataframe/dataframe.ts';
 import { checkRowsFit } from '../../../api/dataframe/read-rows.ts';
+import { registerFunction } from '../../../api/dataframe/udf-registration.ts';
 import { planOf } from '../../../api/session/plan-handle.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { payloadOf } from '../../../engine/core/driver/payload.ts';
@@ -80,7 +81,6 @@ export function valueCalls({ session }: CallContext): Record<string, unknown> {
       return new Column({ kind: 'alias', operand, names: [expressionText(udfCall(udf, args))] });
     },
 
-    /** As in Spark, it may take the name of a built-in function. */
-    registerUdf: (udf: UdfDefinition) => void session.functions.set(udf.name.toLowerCase(), udf),
+    registerUdf: (udf: UdfDefinition) => registerFunction(session, udf),
   };
 }

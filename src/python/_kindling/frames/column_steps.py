@@ -70,7 +70,11 @@ class ColumnSteps(FrameBase):
         """Removes these columns. An unknown column is passed over, with a notice."""
         dropped = [column_or_name(col) for col in cols]
         bridge.call("frames.noteUnknown", self._handle, "drop", [col for col in dropped if isinstance(col, str)])
-        return self._step("drop", dropped)
+        result = self._step("drop", dropped)
+        for col in cols:
+            if isinstance(col, Column):
+                bridge.call("frames.noteSharedColumn", self._handle, col._handle)
+        return result
 
     def alias(self, alias: str) -> Self:
         """Names the DataFrame, so that its columns can be written `name.column`, as a self-join needs."""
@@ -87,7 +91,15 @@ class ColumnSteps(FrameBase):
     def to(self, schema: "StructType") -> Self:
         """The schema's columns, found by name and converted to its types. A nullable one that is absent is null."""
         fields = [{"name": field.name, "type": type_to_engine(field.dataType)} for field in schema.fields]
-        return self._step("to", fields, [field.name for field in schema.fields if not field.nullable])
+        required = [field.name for field in schema.fields if not field.nullable]
+        nullable = {field.name.lower() for field in self.schema.fields if field.nullable}
+        for name in required:
+            if name.lower() in nullable:
+                raise AnalysisException(
+                    f'The column "{name}" may hold nulls, and the schema allows none. Use coalesce with a constant.',
+                    "NULLABLE_COLUMN_OR_FIELD",
+                )
+        return self._step("to", fields, required)
 
     def unpivot(self, ids: _Columns, values: _Columns | None, variableColumnName: str, valueColumnName: str) -> Self:
         """Turns columns into rows: each of `values`, or with `None` all but the `ids`, gives its name and its value."""

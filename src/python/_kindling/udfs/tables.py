@@ -28,7 +28,8 @@ def apply_in_pandas(grouped: Any, function: Callable[..., Any], schema: StructTy
     from _kindling.udfs.vectorized import for_groups
 
     result = _struct(schema)
-    return map_groups(grouped, function.__name__, partial(for_groups, function, result, arrow_settings()), result)
+    name = getattr(function, "__name__", type(function).__name__)
+    return map_groups(grouped, name, partial(for_groups, function, result, arrow_settings()), result)
 
 
 def map_groups(grouped: Any, name: str, apply: Any, result: StructType) -> DataFrame:
@@ -37,7 +38,8 @@ def map_groups(grouped: Any, name: str, apply: Any, result: StructType) -> DataF
     *keys, rows = names = [f"_{position}" for position in range(len(groups.columns))]
     definition = define(name, apply, ArrayType(result, containsNull=False), uses_arrow=True)
     results = Column(bridge.call("values.callUdf", definition, [column_handle(column) for column in (rows, *keys)]))
-    return groups.toDF(*names).select(functions.inline(results))
+    # With no keys, an aggregation gives a row even of no rows, and that is no group.
+    return groups.toDF(*names).filter(functions.size(rows) > 0).select(functions.inline(results))
 
 
 def map_in_pandas(frame: DataFrame, function: Callable[..., Any], schema: StructType | str) -> DataFrame:

@@ -4,6 +4,7 @@ import importlib
 from types import FunctionType
 from typing import Any
 
+from _kindling.limits import OLDER_FUNCTIONS
 from pyspark.sql.column import Column as Column
 from pyspark.sql.functions import _absent, _generated, _irregular, _signatures, _times
 
@@ -21,8 +22,8 @@ _TYPES = ["ArrayType", "ByteType", "DataType", "NumericType", "StringType", "Str
 
 _NAMES = [*_WRITTEN, *_signatures.PARAMETERS, *_absent.STAND_INS, *_OF_UDFS]
 
-# As in PySpark, `import *` leaves Python's own `chr`, `random` and `uuid` alone.
-__all__ = sorted({*_NAMES} - {"chr", "random", "uuid"})  # pyright: ignore[reportUnsupportedDunderAll]
+# As in PySpark, `import *` leaves Python's own `chr`, `random` and `uuid` alone, and leaves the older spellings out.
+__all__ = sorted({*_NAMES} - {"chr", "random", "uuid", *OLDER_FUNCTIONS})  # pyright: ignore[reportUnsupportedDunderAll]
 
 
 globals().update(_WRITTEN, **_absent.STAND_INS)

@@ -89,4 +89,4 @@ _MISSING = stand_ins(
     },
 )
 globals().update(_MISSING)
-__all__ += _MISSING  # pyright: ignore[reportUnsupportedDunderAll]
+__all__ += _MISSING.keys() - {"UserDefinedType"}  # pyright: ignore[reportUnsupportedDunderAll]
