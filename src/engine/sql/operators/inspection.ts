@@ -13,18 +13,21 @@ import { requestFor } from './actions.ts';
 type Input = [Plan<Table>];
 
 /** Origins are arrays here, since a long linked list would overflow the stack on its way to the kernel. */
-type FlatColumn = Omit<ScopeColumn, 'origin'> & { origin: number[] };
+type FlatColumn = Omit<ScopeColumn, 'origin'> & { origin: [plan: number, position: number][] };
 
 type FlatShape = Pick<Shape, 'annotations'> & Record<'columns' | 'hidden', readonly FlatColumn[]>;
 
 function flattened(column: ScopeColumn): FlatColumn {
-  const origin: number[] = [];
-  for (let step = column.origin; step; step = step.earlier) origin.push(step.plan);
+  const origin: FlatColumn['origin'] = [];
+  for (let step = column.origin; step; step = step.earlier) origin.push([step.plan, step.position]);
   return { ...column, origin };
 }
 
 function linked(column: FlatColumn): ScopeColumn {
-  const origin = column.origin.reduceRight<Origin | undefined>((earlier, plan) => ({ plan, earlier }), undefined);
+  const origin = column.origin.reduceRight<Origin | undefined>(
+    (earlier, [plan, position]) => ({ plan, position, earlier }),
+    undefined,
+  );
   return { ...column, origin };
 }
 

@@ -61,7 +61,10 @@ export class Catalog {
 
   addSource(plan: Plan, schema: Schema): void {
     const relation = this.ids.scan(plan.operator, { schema, partitions: [] });
-    const columns = relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: undefined } }));
+    const columns = relation.columns.map((column, position) => ({
+      ...column,
+      origin: { plan: plan.id, position, earlier: undefined },
+    }));
     this.relations.set(plan, { ...relation, columns });
   }
 
