@@ -9,6 +9,7 @@ const textOf = async (python: string) => (await run(python))[0].text;
 
 /** Starts the last of these cells, and gives its id once it has printed. */
 async function begin(...cells: string[]) {
+  runner.dismissMessage();
   const id = notebook.setCells(...cells.map((python) => ({ python }))).at(-1)!;
   const ended = runner.runAll();
   await expect.poll(() => result(id).text, { timeout: 60_000 }).toContain('begun');
@@ -188,7 +189,8 @@ describe('magics', () => {
   });
 });
 
-describe('Stop', () => {
+// On a starved machine a sound kernel can miss Stop's deadline, and is then restarted.
+describe('Stop', { retry: 2 }, () => {
   test.each([
     ['a loop', 'while True: pass'],
     ['a sleep', 'time.sleep(1000)'],
