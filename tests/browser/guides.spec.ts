@@ -8,13 +8,14 @@ test('a student finds a lesson, solves an exercise, and looks something up', asy
   await test.step('the welcome notebook leads to the gallery', async () => {
     await page.getByRole('link', { name: 'Eleven short lessons' }).click();
     await expect(gallery.getByRole('listitem')).toHaveCount(11);
+    await expect(gallery.getByRole('listitem').getByRole('link', { name: /in Python$/ })).toHaveCount(5);
     await expect(gallery.getByLabel('One link for a class')).toHaveValue(page.url());
     await expect(gallery.getByRole('link', { name: /^Solutions/ })).toHaveCount(0);
     await expectAccessible(page);
   });
 
   await test.step('a lesson opens without its solutions, and checks an answer', async () => {
-    await gallery.getByRole('link', { name: 'Transformations and actions' }).click();
+    await gallery.getByRole('link', { name: 'Transformations and actions in TypeScript' }).click();
     await expect(page).toHaveTitle('1. Transformations and actions · Kindling');
     const last = await app.cells.count();
     await app.runCell(last);
@@ -27,9 +28,9 @@ test('a student finds a lesson, solves an exercise, and looks something up', asy
 
   await test.step('the gallery marks it, and offers the solutions when asked', async () => {
     await app.button('Lessons').click();
-    await expect(gallery.getByRole('listitem').filter({ hasText: 'Started' })).toHaveText([/Transformations/]);
+    await expect(gallery.getByRole('link', { name: 'Started' })).toHaveText([/^Transformations.*TypeScript/]);
     await gallery.getByLabel('Offer the solutions').check();
-    await gallery.getByRole('link', { name: 'Solutions of lesson 1', exact: true }).click();
+    await gallery.getByRole('link', { name: 'Solutions of lesson 1 in TypeScript' }).click();
     await expect(page).toHaveTitle(/\(solutions\)/);
   });
 

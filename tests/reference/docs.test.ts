@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { parseNotebook } from '../../src/notebook/format/parse.ts';
-import { startNotebook } from '../support/notebook.ts';
+import { cellsIn, startNotebook } from '../support/notebook.ts';
 import { watchUserData } from '../support/stored-names.ts';
 
 const pages = [
@@ -13,7 +12,7 @@ const pages = [
     .map((name) => `docs/${name}`),
 ];
 const read = (page) => readFileSync(page, 'utf8');
-const examplesOf = (page) => parseNotebook(read(page)).filter(({ kind }) => kind !== 'markdown');
+const examplesOf = (page) => cellsIn(read(page));
 
 /** GitHub's names for a page's headings. */
 function anchorsOf(page) {
@@ -27,16 +26,15 @@ function anchorsOf(page) {
 }
 
 describe('the manual', () => {
-  const withExamples = [...pages, 'src/ui/workspace/welcome.md'].filter((page) => examplesOf(page).length > 0);
+  const withExamples = [...pages, 'src/ui/workspace/welcome.md', 'public/lessons/python/welcome.md'].filter(
+    (page) => examplesOf(page).length > 0,
+  );
 
   test.each(withExamples)("the examples of %s run in order, and leave a user's data alone", async (page) => {
     const notebook = startNotebook();
     onTestFinished(() => notebook.stop());
     const touched = await watchUserData(notebook);
-    const cells = examplesOf(page).map(({ kind, source, name }) =>
-      kind === 'sql' ? { sql: source, name } : kind === 'python' ? { python: source } : source,
-    );
-    const results = await notebook.run(...cells);
+    const results = await notebook.run(...examplesOf(page));
     expect(results.filter(({ status }) => status !== 'done').map(({ text }) => text)).toEqual([]);
     expect(touched()).toEqual([]);
   });

@@ -10,6 +10,7 @@ import { nodeHost } from '../../src/workers/node/host.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import type { ServiceHost } from '../../src/io/services.ts';
 import { newCellId, type Cell } from '../../src/notebook/cell.ts';
+import { parseNotebook } from '../../src/notebook/format/parse.ts';
 import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './spark.ts';
 
@@ -21,6 +22,15 @@ function toCell(text: CellText, id = newCellId()): Cell {
   return 'python' in text
     ? { id, kind: 'python', source: text.python }
     : { id, kind: 'sql', source: text.sql, name: text.name };
+}
+
+/** The cells of a Markdown notebook that can be run. */
+export function cellsIn(markdown: string): CellText[] {
+  return parseNotebook(markdown)
+    .filter(({ kind }) => kind !== 'markdown')
+    .map(({ kind, source, name }) =>
+      kind === 'sql' ? { sql: source, name } : kind === 'python' ? { python: source } : source,
+    );
 }
 
 function textOf(output: Output) {

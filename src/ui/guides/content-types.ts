@@ -3,6 +3,12 @@
 export interface Lesson {
   title: string;
   summary: string;
+  editions: Edition[];
+}
+
+/** A lesson in one language. */
+export interface Edition {
+  language: string;
   /** The path of the students' copy, relative to the app's folder. */
   address: string;
   solutionsAddress: string;

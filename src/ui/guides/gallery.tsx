@@ -6,6 +6,7 @@ import { LinkField } from '../components/link-field.tsx';
 import { useLoaded } from '../components/use-loaded.ts';
 import { listNotebooks, type StoredNotebook } from '../persistence/notebook-store.ts';
 import { linkTo } from '../workspace/address.ts';
+import { PYTHON_WELCOME } from '../workspace/workspace.ts';
 import type { Lesson } from './content-types.ts';
 import { manualLink } from './route.ts';
 import './gallery.css';
@@ -18,15 +19,16 @@ export default function Gallery({ onClose }: { onClose: () => void }): ReactNode
       <div className="gallery">
         <p className="muted">
           A course in Spark, graphs and recommenders. Each lesson takes about 20 minutes, needs no network, and ends
-          with exercises that check themselves. Your work is saved in this browser.
+          with exercises that check themselves. Your work is saved in this browser. For a quick tour of PySpark here,
+          open <a href={linkTo('open', PYTHON_WELCOME)}>the welcome notebook in Python</a>.
         </p>
         <ol>
           {lessons.map((lesson, i) => (
             <LessonCard
-              key={lesson.address}
+              key={lesson.title}
               number={i + 1}
               lesson={lesson}
-              copy={notebooks?.find(({ origin }) => origin?.address === lesson.address)}
+              notebooks={notebooks ?? []}
               offersSolutions={offersSolutions}
             />
           ))}
@@ -52,32 +54,42 @@ export default function Gallery({ onClose }: { onClose: () => void }): ReactNode
 interface LessonCardProps {
   number: number;
   lesson: Lesson;
-  /** The student's copy, if they have opened the lesson. */
-  copy: StoredNotebook | undefined;
+  /** The student's notebooks, which include a copy of each edition that they have opened. */
+  notebooks: StoredNotebook[];
   offersSolutions: boolean;
 }
 
-function LessonCard({ number, lesson, copy, offersSolutions }: LessonCardProps): ReactNode {
+function LessonCard({ number, lesson, notebooks, offersSolutions }: LessonCardProps): ReactNode {
+  const { title, summary, editions } = lesson;
+  const copies = editions.map(({ address }) => notebooks.find(({ origin }) => origin?.address === address));
   return (
-    <li data-started={copy !== undefined}>
+    <li data-started={copies.some(Boolean)}>
       <span className="lesson-number" aria-hidden>
         {number}
       </span>
-      <div>
-        <a className="lesson-title" href={linkTo('open', lesson.address)}>
-          {lesson.title}
-        </a>
-        {copy && (
-          <span className="badge" title={`Last saved: ${formatTime(copy.savedAt)}`}>
-            Started
-          </span>
-        )}
-        <p className="muted">{lesson.summary}</p>
-        {offersSolutions && (
-          <a className="lesson-solutions" href={linkTo('open', lesson.solutionsAddress)}>
-            Solutions<span className="visually-hidden"> of lesson {number}</span>
-          </a>
-        )}
+      <div className="lesson-text">
+        <strong>{title}</strong>
+        <p className="muted">{summary}</p>
+        <div className="lesson-editions">
+          {editions.map(({ language, address, solutionsAddress }, i) => (
+            <div key={language}>
+              <a className="button" href={linkTo('open', address)}>
+                <span className="visually-hidden">{title} in </span>
+                {language}
+                {copies[i] && (
+                  <span className="badge" title={`Last saved: ${formatTime(copies[i].savedAt)}`}>
+                    Started
+                  </span>
+                )}
+              </a>
+              {offersSolutions && (
+                <a href={linkTo('open', solutionsAddress)} aria-label={`Solutions of lesson ${number} in ${language}`}>
+                  Solutions
+                </a>
+              )}
+            </div>
+          ))}
+        </div>
       </div>
     </li>
   );

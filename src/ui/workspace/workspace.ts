@@ -34,6 +34,8 @@ export const editedCells = new Store<readonly Cell[]>([]);
 export const pythonAssistant = new Store<NotebookRunner | undefined>(undefined);
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
+/** Published like a lesson, so that a first visit loads none of Python. */
+export const PYTHON_WELCOME = 'lessons/python/welcome.md';
 const UNTITLED = 'Untitled notebook';
 
 function retitled({ markdown, origin, jupyter }: NotebookContent, title: string): NotebookContent {

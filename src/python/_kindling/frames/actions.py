@@ -104,4 +104,4 @@ class Actions(FrameBase):
             raise IllegalArgumentException(f"explain has no mode {chosen!r}. Choose from {', '.join(_EXPLAIN_MODES)}.")
         sections = bridge.call("frames.explain", self._handle).split("\n\n")
         shown = [part for part in sections if chosen.lower() != "simple" or part.startswith("== Physical")]
-        print("\n\n".join(shown).replace("== Physical plan ==", "== Physical Plan ==") + "\n\n")
+        print("\n\n".join(shown).replace(" plan ==\n", " Plan ==\n") + "\n\n")
