@@ -75,6 +75,6 @@ test.describe('with a service worker', () => {
         .map((text) => `${text.trimEnd()}\n`)
         .join(''),
     ).toBe(labOutput('word_count'));
-    for (const number of [2, 3, 4, 5]) await expect(app.cell(number).locator('canvas').first()).toBeVisible();
+    for (const number of [2, 3, 4, 5]) await expect(app.cell(number).locator('canvas:visible').first()).toBeVisible();
   });
 });

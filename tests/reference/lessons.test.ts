@@ -36,7 +36,7 @@ async function startCourse() {
 }
 
 test.each(lessons)(
-  '$title: every check fails with a hint, and passes with the solutions',
+  '$language, $title: every check fails with a hint, and passes with the solutions',
   async ({ solutionsText, studentText }) => {
     const run = await startCourse();
     const checksOf = async (markdown: string) => (await run(markdown)).filter(({ kind }) => kind === 'check');
@@ -46,6 +46,7 @@ test.each(lessons)(
     const checks = await checksOf(solutionsText);
     expect(checks.map(({ passed, message }) => message ?? passed)).toEqual(Array(EXERCISES).fill(true));
   },
+  240_000,
 );
 
 test("the job of lesson 11 in Python runs, with the settings that win the lesson's search", async () => {

@@ -30,7 +30,7 @@ class Record(dict[Any, Any]):
     def __getattr__(self, name: str) -> Any:
         if name in self:
             return self[name]
-        raise AttributeError(f"This result has no {name}. It has {', '.join(map(str, self))}.")
+        raise AttributeError(f"This result has no {name}. It has {', '.join(map(str, self))}.", name=None)
 
     def __dir__(self) -> list[str]:
         return [*(key for key in self if isinstance(key, str)), *dir(dict)]

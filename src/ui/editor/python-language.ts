@@ -11,6 +11,8 @@ const EARLIER_RULES: monaco.languages.IMonarchLanguageRule[] = [
   [/(?:r?f|fr)'''/, 'string', '@endDocString'],
   [/^\s*(?:%%?[a-z]|![a-z./]).*$/, 'tag'],
   [/#.*$/, 'comment'],
+  // Monaco would colour a member such as `.filter` or `.map` as the built-in function of that name.
+  [/\.[a-zA-Z_]\w*/, 'identifier'],
 ];
 
 monaco.languages.register({ id: LANGUAGES.python });

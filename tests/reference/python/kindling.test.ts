@@ -29,6 +29,11 @@ describe("the kernel's objects", () => {
     expect(outputs.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['summary', 'graph']));
   }, 60_000);
 
+  test("a misspelt member gets our advice, without Python's on top", async () => {
+    expect(await errorOf('spark.range(1).toDF("year").yeer')).toMatch(/yeer\. Did you mean year\?$/);
+    expect(await errorOf('cluster.configure().mdoe')).toMatch(/has no mdoe\. It has [\w, ]+\.$/);
+  });
+
   test('methods have signatures and comments', async () => {
     const text = await textOf(`${triangle}import inspect\nstr(inspect.signature(g.ego)), g.reverse.__doc__`);
     expect(text).toBe(`("(id, *, hops=None, direction=None) -> 'Self'",\n 'Reverses the direction of every edge.')`);

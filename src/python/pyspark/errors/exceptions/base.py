@@ -145,6 +145,9 @@ class PySparkKeyError(PySparkException, KeyError):
 class PySparkAttributeError(PySparkException, AttributeError):
     """An `AttributeError` from a call to PySpark."""
 
+    # The message has its own advice. With a name, Python would add a second suggestion.
+    name = None
+
 
 class PySparkImportError(PySparkException, ImportError):
     """An `ImportError` from a call to PySpark."""
@@ -168,3 +171,5 @@ class PySparkPicklingError(PySparkException, PicklingError):
 
 class MissingAttributeError(PySparkNotImplementedError, AttributeError):
     """For a member that Kindling lacks. It is an `AttributeError` too, so that `hasattr` tells the truth."""
+
+    name = None
