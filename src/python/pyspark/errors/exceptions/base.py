@@ -18,6 +18,9 @@ class PySparkException(Exception):
         self._parameters = messageParameters
         self._contexts = contexts or []
         super().__init__(self._message)
+        if isinstance(self, AttributeError):
+            # The message has its own advice. If this is left unset, Python fills it in and adds a second suggestion.
+            self.name = None
 
     def __str__(self) -> str:
         return self.getMessage()
@@ -145,9 +148,6 @@ class PySparkKeyError(PySparkException, KeyError):
 class PySparkAttributeError(PySparkException, AttributeError):
     """An `AttributeError` from a call to PySpark."""
 
-    # The message has its own advice. With a name, Python would add a second suggestion.
-    name = None
-
 
 class PySparkImportError(PySparkException, ImportError):
     """An `ImportError` from a call to PySpark."""
@@ -171,5 +171,3 @@ class PySparkPicklingError(PySparkException, PicklingError):
 
 class MissingAttributeError(PySparkNotImplementedError, AttributeError):
     """For a member that Kindling lacks. It is an `AttributeError` too, so that `hasattr` tells the truth."""
-
-    name = None
