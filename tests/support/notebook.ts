@@ -50,7 +50,7 @@ export function startNotebook({ oneThread = false, host: overrides, ...options }
     sharesMemory: !oneThread,
     ...overrides,
   };
-  const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options } });
+  const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options }, stopTimeoutMs });
   let cells: Cell[] = [];
   const change = (changed: Cell[]) => runner.setCells((cells = changed));
 

@@ -7,6 +7,7 @@ import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
 const STOP_TIMEOUT_MS = 1500;
 
 export interface SupervisorOptions extends KernelLinkOptions {
+  stopTimeoutMs: number | undefined;
   /** The kernel has ended, and its variables with it. `cause` completes "The kernel was restarted because". */
   onLost(cause: string): void;
 }
@@ -42,7 +43,10 @@ export class KernelSupervisor {
     if (!kernel) return;
     // Not awaited: in local mode the driver is on the kernel's thread, which may be the thing that is stuck.
     this.manager.cancel().catch(() => {});
-    const timer = setTimeout(() => this.lose(kernel, 'it did not answer Stop'), STOP_TIMEOUT_MS);
+    const timer = setTimeout(
+      () => this.lose(kernel, 'it did not answer Stop'),
+      this.options.stopTimeoutMs ?? STOP_TIMEOUT_MS,
+    );
     await kernel.stop('everything');
     clearTimeout(timer);
   }

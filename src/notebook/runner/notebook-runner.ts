@@ -63,6 +63,7 @@ export class NotebookRunner {
     this.choices = new Map(options.choices);
     this.manager = createCluster({ ...host, files: this.storage.watch(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
+      stopTimeoutMs: options.stopTimeoutMs,
       capsOutputs: !options.onOutput,
       program: options.program,
       show: (run, output) => this.show(run, output),

@@ -13,6 +13,8 @@ export interface RunnerOptions {
   /** The initial values of the cells' controls, in the form of another runner's `choices`. */
   choices?: ReadonlyMap<string, ChoicesByKey>;
   program?: Program;
+  /** How long a kernel has to answer Stop before it is restarted. */
+  stopTimeoutMs?: number;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are still capped. */
   onOutput?(cell: string, output: Output): void;
   /** Called when the sample is given up, before the cells run again. */

@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startNotebook, useNotebook } from '../../support/notebook.ts';
 
-const notebook = useNotebook();
+// On a busy machine a sound kernel can miss Stop's usual deadline.
+const notebook = useNotebook({ stopTimeoutMs: 100_000 });
 const { runner, result } = notebook;
 
 const run = (...cells: string[]) => notebook.run(...cells.map((python) => ({ python })));
@@ -189,8 +190,7 @@ describe('magics', () => {
   });
 });
 
-// On a starved machine a sound kernel can miss Stop's deadline, and is then restarted.
-describe('Stop', { retry: 2 }, () => {
+describe('Stop', () => {
   test.each([
     ['a loop', 'while True: pass'],
     ['a sleep', 'time.sleep(1000)'],
@@ -215,11 +215,14 @@ describe('Stop', { retry: 2 }, () => {
   });
 
   test('restarts the kernel for a call that never returns', async () => {
-    const { ended } = await begin('import itertools\nprint("begun"), sum(itertools.repeat(0))');
-    await Promise.all([runner.stop(), ended]);
-    expect(runner.message).toContain('it did not answer Stop');
-    runner.dismissMessage();
-    expect(await textOf('1')).toBe('1');
+    const impatient = startNotebook();
+    onTestFinished(() => impatient.stop());
+    const [id] = impatient.setCells({ python: 'import itertools\nprint("begun"), sum(itertools.repeat(0))' });
+    const ended = impatient.runner.run(id);
+    await expect.poll(() => impatient.result(id).text).toBe('begun');
+    await Promise.all([impatient.runner.stop(), ended]);
+    expect(impatient.runner.message).toContain('it did not answer Stop');
+    expect((await impatient.run({ python: '1' }))[0].text).toBe('1');
   });
 });
 

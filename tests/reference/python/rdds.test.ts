@@ -6,7 +6,8 @@ import { sumOf } from '../../../src/engine/data/columns/concat.ts';
 import { closedGate } from '../../support/mid-run.ts';
 import { useNotebook } from '../../support/notebook.ts';
 
-const notebook = useNotebook();
+// On a busy machine a sound kernel can miss Stop's usual deadline.
+const notebook = useNotebook({ stopTimeoutMs: 100_000 });
 const { runner } = notebook;
 
 const read = (name: string) => readFileSync(new URL(`rdds/${name}`, import.meta.url), 'utf8');
