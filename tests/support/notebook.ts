@@ -38,10 +38,10 @@ function textOf(output: Output) {
   return 'text' in output ? output.text : `[${output.kind}]`;
 }
 
-type NotebookOptions = ClusterOptions & { oneThread?: boolean; host?: Partial<ServiceHost> };
+type NotebookOptions = ClusterOptions & { stopTimeoutMs?: number; oneThread?: boolean; host?: Partial<ServiceHost> };
 
 /** A notebook on a real kernel and real executors, with a scratch folder for files. Call `stop` when done. */
-export function startNotebook({ oneThread = false, host: overrides, ...options }: NotebookOptions = {}) {
+export function startNotebook({ oneThread = false, host: overrides, stopTimeoutMs, ...options }: NotebookOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
   const host = {
     ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder), {

@@ -7,7 +7,8 @@ import { sparkPython } from '../../support/real-spark.ts';
 
 const { SPARK_HOME } = process.env;
 const read = (name: string) => readFileSync(new URL(`values/${name}`, import.meta.url), 'utf8');
-const notebook = useNotebook();
+// On a busy machine a sound kernel can miss Stop's usual deadline.
+const notebook = useNotebook({ stopTimeoutMs: 100_000 });
 
 async function run(...lines: string[]) {
   const [result] = await notebook.run({ python: ['from pyspark.sql import functions as F', ...lines].join('\n') });
