@@ -26,7 +26,7 @@ await g.edges.groupBy('src').count().explain()`,
     'throw new Error(markup)',
     '"never run"',
   ];
-  const prose = `# Hand-in ${MARKUP}\n\nIt grows as $n^2$. ![picture](${other}picture) [script](javascript:alert(1))\n`;
+  const prose = `# Hand-in \`${MARKUP}\`\n\nIt grows as $n^2$. ![picture](${other}picture) [script](javascript:alert(1))\n`;
   return prose + cells.map((cell) => `\n\`\`\`ts\n${cell}\n\`\`\`\n`).join('');
 }
 
