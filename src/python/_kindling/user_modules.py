@@ -13,6 +13,9 @@ _LIBRARIES = (
     os.path.join(sys.prefix, "lib", "python"),
 )
 
+_others: dict[str, ModuleType] = {}
+"""The loaded modules that are not the user's. There are hundreds, and every job would examine them again."""
+
 
 def is_users(module: ModuleType | None) -> bool:
     return bool(_paths_of(getattr(module, "__spec__", None)))
@@ -20,8 +23,7 @@ def is_users(module: ModuleType | None) -> bool:
 
 def sources(imports: Iterable[str]) -> tuple[dict[str, bytes], set[str]]:
     """The files of the user's modules that are loaded or among `imports`, and all the modules that may be imported."""
-    loaded = [name for name, module in list(sys.modules.items()) if _may_be_users(name) and is_users(module)]
-    pending = [*loaded, *(name.partition(".")[0] for name in imports)]
+    pending = [*_loaded(), *(name.partition(".")[0] for name in imports)]
     names: set[str] = set()
     files: dict[str, bytes] = {}
     while pending:
@@ -35,6 +37,13 @@ def sources(imports: Iterable[str]) -> tuple[dict[str, bytes], set[str]]:
                     text = files[os.path.relpath(path, os.path.dirname(root))] = file.read()
                 pending += _imports_in(text)
     return files, names
+
+
+def _loaded() -> list[str]:
+    unknown = {name: module for name, module in list(sys.modules.items()) if _others.get(name) is not module}
+    own = [name for name, module in unknown.items() if _may_be_users(name) and is_users(module)]
+    _others.update((name, module) for name, module in unknown.items() if name not in own)
+    return own
 
 
 @functools.lru_cache(maxsize=256)
