@@ -108,7 +108,9 @@ describe('an answer', () => {
     ).toBe(textOf(how, space, 'Why is it so slow?', 'One key is hot.'));
   });
 
-  test.each(readdirSync('public/lessons/solutions'))('to each exercise of %s moves with its section', (name) => {
+  const lessons = readdirSync('public/lessons/solutions', { recursive: true }).filter((name) => name.endsWith('.md'));
+
+  test.each(lessons)('to each exercise of %s moves with its section', (name) => {
     const solved = readFileSync(`public/lessons/solutions/${name}`, 'utf8');
     const reversed = (text: string) =>
       textOf(
