@@ -85,6 +85,7 @@ describe('types in cells', () => {
     [[{ kind: 'sql', source: 'SELECT 1', name: 'one' }, 'one.cuont()'], /^cuont: .*Did you mean 'count'/],
     [['const rows = spark.range(3).collect()', 'rows.length'], /^length: .*Promise/],
     [['Plot.barX([], { tip: 7 })'], /^barX: No overload/],
+    [[{ kind: 'python', source: 'least = 1' }, 'least + most'], /^most: Cannot find name/],
     [['const fine = 1; if (', 'fine.toFixed()'], /Expression expected/],
   ])('%j has one', (sources, problem) =>
     expect(problemsIn(cellsOf(sources))).toEqual([expect.stringMatching(problem)]),

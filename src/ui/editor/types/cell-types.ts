@@ -41,6 +41,7 @@ const BLAMES_VAGUE_TYPE = new RegExp(`(^Type|^Argument of type|on type|to types|
 const MAY_BE_NUMBER = new RegExp(`^(${VAGUE_TYPE}|Date|boolean)$`);
 const NOT_A_NUMBER_CODES = [2362, 2363];
 const RESOLVE_WITHOUT_VALUE_CODE = 2794;
+const MISSING_NAME = /^Cannot find name '([\p{ID_Continue}]+)'/u;
 const MISSING_PROPERTY = /^Property '([\w$]+)' does not exist/;
 
 function globalsOf(apiIndex: string): string {
@@ -66,6 +67,8 @@ export class CellTypes {
   private readonly declarations: Map<string, string>;
   private cells: [Cell, CellShape][] = [];
   private readonly modules = new Map<string, CellModule>();
+  /** Any of these may be a variable of Python's, which TypeScript cells see too. */
+  private pythonWords = new Set<string>();
   private version = 0;
 
   /** Takes the declarations of the API, by path. */
@@ -97,6 +100,8 @@ export class CellTypes {
         const old = known.get(cell.id);
         return old && sameContent(old[0], cell) ? old : [cell, shapeOf(cell)];
       });
+    const python = cells.filter(({ kind }) => kind === 'python');
+    this.pythonWords = new Set(python.flatMap(({ source }) => source.match(/\p{ID_Continue}+/gu) ?? []));
     this.modules.clear();
     for (const [i, [cell, shape]] of this.cells.entries()) {
       this.modules.set(pathOf(cell.id), moduleOf(cell, shape, this.cells.slice(0, i)));
@@ -168,6 +173,7 @@ export class CellTypes {
   private mayBeFalsePositive(path: string, { code, start, length, messageText }: Diagnostic): boolean {
     if (code === RESOLVE_WITHOUT_VALUE_CODE) return true;
     const [message] = ts.flattenDiagnosticMessageText(messageText, '\n').split('\n');
+    if (this.pythonWords.has(MISSING_NAME.exec(message)?.[1] ?? '')) return true;
     if (!NOT_A_NUMBER_CODES.includes(code)) {
       return BLAMES_VAGUE_TYPE.test(message) || this.isAssignedSomewhere(MISSING_PROPERTY.exec(message)?.[1]);
     }
