@@ -1,4 +1,5 @@
 import { cp } from 'node:fs/promises';
+import { PYTHON_FOLDER } from '../../src/engine/python/folders.ts';
 import { fileOf, serveWheels } from '../support/wheels.ts';
 import { App, expect, test } from './support/app.ts';
 import { dumpStorage } from './support/browser-storage.ts';
@@ -128,7 +129,7 @@ test.describe('with a service worker', () => {
       await app.openCells('await sc.range(0, 5).map((n) => n + 1).sum()');
       await app.runAll();
       await expect(isOffline).toBeVisible({ timeout: 100_000 });
-      expect(requests.filter((path) => path.includes('/python/'))).toEqual([]);
+      expect(requests.filter((path) => path.includes(PYTHON_FOLDER))).toEqual([]);
     });
 
     await test.step('a lecturer keeps it before class, with a package that the host provides', async () => {
@@ -155,7 +156,7 @@ test.describe('with a service worker', () => {
       await app.idle();
       await expect(app.output(2)).toHaveText("['remote', 'remote']");
       expect(site.requests).toEqual([fileOf('remote')]);
-      expect(requests.filter((path) => path.includes('/snapshot-'))).toHaveLength(1);
+      expect(requests.filter((path) => path.includes(`${PYTHON_FOLDER}snapshot-`))).toHaveLength(1);
     });
 
     await test.step('the next version runs it all with both servers stopped', async () => {
