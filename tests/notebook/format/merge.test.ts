@@ -108,7 +108,9 @@ describe('an answer', () => {
     ).toBe(textOf(how, space, 'Why is it so slow?', 'One key is hot.'));
   });
 
-  const lessons = readdirSync('public/lessons/solutions', { recursive: true }).filter((name) => name.endsWith('.md'));
+  const lessons = readdirSync('public/lessons/solutions', { recursive: true, encoding: 'utf8' }).filter((name) =>
+    name.endsWith('.md'),
+  );
 
   test.each(lessons)('to each exercise of %s moves with its section', (name) => {
     const solved = readFileSync(`public/lessons/solutions/${name}`, 'utf8');
